@@ -49,7 +49,7 @@ def _central_path(A: Array, costs: Array, d: int) -> Iterator[tuple[Array, Array
     primal = np.ones((2, n))  # s and ξ
     dual = np.array([costs, costs]) / 2  # α and μ
     for _ in range(200):
-        (s, xi), (alpha, mu) = primal, dual
+        (s, xi), alpha = primal, dual[0]
         residual = penalised * z - alpha @ A
         products = primal * dual
         objective = z[:d] @ z[:d] / 2 + costs @ xi

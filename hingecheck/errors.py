@@ -1,0 +1,9 @@
+"""The errors that users see."""
+
+
+class HingecheckError(ValueError):
+    """hingecheck could not run. The message names the cause; the command line exits with 2."""
+
+
+class OutOfTime(HingecheckError):
+    """The solver spent the CPU time allowed for a whole check."""

@@ -1,0 +1,53 @@
+"""How far from optimal one fit provably is."""
+
+import math
+from dataclasses import dataclass
+
+from hingecheck.reference import Array
+from hingecheck.verdict.problem import Answer
+from hingecheck.verdict.rationals import to_float
+from hingecheck.verdict.rule import Rule
+
+
+@dataclass(frozen=True, eq=False)
+class Certificate:
+    accepted: bool
+    decided: bool  # False if the optimum could not be pinned down closely enough to say
+    objective: float
+    optimum: tuple[float, float]  # bounds on P*
+    gap: tuple[float, float]  # bounds on P − P*
+    tolerance: float  # t, in units of the margin
+    best_w: Array
+    best_b: float
+
+    @staticmethod
+    def of(rule: Rule, answer: Answer) -> "Certificate":
+        verdict, value, bracket = rule.optimal(answer), rule.objective(answer), rule.bracket
+        # Each bound is rounded outward, so that it is still a bound.
+        least = math.nextafter(to_float(value - bracket.upper), -math.inf)
+        most = math.nextafter(to_float(value - bracket.lower), math.inf)
+        return Certificate(
+            accepted=verdict is True,
+            decided=verdict is not None,
+            objective=to_float(value),
+            optimum=(
+                math.nextafter(to_float(bracket.lower), 0),
+                math.nextafter(to_float(bracket.upper), math.inf),
+            ),
+            gap=(max(least, 0.0), most),
+            tolerance=float(rule.t),
+            best_w=bracket.best.w,
+            best_b=bracket.best.b,
+        )
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+    def __str__(self) -> str:
+        verdict = "accepted" if self.accepted else "rejected" if self.decided else "undecided"
+        share = f" ({self.gap[1] / self.optimum[0]:.3g} of it)" if self.optimum[0] else ""
+        return (
+            f"The objective {self.objective:.10g} is between {self.gap[0]:.4g} and "
+            f"{self.gap[1]:.4g} above the minimum{share}: {verdict} "
+            f"at a margin tolerance of {self.tolerance:.3g}."
+        )

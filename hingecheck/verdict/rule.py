@@ -1,0 +1,141 @@
+"""The acceptance rule: the one tolerance from which every numeric verdict is derived."""
+
+import math
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from hingecheck.verdict.bracket import Bracket, implied_slack, margins, objective
+from hingecheck.verdict.formulation import Bias
+from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.verdict.rationals import Rationals, row_combination, to_float
+
+
+class Accuracy(StrEnum):
+    APPROXIMATE = "approximate"
+    STANDARD = "standard"
+    STRICT = "strict"
+    EXACT = "exact"
+
+
+# τ, how far a margin may be off, and ε, the precision of the solver's inner products.
+# `approximate` judges many answers together; a single one is then described at `standard`.
+LEVELS = {
+    Accuracy.APPROXIMATE: (1e-3, 2.0**-23),
+    Accuracy.STANDARD: (1e-3, 2.0**-23),
+    Accuracy.STRICT: (1e-6, 2.0**-23),
+    Accuracy.EXACT: (1e-9, 2.0**-52),
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The rule for one problem. Answers given to it are finite and well shaped."""
+
+    problem: Problem
+    bracket: Bracket
+    accuracy: Accuracy
+    forgives_rounding: bool = True  # the ε term grows with n, so users' own data goes without
+    _margins: dict[Answer, Rationals] = field(default_factory=dict, repr=False, compare=False)
+
+    @cached_property
+    def t(self) -> Fraction:
+        """The tolerance, in units of the margin."""
+        problem, upper = self.problem, to_float(self.bracket.upper)
+        t, epsilon = LEVELS[self.accuracy]
+        if self.forgives_rounding:
+            radius_squared = (problem.features**2).sum(axis=1).max()
+            radius_squared += problem.form.bias is Bias.PENALISED
+            t += min(epsilon * radius_squared * upper, 0.01)
+        if problem.kernel:
+            # Σα ≤ 2U, for the solver's answer and for ours.
+            t += min(4 * upper * problem.kernel.rounding(problem.X, problem.features), 0.01)
+        return Fraction(t)
+
+    @cached_property
+    def allowance(self) -> Fraction:
+        """2tU, the most that any one term of the duality gap may be."""
+        return 2 * self.t * self.bracket.upper
+
+    @cached_property
+    def worst_objective(self) -> Fraction:
+        """No accepted (w, b) has a larger P, once it is divided by 1 − t."""
+        return (self.bracket.upper + self.allowance) / (1 - self.t) ** 2
+
+    @cached_property
+    def drift(self) -> float:
+        """No accepted w is further than this from w*."""
+        stretched = math.sqrt(2 * (self.worst_objective - self.bracket.lower))
+        return stretched + float(self.t) * math.sqrt(2 * self.worst_objective)
+
+    def margins(self, answer: Answer) -> Rationals:
+        if answer not in self._margins:
+            self._margins[answer] = margins(self.problem, answer)
+        return self._margins[answer]
+
+    def objective(self, answer: Answer) -> Fraction:
+        return objective(self.problem, answer, at=self.margins(answer))
+
+    def charged(self, answer: Answer) -> Fraction:
+        """The answer's objective with every margin raised by t."""
+        return objective(self.problem, answer, at=self.margins(answer) + self.t)
+
+    def optimal(self, answer: Answer) -> bool | None:
+        """Whether (w, b) is accepted, or None if the bracket is too wide to say."""
+        if self.problem.form.bias is Bias.NONE and answer.b != 0:
+            return False
+        charged = self.charged(answer)
+        if charged <= (1 + 2 * self.t) * self.bracket.lower:
+            return True
+        return False if charged > self.bracket.upper + self.allowance else None
+
+    def excess(self, answer: Answer) -> float:
+        """A lower bound on (P − P*)/P*."""
+        return to_float(self.objective(answer) / self.bracket.upper - 1)
+
+    def outside_box(self, answer: Answer) -> list[int]:
+        """The rows whose α is not in [0, c], give or take t·min(c, 2U)."""
+        alpha, costs = _alpha(answer), Rationals.of(self.problem.costs)
+        leeway = costs.at_most(2 * self.bracket.upper) * self.t
+        outside = (alpha + leeway).numerators < 0
+        if not self.problem.form.squared:
+            outside |= (alpha - costs - leeway).numerators > 0
+        return [int(row) for row in np.flatnonzero(outside)]
+
+    def imbalance(self, answer: Answer) -> Fraction:
+        """|Σαy|, which only a free b requires to vanish."""
+        if self.problem.form.bias is not Bias.FREE:
+            return Fraction(0)
+        return abs(_alpha(answer).signed(self.problem.y).sum())
+
+    def mismatch(self, answer: Answer) -> Fraction:
+        """½‖w − Σαyx‖²."""
+        signed = _alpha(answer).signed(self.problem.y)
+        difference = row_combination(signed, self.problem.features) - answer.w
+        in_b = signed.sum() - Fraction(answer.b) if self.problem.form.bias is Bias.PENALISED else 0
+        return (difference @ difference + in_b**2) / 2
+
+    def slackness(self, answer: Answer) -> tuple[Rationals, Rationals]:
+        """By row: α spent beyond the margin, and α missing inside it, times the distance past t."""
+        assert answer.alpha is not None
+        costs, shortfall = self.problem.costs, 1 - self.margins(answer)
+        alpha = np.clip(answer.alpha, 0, None if self.problem.form.squared else costs)
+        beyond = (-shortfall - self.t).positive_part() * alpha
+        if self.problem.form.squared:
+            off = abs(shortfall.positive_part() - implied_slack(alpha, costs)) - self.t
+            return beyond, off.positive_part() * off * costs
+        return beyond, (shortfall - self.t).positive_part() * (Rationals.of(costs) - alpha)
+
+    def accepts_alpha(self, answer: Answer) -> bool:
+        """Whether α is feasible and every term of the duality gap is within the allowance."""
+        beyond, inside = self.slackness(answer)
+        terms = (self.imbalance(answer), self.mismatch(answer), (beyond + inside).sum())
+        return not self.outside_box(answer) and max(terms) <= self.allowance
+
+
+def _alpha(answer: Answer) -> Rationals:
+    assert answer.alpha is not None
+    return Rationals.of(answer.alpha)
