@@ -1,0 +1,62 @@
+"""The problems that every solver gets for a seed, in every process and on every machine."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import cycle
+from random import Random
+
+from hingecheck.errors import HingecheckError
+from hingecheck.problems.families import DEFAULT, GENERAL, Family, well_conditioned
+from hingecheck.problems.worked import STRESSFUL, examples, worked
+from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, KernelName
+from hingecheck.verdict.problem import Problem
+
+GENERATED = 320
+WELL_CONDITIONED = 100
+MOST_KERNEL_ROWS = 2_000
+_LARGEST_KERNEL_VALUE = 720  # ‖x‖² of five coordinates of 12
+
+
+def pool(seed: int) -> list[Problem]:
+    """The worked examples and the default families, mixed so that any stretch is a fair sample."""
+    rng = Random(seed)
+    by_hand = [worked(name) for name in examples() if name not in STRESSFUL]
+    problems = by_hand + _distinct(rng, DEFAULT + GENERAL, GENERATED)
+    rng.shuffle(problems)
+    # A solver that always fails or hangs should do so first on something small.
+    return list(dict.fromkeys([worked("gap"), *problems]))
+
+
+def well_conditioned_pool(seed: int) -> list[Problem]:
+    return _distinct(Random(seed), (well_conditioned,), WELL_CONDITIONED)
+
+
+def _distinct(rng: Random, families: tuple[Family, ...], count: int) -> list[Problem]:
+    found: dict[Problem, None] = {}
+    turns: Iterator[Family] = cycle(families)
+    while len(found) < count:
+        found[next(turns)(rng)] = None
+    return list(found)
+
+
+@dataclass(frozen=True)
+class Posing:
+    """Turns a problem into one of the kind that a solver is declared to solve."""
+
+    form: Formulation = STANDARD
+    kernel: KernelName = KernelName.LINEAR
+    gamma: float | None = None  # None varies it from problem to problem
+    degree: int = 3
+    coef0: float = 0.0
+
+    def __call__(self, problem: Problem, rescale: bool = True) -> Problem:
+        if self.kernel is KernelName.LINEAR:
+            return problem.but(form=self.form)
+        gamma = self.gamma or (1 / 16, 1 / 4, 1.0)[problem.seed % 3]
+        kernel, X = Kernel(self.kernel, gamma, self.degree, self.coef0), problem.X
+        if problem.n > MOST_KERNEL_ROWS:
+            raise HingecheckError(f"With a kernel the limit is {MOST_KERNEL_ROWS:,} rows.")
+        most = max(_LARGEST_KERNEL_VALUE, 2 * self.coef0**self.degree)
+        while rescale and kernel.gram(X, X).max() > most:
+            X = X / 2
+        return problem.but(X=X, form=self.form, kernel=kernel)

@@ -1,0 +1,66 @@
+"""Make a failing problem small enough to check on paper.
+
+The steps act on the problem and not on the draws that made it. So they apply to worked examples and
+derived problems too, and cross from one family to another.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from hingecheck.verdict.problem import Problem
+
+
+def complexity(problem: Problem) -> tuple[float, ...]:
+    """Smaller is simpler: fewer rows, then columns, then fractions, then smaller numbers."""
+    X, C = problem.X, problem.C
+    fractions = np.count_nonzero(X % 1) + np.count_nonzero(X % 0.5)
+    weights = 0 if problem.weights is None else np.abs(problem.weights - 1).sum()
+    awkward_cost = len(f"{C:g}") + abs(np.log10(C)) / 100
+    return problem.n, problem.d, fractions, awkward_cost, weights, np.abs(X).sum()
+
+
+def shrink(
+    problem: Problem, fails: Callable[[Problem], bool], spent: Callable[[], bool]
+) -> Problem:
+    """A problem that still `fails` and that no step simplifies, unless the budget is `spent`."""
+    tried = {problem}
+    while True:
+        for candidate in _simpler(problem):
+            if spent():
+                return problem
+            if candidate in tried or not candidate.has_both_classes:
+                continue
+            tried.add(candidate)
+            if complexity(candidate) < complexity(problem) and fails(candidate):
+                problem = candidate
+                break
+        else:
+            return problem
+
+
+def _simpler(problem: Problem) -> Iterator[Problem]:
+    X, n = problem.X, problem.n
+    size = n // 2
+    while size:
+        for start in range(0, n, size):
+            yield problem.take(np.r_[0:start, min(start + size, n) : n]).but(inherited=None)
+        size //= 2
+    for column in range(problem.d if problem.d > 1 else 0):
+        yield problem.but(X=np.delete(X, column, axis=1))
+    for rounded in (np.round(X), np.round(X / 2), np.round(2 * X) / 2, np.sign(X)):
+        yield problem.but(X=rounded + 0.0)
+    for C in (1, 2, 10, 0.5, 0.1, 100):
+        yield problem.but(C=C)
+    for moved in (X - np.round(np.median(X, axis=0)), X - X.min(axis=0)):
+        if np.abs(moved).max() <= np.abs(X).max():
+            yield problem.but(X=moved)
+    if problem.weights is not None:
+        for row in range(n):
+            yield problem.but(weights=np.where(np.arange(n) == row, 1.0, problem.weights))
+    for index in np.ndindex(X.shape):
+        value = X[index]
+        for simple in (0, np.sign(value), np.trunc(value / 2), np.floor(value), np.ceil(value)):
+            changed = X.copy()
+            changed[index] = simple + 0.0
+            yield problem.but(X=changed)
