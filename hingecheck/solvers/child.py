@@ -1,0 +1,195 @@
+"""A child process that exchanges JSON lines, under limits of time and memory."""
+
+import json
+import os
+import queue
+import secrets
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from hingecheck.errors import HingecheckError
+from hingecheck.solvers import reaper
+
+OUTPUT_KEPT = 2000  # bytes of what the child printed during one call
+WALL_FACTOR = 20  # the backstop on a loaded machine, as a multiple of the time limit
+_POLL = 0.05
+_LONGEST_LINE = 1 << 20
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "MPLBACKEND": "agg",
+    # Idle threads spin, and their CPU time would be charged to the solver.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+}
+
+
+class Lost(Exception):
+    """The child gave no usable line, and is dead."""
+
+    def __init__(self, symptom: str, message: str) -> None:
+        super().__init__(message)
+        self.symptom = symptom
+
+
+class Child:
+    def __init__(
+        self, argv: Sequence[str], megabytes: int, cwd: Path | None, env: Mapping[str, str] | None
+    ) -> None:
+        self._megabytes, self._mark = megabytes, secrets.token_hex(8)
+        self._longest_line, self._polled = _LONGEST_LINE, time.monotonic()
+        self.cpu_seconds, self.alive = 0.0, True
+        # A file, not a pipe: all that was printed before a reply is there when the reply comes.
+        self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        try:
+            self._process = subprocess.Popen(
+                argv,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._output,
+                cwd=cwd,
+                env={
+                    **(os.environ if env is None else env),
+                    **_ENVIRONMENT,
+                    reaper.MARK: self._mark,
+                },
+                start_new_session=True,
+            )
+        except OSError as error:
+            self._output.close()
+            raise HingecheckError(f"Cannot run {argv[0]}: {error.strerror}.") from None
+        self._guard = subprocess.Popen(
+            [sys.executable, "-P", reaper.__file__, str(self._process.pid), self._mark],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._wanted = threading.Semaphore(0)
+        # Threads, so that a child that neither reads nor writes cannot block the judge.
+        for pump in (self._write, self._read):
+            threading.Thread(target=pump, daemon=True).start()
+
+    def send(self, message: Mapping[str, Any], reply_numbers: int = 0) -> None:
+        self._longest_line = _LONGEST_LINE + 32 * reply_numbers
+        self._requests.put(json.dumps(message).encode() + b"\n")
+
+    def receive(self, seconds: float) -> dict[str, Any]:
+        """The next message, if it comes within the limits."""
+        try:
+            return self._parse(self._wait(seconds))
+        except Lost:
+            self._kill()
+            raise
+
+    def output(self) -> str:
+        """The end of what the child printed since this was last asked."""
+        size = self._output.seek(0, os.SEEK_END)
+        if not size:
+            return ""
+        self._output.seek(max(0, size - OUTPUT_KEPT))
+        text = self._output.read(OUTPUT_KEPT).decode(errors="replace")
+        self._output.truncate(0)
+        return ("…" if size > OUTPUT_KEPT else "") + text.rstrip()
+
+    def close(self) -> None:
+        self._kill()
+        self._output.close()
+
+    def _wait(self, seconds: float) -> bytes:
+        """Time counts while the child computes or sleeps, not while it waits for a core."""
+        self._wanted.release()
+        started, charged, cpu = time.monotonic(), 0.0, None
+        while True:
+            with suppress(queue.Empty):
+                line = self._lines.get(timeout=_POLL)
+                if time.monotonic() - self._polled > 4 * _POLL:
+                    self._measure()
+                return line
+            if self._process.poll() is not None:
+                with suppress(queue.Empty):  # its last line may still be on the way
+                    return self._lines.get(timeout=10 * _POLL)
+                return b""
+            previous = self._polled
+            runnable = self._measure()
+            if cpu is not None:
+                charged += max(self.cpu_seconds - cpu, 0 if runnable else self._polled - previous)
+            cpu = self.cpu_seconds
+            if charged > seconds or self._polled - started > WALL_FACTOR * max(seconds, 1):
+                raise Lost("timeout", f"No answer within the time limit of {seconds:g} s.")
+
+    def _measure(self) -> bool:
+        """Enforce the memory limit and count CPU time. Says whether the child has work to do."""
+        memory, cpu, runnable = 0, 0.0, False
+        with suppress(psutil.Error):
+            leader = psutil.Process(self._process.pid)
+            for process in [leader, *leader.children(recursive=True)]:
+                with suppress(psutil.Error), process.oneshot():
+                    memory += process.memory_info().rss
+                    cpu += sum(process.cpu_times()[:4])
+                    runnable |= process.status() in (
+                        psutil.STATUS_RUNNING,
+                        psutil.STATUS_DISK_SLEEP,
+                    )
+        self.cpu_seconds, self._polled = max(cpu, self.cpu_seconds), time.monotonic()
+        if os.fstat(self._output.fileno()).st_size > _LONGEST_LINE:
+            self._output.write(self.output().encode())
+        if memory > self._megabytes << 20:
+            raise Lost("memory", f"It went past the memory limit of {self._megabytes} MB.")
+        return runnable
+
+    def _parse(self, line: bytes) -> dict[str, Any]:
+        if not line:
+            raise Lost("exit", f"The process {self._ending()} before it answered.")
+        with suppress(ValueError, RecursionError):
+            if isinstance(message := json.loads(line), dict):
+                return message
+        shown = line[:200].decode(errors="replace").strip()
+        raise Lost("garbage", f"It wrote a line that is not a JSON object: {shown!r}")
+
+    def _ending(self) -> str:
+        try:
+            code = self._process.wait(1)
+        except subprocess.TimeoutExpired:
+            return "closed its output"
+        if code < 0:
+            return f"was killed by signal {-code} ({signal.strsignal(-code)})"
+        return f"exited with code {code}"
+
+    def _kill(self) -> None:
+        if not self.alive:
+            return
+        self.alive = False
+        reaper.reap(self._process.pid, self._mark)
+        self._process.kill()
+        self._process.wait()
+        self._guard.kill()
+        self._guard.communicate()
+        self._requests.put(b"")
+        self._wanted.release()
+
+    def _write(self) -> None:
+        assert self._process.stdin
+        with suppress(OSError), self._process.stdin as pipe:
+            while request := self._requests.get():
+                pipe.write(request)
+                pipe.flush()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as pipe:
+            while self._wanted.acquire() and self.alive:
+                self._lines.put(pipe.readline(self._longest_line))

@@ -1,0 +1,110 @@
+"""Problems as requests, and what comes back as replies. Nothing in a reply is trusted."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hingecheck.reference import Array
+from hingecheck.solvers.setup import Objective
+from hingecheck.verdict.formulation import Bias, KernelName
+from hingecheck.verdict.problem import Answer, Layout, Problem
+
+VERSION = 1
+SCORES = ("scores", "row_scores", "predictions", "row_predictions")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why there is no answer."""
+
+    symptom: str  # timeout, memory, exit, garbage, shape, unreadable, unsupported or an exception
+    message: str
+    traceback: str = ""
+
+
+@dataclass(frozen=True)
+class Reply:
+    answer: Answer | None = None
+    fault: Fault | None = None
+    output: str = ""
+    warnings: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()  # the inputs that the solver wrote to
+    extras: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Malformed(Exception):
+    pass
+
+
+def request(problem: Problem, objective: Objective) -> dict[str, Any]:
+    """The request, its arrays still arrays."""
+    kernel, delivery = problem.kernel, problem.delivery
+    precomputed = kernel is not None and kernel.name is KernelName.PRECOMPUTED
+    optional = {
+        "weights": problem.weights,
+        "kernel": kernel and ({"name": kernel.name} if precomputed else asdict(kernel)),
+        "layout": None if delivery.layout is Layout.PLAIN else delivery.layout,
+        "labels": delivery.labels,
+        "refit": delivery.refit or None,
+        "scores": delivery.scores or None,
+    }
+    return {
+        "X": kernel.gram(problem.X, problem.X) if kernel and precomputed else problem.X,
+        "y": problem.y,
+        "C": objective.argument(problem.C, problem.n),
+        "seed": problem.seed,
+    } | {key: value for key, value in optional.items() if value is not None}
+
+
+def reply(
+    message: Mapping[str, Any], output: str, problem: Problem | None, objective: Objective
+) -> Reply:
+    """A message as a reply to the problem or, without one, to an exercise."""
+    answer, fault = None, None
+    if "error" in message:
+        symptom = str(message.get("symptom", "error"))
+        fault = Fault(symptom, str(message["error"]), str(message.get("traceback", "")))
+    elif "unsupported" in message:
+        fault = Fault("unsupported", str(message["unsupported"]))
+    elif problem:
+        try:
+            answer = _answer(message, problem, objective)
+        except Malformed as error:
+            fault = Fault("shape", str(error))
+    extras = {key: message[key] for key in (*SCORES, "value", "settings") if key in message}
+    warnings, changed = texts(message.get("warnings")), texts(message.get("changed"))
+    return Reply(answer, fault, output, warnings, changed, extras)
+
+
+def texts(value: object) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, list) else ()
+
+
+def vector(value: object, name: str, size: int, each: str = "") -> Array:
+    """`size` numbers. JSON has no NaN, so null stands for one."""
+    try:
+        array = np.array(value, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise Malformed(f"{name} is not made of numbers: {str(value)[:80]}") from None
+    if array.size != size or array.squeeze().ndim > 1:
+        wanted = f"one number for each {each}, {size} in all" if each else "one number"
+        raise Malformed(f"{name} has shape {array.shape}; it should be {wanted}.")
+    return array.ravel()
+
+
+def _answer(message: Mapping[str, Any], problem: Problem, objective: Objective) -> Answer:
+    alpha, w = message.get("alpha"), None if problem.kernel else message.get("w")
+    if w is None and alpha is None:
+        raise Malformed(f"The answer has no {'α' if problem.kernel else 'w, and no α'}.")
+    if w is not None:
+        w = vector(w, "w", problem.d, "column of X")
+        if objective.takes_lambda:
+            alpha = None  # with λ, the scale of α depends on how the dual was written
+    if alpha is not None:
+        alpha = vector(alpha, "α", problem.n, "row of X")
+    if "b" not in message and problem.form.bias is not Bias.NONE:
+        raise Malformed("The answer has no b.")
+    b = float(vector(message.get("b", 0), "b", 1)[0])
+    return Answer.from_alpha(problem, alpha, b) if w is None else Answer(w, b, alpha)

@@ -1,0 +1,168 @@
+"""A solver as the judge sees it: started when needed, and again after it dies."""
+
+import base64
+import sys
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hingecheck.errors import HingecheckError, OutOfTime
+from hingecheck.solvers import protocol
+from hingecheck.solvers.child import Child, Lost
+from hingecheck.solvers.protocol import Fault, Reply
+from hingecheck.solvers.setup import Setup
+from hingecheck.solvers.target import Command, Place, locate, pickled
+from hingecheck.verdict.problem import Problem
+
+START_SECONDS = 60.0  # for the interpreter, and for each import
+_MOST_STUCK_STATEMENTS = 5
+_MOST_INLINE_ENTRIES = 100_000  # larger arrays reach a Python solver in a file
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float  # for one call
+    megabytes: int
+    total_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What the child says of the solver when it starts."""
+
+    has_solver: bool = True
+    reading: str = "a command that speaks the JSON-lines protocol"
+    features: frozenset[str] = frozenset({"cost", "gamma"})
+    kernel: Mapping[str, Any] = field(default_factory=dict)  # its own kernel settings
+    exercises: Mapping[str, str] = field(default_factory=dict)  # the function found for each
+    notes: tuple[str, ...] = ()
+
+
+class Running:
+    def __init__(self, solver: object, setup: Setup, limits: Limits, place: Place) -> None:
+        self.limits, self.place, self.profile = limits, place, Profile()
+        self.calls = 0
+        self.history: list[Problem] = []  # what the present process has solved
+        self.answered_as = ""  # where the answers were found
+        self.forbidden_calls: set[str] = set()
+        self._child: Child | None = None
+        self._spent = 0.0
+        self._command = solver.words if isinstance(solver, Command) else None
+        self._setup = setup if self._command else locate(solver, setup, place.cwd)
+        if self._command and (setup.params or setup.conventions):
+            raise HingecheckError("Parameters and conventions are for Python solvers only.")
+
+    def __enter__(self) -> "Running":
+        try:
+            self._started()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        """End the process. The next call gets a fresh one."""
+        if self._child:
+            self._spent += self._child.cpu_seconds
+            self._child.close()
+        self._child, self.history = None, []
+
+    def fit(self, problem: Problem, seconds: float | None = None, **more: Any) -> Reply:
+        for earlier in problem.delivery.earlier:
+            if (reply := self.fit(earlier, seconds)).fault:
+                return reply
+        self.calls += 1
+        request = protocol.request(problem, self._setup.objective) | more
+        if self._command or request["X"].size <= _MOST_INLINE_ENTRIES:
+            return self._ask(request, seconds, problem)
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "X.npy")
+            np.save(file, request["X"])
+            return self._ask(request | {"X": str(file)}, seconds, problem)
+
+    def exercise(self, name: str, arguments: Mapping[str, Any], seconds: float | None) -> Reply:
+        return self._ask({"exercise": name, "seed": 0, **arguments}, seconds, None)
+
+    def _ask(
+        self, request: dict[str, Any], seconds: float | None, problem: Problem | None
+    ) -> Reply:
+        child, total = self._started(), self.limits.total_seconds
+        if total and self._spent + child.cpu_seconds > total:
+            raise OutOfTime(f"The solver used up its {total:g} s of CPU time for the whole check.")
+        if problem:
+            self.history.append(problem.plain)
+        child.send(
+            {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in request.items()},
+            reply_numbers=5 * problem.n + problem.d if problem else 0,
+        )
+        seconds = seconds or self.limits.seconds
+        try:
+            message = child.receive(seconds)
+            if self._command and "protocol" in message:  # a command's greeting is optional
+                self._greet(message)
+                message = child.receive(seconds)
+        except Lost as lost:
+            reply = Reply(fault=Fault(lost.symptom, str(lost)), output=child.output())
+            self.stop()
+            return reply
+        self.answered_as = str(message.get("read", self.answered_as))
+        return protocol.reply(message, child.output(), problem, self._setup.objective)
+
+    def _started(self) -> Child:
+        while not self._child:
+            worker = [sys.executable, "-P", "-m", "hingecheck.solvers.worker"]
+            argv = [*self.place.wrapper, *(self._command or worker)]
+            self._child = Child(argv, self.limits.megabytes, self.place.cwd, self.place.env)
+            if not self._command:
+                self._load(self._child)
+        return self._child
+
+    def _load(self, child: Child) -> None:
+        """Follow the worker through the file. If a statement sticks, start again without it."""
+        child.send({"setup": base64.b64encode(pickled(self._setup)).decode()})
+        message: dict[str, Any] = {}
+        try:
+            while "protocol" not in message:
+                importing = message.get("importing", True)
+                message = child.receive(START_SECONDS if importing else self.limits.seconds)
+                if "error" in message:
+                    raise HingecheckError(str(message["error"]))
+        except Lost as lost:
+            stuck = self._setup.passed_over
+            if "line" not in message or len(stuck) >= _MOST_STUCK_STATEMENTS:
+                raise HingecheckError(f"Cannot load the solver. {lost}\n{child.output()}") from None
+            where = str(message.get("file")), message["line"]
+            self._setup = replace(self._setup, passed_over={**stuck, where: str(lost)})
+            self.stop()
+            return
+        child.output()
+        self._greet(message)
+        if chosen := message.get("chosen"):
+            # Telling the candidates apart meant calling them, so this process is not fresh.
+            self._setup = replace(self._setup, name=str(chosen))
+            self.stop()
+
+    def _greet(self, message: Mapping[str, Any]) -> None:
+        if message["protocol"] != protocol.VERSION:
+            raise HingecheckError(
+                f"The command speaks protocol {message['protocol']!r}, not {protocol.VERSION}."
+            )
+        features = frozenset(protocol.texts(message.get("features")))
+        if self._command:
+            self.profile = Profile(features=Profile.features | features)
+            return
+        self.profile = Profile(
+            bool(message["has_solver"]),
+            str(message["reading"]),
+            features,
+            dict(message["kernel"]),
+            dict(message["exercises"]),
+            protocol.texts(message["notes"]),
+        )

@@ -1,0 +1,52 @@
+"""What the user declares about a Python solver. The judge sends it to the worker."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Convention(StrEnum):
+    MINUS_B = "minus-b"  # the score is w·x − b
+    B_FIRST = "b-first"  # it returns (b, w)
+    B_LAST = "b-last"  # b is the last weight
+
+
+class Objective(StrEnum):
+    """How the solver weighs the loss. Its argument is worked out from our C."""
+
+    C_SUM = "c-sum"  # ½‖w‖² + C·Σℓ
+    C_MEAN = "c-mean"  # ½‖w‖² + C·mean ℓ
+    LAMBDA_SUM = "lambda-sum"  # ½λ‖w‖² + Σℓ
+    LAMBDA_MEAN = "lambda-mean"  # ½λ‖w‖² + mean ℓ
+    FULL_LAMBDA_SUM = "full-lambda-sum"  # λ‖w‖² + Σℓ
+    FULL_LAMBDA_MEAN = "full-lambda-mean"  # λ‖w‖² + mean ℓ
+
+    @property
+    def takes_lambda(self) -> bool:
+        return "lambda" in self
+
+    @property
+    def averages(self) -> bool:
+        return self.endswith("mean")
+
+    def argument(self, C: float, n: int) -> float:
+        """The value that makes this objective a multiple of ours."""
+        cost = C * n if self.averages else C
+        if not self.takes_lambda:
+            return cost
+        return (0.5 if self.startswith("full") else 1) / cost
+
+
+@dataclass(frozen=True)
+class Setup:
+    source: str = ""  # a file or a module
+    name: str = ""  # the solver in it; empty to look for one
+    pickled: bytes = b""  # or the solver itself
+    path: tuple[str, ...] = ()  # where the judge imports from
+    params: Mapping[str, Any] = field(default_factory=dict)
+    conventions: tuple[Convention, ...] = ()
+    objective: Objective = Objective.C_SUM
+    cost_name: str = ""
+    exercises: Mapping[str, str] = field(default_factory=dict)  # asked for: its function, or ""
+    passed_over: Mapping[tuple[str, int], str] = field(default_factory=dict)  # by file and line

@@ -1,0 +1,1 @@
+"""The child process for Python solvers. It is the only place where their code runs."""

@@ -1,0 +1,123 @@
+"""Load the solver, greet the judge, then answer its requests one line at a time."""
+
+import base64
+import faulthandler
+import json
+import os
+import pickle
+import random
+import sys
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from hingecheck.errors import HingecheckError
+from hingecheck.solvers.protocol import VERSION
+from hingecheck.solvers.setup import Setup
+from hingecheck.solvers.worker import exercises, experiments, finding
+from hingecheck.solvers.worker.adapter import Adapter
+from hingecheck.solvers.worker.script import Scripts
+from hingecheck.solvers.worker.tracebacks import describe, own_traceback
+
+Message = dict[str, Any]
+
+
+class Worker:
+    def __init__(self, setup: Setup, send: Callable[[Message], None]) -> None:
+        sys.path += [folder for folder in setup.path if folder not in sys.path]
+        self.scripts = Scripts(setup.passed_over, send)
+        self.exercises: dict[str, Any] = {}
+        self.adapter: Adapter | None
+        chosen = ""
+        if setup.pickled:
+            self.adapter = Adapter(pickle.loads(setup.pickled), setup)
+        else:
+            module = self.scripts.load(setup.source)
+            self.exercises = exercises.find(module, setup.exercises)
+            try:
+                self.adapter, chosen = finding.find(module, setup, list(self.exercises.values()))
+            except HingecheckError as error:
+                raise HingecheckError("\n".join([str(error), *self.scripts.notes])) from None
+        adapter = self.adapter
+        send(
+            {
+                "protocol": VERSION,
+                "has_solver": adapter is not None,
+                "chosen": chosen,
+                "reading": adapter.reading if adapter else "exercises only",
+                "features": adapter.features if adapter else [],
+                "kernel": adapter.kernel if adapter else {},
+                "exercises": {name: piece.__name__ for name, piece in self.exercises.items()},
+                "notes": self.scripts.notes,
+            }
+        )
+
+    def answer(self, request: Message) -> Message:
+        seed(request["seed"])
+        with warnings.catch_warnings(record=True) as caught:
+            try:
+                reply = self._call(request)
+            except BaseException as error:
+                reply = {
+                    "error": describe(error),
+                    "symptom": type(error).__name__,
+                    "traceback": own_traceback(error),
+                }
+                if cause := self.scripts.explains(error):
+                    reply |= {"error": cause, "symptom": "unloadable"}
+        warned = dict.fromkeys(f"{w.category.__name__}: {w.message}"[:500] for w in caught)
+        return reply | {"warnings": list(warned)[:5]}
+
+    def _call(self, request: Message) -> Message:
+        if name := request.get("exercise"):
+            return exercises.call(name, self.exercises[name], request)
+        assert self.adapter
+        if name := request.get("experiment"):
+            return experiments.run(name, self.adapter, request)
+        return self.adapter.fit(request)
+
+
+def seed(value: int) -> None:
+    random.seed(value)
+    np.random.seed(value)
+    # Where `default_rng()` gets its entropy when it is given no seed.
+    vars(np.random.bit_generator)["randbits"] = random.Random(value).getrandbits
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(value)
+
+
+def main() -> None:
+    # The channel moves to private descriptors: `print` then goes to the log, `input` finds nothing.
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    faulthandler.enable()
+    encode, decode, worker_id = json.JSONEncoder().encode, json.loads, os.getpid()
+
+    def send(message: Message) -> None:
+        if os.getpid() != worker_id:  # the solver forked, and both copies returned
+            os._exit(0)
+        with suppress(Exception):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        replies.write(encode(message) + "\n")
+        replies.flush()
+
+    seed(0)
+    try:
+        setup = pickle.loads(base64.b64decode(decode(requests.readline())["setup"]))
+        worker = Worker(setup, send)
+    except HingecheckError as error:
+        return send({"error": str(error)})
+    except BaseException as error:
+        return send({"error": f"Cannot load the solver.\n{own_traceback(error)}"})
+    for line in requests:
+        send(worker.answer(decode(line)))
+    return None
+
+
+if __name__ == "__main__":
+    main()

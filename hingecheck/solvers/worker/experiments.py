@@ -1,0 +1,110 @@
+"""Run the solver again with one thing changed, to see whether that thing is the cause."""
+
+import builtins
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from numbers import Real
+from typing import Any
+from unittest import mock
+
+from hingecheck.solvers.worker import vocabulary
+from hingecheck.solvers.worker.adapter import Adapter
+
+PATIENCE = 30  # how many times as many steps
+_CLARABEL = "solver=cp.CLARABEL in cvxpy's solve()"
+_SLSQP = 'method="SLSQP", options={"ftol": 1e-12, "maxiter": 1000} in minimize()'
+_CVXOPT = "abstol, reltol and feastol of 1e-10 in cvxopt's solvers.options"
+
+
+def run(name: str, adapter: Adapter, request: Mapping[str, Any]) -> dict[str, Any]:
+    """The reply, with the settings that the experiment changed."""
+    changed: list[str] = []
+    namespace = getattr(inspect.unwrap(adapter.function), "__globals__", {})
+    with ExitStack() as patches:
+        settings = {}
+        if name == "tighter-library":
+            _tighten_libraries(patches, namespace, changed)
+        elif name == "longer-loops":
+            _lengthen_loops(patches, namespace, changed, request)
+        else:
+            change = _more_steps if name == "more-steps" else _less_tolerance
+            settings, constants = change(adapter.settings), change(namespace)
+            patches.enter_context(mock.patch.dict(namespace, constants))
+            changed += [f"{key}={value:g}" for key, value in (settings | constants).items()]
+            if not changed:
+                return {"unsupported": "It has no such setting."}
+        reply = adapter.fit(request, **settings)
+    return reply | {"settings": sorted(set(changed))}
+
+
+def _more_steps(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: max(value * PATIENCE, 1000)
+        for key, value in values.items()
+        if vocabulary.STEPS.search(key.lower()) and type(value) is int and value > 0
+    }
+
+
+def _less_tolerance(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: min(value / 100, 1e-5)
+        for key, value in values.items()
+        if vocabulary.TOLERANCE.search(key.lower())
+        and isinstance(value, Real)
+        and float(value) > 1e-7
+    }
+
+
+def _lengthen_loops(
+    patches: ExitStack, namespace: dict[str, Any], changed: list[str], request: Mapping[str, Any]
+) -> None:
+    """Stretch each range() of the solver's file that counts steps, and not rows or columns."""
+    n, d = len(request["X"]), len(request["X"][0])
+
+    def longer(*bounds: int) -> range:
+        steps = builtins.range(*bounds)
+        if steps.step != 1 or steps.start > 1 or min(abs(steps.stop - k) for k in (0, n, d)) <= 1:
+            return steps
+        changed.append(f"{PATIENCE} times as many steps as range({', '.join(map(str, bounds))})")
+        return builtins.range(steps.start, max(steps.stop * PATIENCE, 1000))
+
+    patches.enter_context(mock.patch.dict(namespace, {"range": longer}))
+
+
+def _tighten_libraries(patches: ExitStack, namespace: dict[str, Any], changed: list[str]) -> None:
+    def replace(owner: Any, name: str, setting: str, tighten: Callable[..., Any]) -> None:
+        original = getattr(owner, name)
+
+        def tightened(*arguments: Any, **keywords: Any) -> Any:
+            changed.append(setting)
+            return tighten(original, *arguments, **keywords)
+
+        patches.enter_context(mock.patch.object(owner, name, tightened))
+        aliases = [key for key, value in namespace.items() if value is original]
+        patches.enter_context(mock.patch.dict(namespace, dict.fromkeys(aliases, tightened)))
+
+    def clarabel(solve: Any, model: Any, *_: Any, **__: Any) -> Any:
+        return solve(model, solver="CLARABEL")
+
+    def slsqp(minimize: Any, *arguments: Any, **keywords: Any) -> Any:
+        tight = {"method": "SLSQP", "tol": None, "options": {"ftol": 1e-12, "maxiter": 1000}}
+        return minimize(*arguments, **keywords | (tight if keywords.get("constraints") else {}))
+
+    def cvxopt(qp: Any, *arguments: Any, **keywords: Any) -> Any:
+        options = dict.fromkeys(("abstol", "reltol", "feastol"), 1e-10)
+        return qp(*arguments, **keywords | {"options": options})
+
+    def libsvm(fit: Any, model: Any, *arguments: Any, **keywords: Any) -> Any:
+        model.tol = min(model.tol, 1e-4)
+        return fit(model, *arguments, **keywords)
+
+    if module := sys.modules.get("cvxpy"):
+        replace(module.Problem, "solve", _CLARABEL, clarabel)
+    if module := sys.modules.get("scipy.optimize"):
+        replace(module, "minimize", _SLSQP, slsqp)
+    if module := sys.modules.get("cvxopt.solvers"):
+        replace(module, "qp", _CVXOPT, cvxopt)
+    if module := sys.modules.get("sklearn.svm"):
+        replace(module.SVC, "fit", "tol=1e-4 in SVC", libsvm)

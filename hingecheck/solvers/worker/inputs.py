@@ -1,0 +1,90 @@
+"""A request's arrays, in the layout and with the labels that it asks for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hingecheck.reference import Array
+from hingecheck.verdict.problem import Layout
+
+
+class Inputs:
+    def __init__(self, request: Mapping[str, Any]) -> None:
+        # What was asked, which the solver never sees. A large X comes as the name of a file.
+        X = request["X"]
+        self.rows: Array = np.load(X, mmap_mode="r") if isinstance(X, str) else np.array(X, float)
+        self.signs = np.array(request["y"], float)
+        self.has_kernel = "kernel" in request
+        self._labels, self._weights = request.get("labels"), request.get("weights")
+
+        layout = Layout(request.get("layout", Layout.PLAIN))
+        self.X = _laid_out(self.rows, layout)
+        self.y = self._labelled()
+        self.weights = None if self._weights is None else np.array(self._weights, float)
+        if layout is Layout.READ_ONLY:
+            self.y.flags.writeable = False
+
+    def orientation(self, model: Any) -> float:
+        """−1 if the model's positive class, its second, is the one that stands for our −1."""
+        if not self._labels:
+            return 1.0
+        return (
+            1.0 if getattr(model, "classes_", sorted(self._labels))[1] == self._labels[1] else -1.0
+        )
+
+    def changed(self) -> list[str]:
+        X = self.X.toarray() if hasattr(self.X, "toarray") else self.X
+        pairs = {
+            "X": (X, self.rows),
+            "y": (self.y, self._labelled()),
+            "the weights": (self.weights, self._weights),
+        }
+        return [name for name, (now, then) in pairs.items() if not np.array_equal(now, then)]
+
+    def scores(self, model: Any) -> dict[str, list[float]]:
+        """What the model makes of its training rows, together and one at a time."""
+        found = {}
+        for name, method in (("scores", model.decision_function), ("predictions", model.predict)):
+            singly = [np.ravel(method(row[None].copy()))[0] for row in self.rows]
+            found[name] = np.ravel(method(self.rows.copy())).astype(float).tolist()
+            found[f"row_{name}"] = np.array(singly, float).tolist()
+        return found
+
+    def _labelled(self) -> Array:
+        if not self._labels:
+            return self.signs.copy()
+        return np.array(self._labels)[(self.signs > 0).astype(int)]
+
+
+def _laid_out(rows: Array, layout: Layout) -> Any:
+    X = np.array(rows, order="F" if layout is Layout.FORTRAN else "C")
+    match layout:
+        case Layout.STRIDED:
+            padded = np.full((2 * len(X), 3 * X.shape[1]), 99.0)
+            padded[::2, ::3] = X
+            return padded[::2, ::3]
+        case Layout.FLOAT32:
+            return X.astype(np.float32)
+        case Layout.INTEGER:
+            return X.astype(np.int64)
+        case Layout.READ_ONLY:
+            X.flags.writeable = False
+        case Layout.CSR | Layout.CSR_UNSORTED | Layout.CSR_REPEATED:
+            return _sparse(X, layout)
+    return X
+
+
+def _sparse(X: Array, layout: Layout) -> Any:
+    from scipy.sparse import csr_matrix
+
+    values, columns, starts = [], [], [0]
+    for row in X:
+        stored = np.flatnonzero(row)[:: -1 if layout is Layout.CSR_UNSORTED else 1]
+        # CSR allows a cell to be stored more than once, and means the sum.
+        parts = 2 if layout is Layout.CSR_REPEATED else 1
+        values += list(np.repeat(row[stored] / parts, parts))
+        columns += list(np.repeat(stored, parts))
+        starts.append(len(values))
+    arrays = np.array(values, float), np.array(columns, np.int32), np.array(starts, np.int32)
+    return csr_matrix(arrays, shape=X.shape)

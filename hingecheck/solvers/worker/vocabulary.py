@@ -1,0 +1,46 @@
+"""The names that people give things, in order of preference."""
+
+import re
+
+
+def normal(name: str) -> str:
+    return name.strip("_").lower()
+
+
+ROWS = ("x", "xs", "x_train", "train_x", "xtrain", "data", "features", "inputs", "points")
+LABELS = ("y", "ys", "y_train", "train_y", "ytrain", "labels", "label", "targets", "target")
+COST = ("c", "cost", "c_param", "c_value")
+LAMBDA = (
+    *("lambda", "lam", "lamb", "lambd", "lmbda", "lmbd", "lamda", "lambda_param", "lambda_reg"),
+    *("reg_lambda", "reg", "reg_param", "reg_strength", "regularization", "regularisation", "l2"),
+)
+ROW_WEIGHTS = ("sample_weight", "sample_weights")
+METHODS = ("fit", "train", "solve")
+
+W = ("coef", "w", "weights", "weight", "weight_vector", "coefs", "coefficients", "theta", "beta")
+B = ("intercept", "b", "bias", "w0", "w_0", "b0", "theta0", "theta_0", "beta0", "beta_0", "offset")
+ALPHA = (
+    *("dual_coef", "alpha", "alphas", "lagrange_multipliers", "lagr_multipliers", "multipliers"),
+    *("lambdas", "a"),
+)
+SUPPORT_INDICES = (
+    *("support", "support_indices", "support_vector_indices", "sv_indices", "sv_idx", "sv_index"),
+    *("sv_mask", "support_mask", "is_sv", "sv"),
+)
+SUPPORT_ROWS = ("support_vectors", "sv_x", "x_sv", "support_x", "svs", "sv")
+SUPPORT_LABELS = (
+    "support_vector_labels",
+    "support_labels",
+    "sv_labels",
+    "sv_y",
+    "y_sv",
+    "support_y",
+)
+
+# Things that solvers return beside α, and that may have its length.
+NOT_ALPHA = re.compile(
+    r"loss|hist|cost|obj|\bxi|slack|zeta|margin|err|idx|ind|support|sv|mask|pred|gap|iter|time"
+    r"|score|hinge|trace|log|resid|acc"
+)
+STEPS = re.compile(r"iter|epoch|steps|passes|sweeps|rounds|^t$")
+TOLERANCE = re.compile(r"tol|^eps")
