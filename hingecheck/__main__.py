@@ -1,0 +1,3 @@
+from hingecheck.cli import main
+
+main()

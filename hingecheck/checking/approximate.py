@@ -1,0 +1,47 @@
+"""Judge an iterative solver by quantiles. A search for its worst case would fail honest work."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from hingecheck.checking.trial import Finding, Trial
+from hingecheck.claims import catalogue
+from hingecheck.claims.law import OPTIMAL, Violation
+from hingecheck.claims.solver import Solver
+from hingecheck.problems.shrink import complexity
+from hingecheck.reports.findings import Outcome
+from hingecheck.solvers.protocol import Reply
+from hingecheck.verdict.problem import Problem
+
+# The most that (P − P*)/P* may be on half of the problems, and on nine in ten.
+MEDIAN, NINETIETH = 1e-2, 5e-2
+
+
+def quantile(values: Sequence[float], share: float) -> float:
+    return sorted(values)[math.ceil(share * len(values)) - 1]
+
+
+def within_bounds(excesses: Sequence[float]) -> bool:
+    return quantile(excesses, 0.5) <= MEDIAN and quantile(excesses, 0.9) <= NINETIETH
+
+
+def judge(solver: Solver, replies: Mapping[Problem, Reply]) -> Trial:
+    """The claim `optimal`, of all the answers together."""
+    answers = {
+        p: reply.answer for p, reply in replies.items() if reply.answer and reply.answer.finite
+    }
+    excess = {problem: solver.rule(problem).excess(answer) for problem, answer in answers.items()}
+    excesses = list(excess.values())
+    if not excesses:
+        return Trial({}, [])
+    if within_bounds(excesses):
+        return Trial({OPTIMAL: Outcome.PASSED}, [])
+    median, ninetieth = quantile(excesses, 0.5), quantile(excesses, 0.9)
+    example = min((problem for problem in excess if excess[problem] >= ninetieth), key=complexity)
+    message = (
+        f"Over {len(excesses)} problems the objective exceeds the minimum by {median:.1%} at the "
+        f"median and by {ninetieth:.1%} at the 90th percentile. The limits are {MEDIAN:.0%} and "
+        f"{NINETIETH:.0%}. Here it is {excess[example]:.1%}:"
+    )
+    violation = Violation(message, "not-optimal", on=(example, answers[example]))
+    finding = Finding(catalogue.named(OPTIMAL), example, violation, replies[example])
+    return Trial({OPTIMAL: Outcome.FAILED}, [finding])

@@ -1,0 +1,2 @@
+def diagnose(session, survey, shown):
+    return [], []

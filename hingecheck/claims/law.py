@@ -1,0 +1,93 @@
+"""A law: what a claim demands of any solver, on one problem."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from hingecheck.claims.solver import Solver
+from hingecheck.solvers.protocol import Reply
+from hingecheck.verdict.problem import Answer, Problem
+
+LawCheck = Callable[[Solver, Problem], None]
+
+OPTIMAL = "optimal"
+HISTORY_FREE = "history-free"
+
+
+class Scope(Enum):
+    EVERY_CALL = auto()  # the pool, and every problem that another law poses
+    SAMPLE = auto()  # a few problems of the pool
+    STRESS = auto()
+    LIBRARY = auto()
+    EXERCISE = auto()
+
+
+class Given(Enum):
+    """What a law takes for granted. The value is the reason for skipping it otherwise."""
+
+    ALPHA = "the solver gives no α"
+    LINEAR = "stated for the linear kernel"
+    HINGE = "stated for the hinge loss"
+    FREE_BIAS = "stated for a free b"
+    SUMMED = "a weighted mean has no one meaning"
+    WEIGHTS = "the solver takes no sample_weight"
+    SPARSE = "the solver takes no sparse input"
+    LABELS = "the solver takes only the labels ±1"
+    SCORES = "the solver has no decision_function and predict"
+    LAYOUTS = "the solver is not handed arrays"
+    REFIT = "the solver is not an object"
+    ROWS = "a precomputed kernel has no rows"
+
+
+@dataclass(frozen=True)
+class Law:
+    check: LawCheck
+    scope: Scope = Scope.SAMPLE
+    count: int = 6  # how many problems, beside the examples, unless it runs on every call
+    examples: tuple[str, ...] = ()  # worked examples to run first
+    prepare: Callable[[Problem], Problem] | None = None  # makes its problem from one of the pool
+    needs: tuple[str, ...] = (OPTIMAL,)  # claims whose failure blocks it
+    given: tuple[Given, ...] = ()
+    exercise: str = ""
+
+
+class Violation(Exception):
+    """The claim is false of this solver."""
+
+    def __init__(
+        self,
+        message: str,
+        symptom: str = "wrong",
+        on: tuple[Problem, Answer] | None = None,
+        reply: Reply | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message, self.symptom = message, symptom
+        self.on = on  # the answer to show, if not the solver's own to the law's problem
+        self.reply = reply  # the reply to show, if it is to an exercise
+
+
+class Unsuitable(Exception):
+    """The law says nothing about this problem."""
+
+
+class Undecided(Exception):
+    """The optimum is not known closely enough to say."""
+
+
+def assume(condition: object) -> None:
+    if not condition:
+        raise Unsuitable
+
+
+def require(condition: object, message: str, symptom: str = "wrong") -> None:
+    if not condition:
+        raise Violation(message, symptom)
+
+
+def require_optimal(solver: Solver, problem: Problem, answer: Answer, message: str) -> None:
+    verdict = solver.rule(problem).optimal(answer)
+    if verdict is None:
+        raise Undecided
+    if not verdict:
+        raise Violation(message, "not-optimal", on=(problem, answer))

@@ -1,0 +1,1 @@
+"""Grading a class: assignments, submissions, scores and gradebooks."""

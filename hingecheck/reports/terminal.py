@@ -1,0 +1,97 @@
+"""A report for the terminal. Nothing in it is ever read as markup."""
+
+import textwrap
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from rich.text import Text
+
+from hingecheck.reports.findings import ClaimResult, Diagnosis, Findings, Outcome
+from hingecheck.reports.wording import answer_rows, harmless, problem_lines
+
+WIDTH = 100
+_STYLES = {
+    Outcome.PASSED: "green",
+    Outcome.FAILED: "bold red",
+    Outcome.SKIPPED: "dim",
+    Outcome.BLOCKED: "dim",
+    Outcome.INCONCLUSIVE: "yellow",
+    Outcome.KNOWN: "yellow",
+}
+
+
+def report(findings: Findings) -> Text:
+    text = Text()
+    style = ("bold green", "bold red", "bold yellow")[findings.exit_code]
+    text.append(findings.verdict, style).append(f"  {harmless(findings.solver)}\n", "bold")
+    for certificate in findings.certificates:
+        text.append(_paragraph(str(certificate)))
+    for position, claim in enumerate(findings.failures):
+        text.append("\n").append_text(failure(claim, findings if not position else None))
+    text.append("\n")
+    for (outcome, reason), ids in _grouped(findings.claims).items():
+        listed = ", ".join(ids) + (f": {reason}" if reason else "")
+        text.append(f"{outcome:<13}", _STYLES[outcome]).append(_paragraph(listed, 13).lstrip())
+    text.append("\n")
+    facts = [
+        ("read as", findings.reading),
+        (
+            "judged on",
+            f"{findings.formulation}, accuracy {findings.accuracy}, seed {findings.seed}",
+        ),
+        *(("note", note) for note in findings.notes),
+    ]
+    for name, fact in facts:
+        text.append(f"{name:<13}", "dim").append(_paragraph(fact, 13).lstrip())
+    return text.append(f"{findings.verdict}: {findings.summary}", style)
+
+
+def failure(claim: ClaimResult, explained_by: Findings | None = None) -> Text:
+    """One failed claim and, for the root cause, what the whole run says about it."""
+    assert claim.failure
+    found = claim.failure
+    text = Text().append("FAIL", "bold red").append(f"  {claim.id}\n", "bold")
+    text.append(_paragraph(f"Claim: {claim.statement}"), "dim").append(_paragraph(found.message))
+    text.append("\n").append(_block("\n".join(problem_lines(found))))
+    rows = answer_rows(found)
+    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+    for row in rows:
+        text.append(_block("   ".join(map(str.ljust, row, widths)).rstrip()))
+    for warning in found.warnings:
+        text.append(_paragraph(f"It warned: {warning}"), "yellow")
+    if found.traceback:
+        text.append("\n").append(_block(found.traceback))
+    if found.output:
+        last = "\n".join(found.output.splitlines()[-12:])
+        text.append("\n  It printed:\n", "dim").append(_block(last, "    | "))
+    if explained_by:
+        if explained_by.tally.failed and explained_by.tally.tried > 1:
+            text.append("\n").append(_paragraph(str(explained_by.tally)))
+        for diagnosis in explained_by.diagnoses:
+            text.append("\n").append_text(_diagnosis(diagnosis))
+    if found.snippet:
+        text.append("\n  To reproduce:\n", "dim").append(_block(found.snippet, "    "))
+    return text
+
+
+def _diagnosis(diagnosis: Diagnosis) -> Text:
+    text = Text().append(f"  Diagnosis: {diagnosis.id}\n", "bold cyan")
+    text.append(_paragraph(diagnosis.text, 4)).append(_paragraph(diagnosis.hint, 4))
+    return text.append(f"    See: hingecheck explain {diagnosis.claim}\n", "dim")
+
+
+def _grouped(claims: Sequence[ClaimResult]) -> dict[tuple[Outcome, str], list[str]]:
+    groups: dict[tuple[Outcome, str], list[str]] = {}
+    for claim in sorted(claims, key=lambda claim: list(Outcome).index(claim.outcome)):
+        groups.setdefault((claim.outcome, claim.reason), []).append(claim.id)
+    return groups
+
+
+def _paragraph(words: str, indent: int = 2) -> str:
+    margin = " " * indent
+    wrapper = textwrap.TextWrapper(WIDTH, margin, margin, break_on_hyphens=False)
+    return "".join(wrapper.fill(line) + "\n" for line in harmless(words).splitlines())
+
+
+def _block(lines: str, margin: str = "  ") -> str:
+    return "".join(f"{margin}{line}\n" for line in harmless(lines).splitlines())

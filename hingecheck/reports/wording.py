@@ -1,0 +1,74 @@
+"""Numbers, problems and users' text as every report shows them."""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from hingecheck.problems.records import plain, to_record
+from hingecheck.reports.findings import Failure
+from hingecheck.verdict.problem import Answer, Problem
+
+_LONGEST_VECTOR = 30
+
+
+def harmless(text: object) -> str:
+    """The text with its control characters spelt out, so that it cannot drive a terminal."""
+    return "".join(
+        ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs") and c not in "\n\t" else c
+        for c in str(text)
+    )
+
+
+def number(value: Any, digits: int = 6) -> str:
+    """A number or a vector. Rounding noise beside larger entries shows as 0."""
+    if not np.ndim(value):
+        return f"{float(value) + 0.0:.{digits}g}"
+    values = np.asarray(value, dtype=float)
+    noise = 1e-11 * np.abs(values[np.isfinite(values)]).max(initial=0)
+    shown = [number(0 if abs(v) < noise else v, digits) for v in values[:_LONGEST_VECTOR]]
+    return f"[{', '.join(shown)}{', …' if len(values) > _LONGEST_VECTOR else ''}]"
+
+
+def problem_lines(failure: Failure) -> Iterator[str]:
+    problem, earlier = failure.problem, failure.problem.delivery.earlier
+    if failure.is_exercise and not failure.answer:
+        return
+    if failure.is_small:
+        yield from (f"first  {_problem(first)}" for first in earlier)
+        yield f"{'then   ' if earlier else ''}{_problem(problem)}"
+    elif earlier:
+        yield f"after {len(earlier)} other problems  {_problem(problem)}"
+    else:
+        yield f"{problem.n:,} rows, {problem.d:,} columns, C = {plain(problem.C)}"
+
+
+def _problem(problem: Problem) -> str:
+    record = to_record(problem)
+    hidden = ("earlier", "refit", "scores")
+    return "   ".join(f"{key} = {value}" for key, value in record.items() if key not in hidden)
+
+
+def answer_rows(failure: Failure) -> list[list[str]]:
+    """The solver's answer and the better one, in columns."""
+    digits = 6
+    while failure.better and digits < 17:  # as many as it takes to tell the objectives apart
+        if number(failure.objective, digits - 2) != number(failure.better_objective, digits - 2):
+            break
+        digits += 1
+
+    def row(name: str, answer: Answer, objective: float | None) -> list[str]:
+        kernel = failure.problem.kernel
+        lead = (
+            f"α = {number(answer.alpha, digits)}" if kernel else f"w = {number(answer.w, digits)}"
+        )
+        cells = [name, lead, f"b = {number(answer.b, digits)}"]
+        if answer.alpha is not None and not kernel and not failure.better:
+            cells.append(f"α = {number(answer.alpha)}")
+        return cells + ([] if objective is None else [f"objective {number(objective, digits)}"])
+
+    rows = [row("yours", failure.answer, failure.objective)] if failure.answer else []
+    if failure.better:
+        rows.append(row("better", failure.better, failure.better_objective))
+    return rows

@@ -1,0 +1,82 @@
+"""Collect the claims as tests."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from hingecheck.checking.options import Options
+from hingecheck.checking.session import selected
+from hingecheck.claims.catalogue import claims_in, is_topic
+from hingecheck.cli.check import options_from_flags
+from hingecheck.errors import HingecheckError
+from hingecheck.testing import Subject
+from hingecheck.verdict.rule import Accuracy
+
+REFERENCES = {
+    "interior_point": Options(accuracy=Accuracy.EXACT, stress=True, library=True),
+    "smo": Options(accuracy=Accuracy.EXACT),
+    "oracle": Options(accuracy=Accuracy.STRICT),
+    "subgradient": Options(accuracy=Accuracy.APPROXIMATE),
+}
+_SUBJECTS = pytest.StashKey[dict[str, Subject]]()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "solver: a claim that runs on the plugged-in solver")
+    config.addinivalue_line("markers", "theory: a claim that runs on the reference")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+    named = parent.session.isinitpath(file_path)  # pytest then makes the module itself
+    if file_path.suffix == ".py" and is_topic(file_path.stem) and not named:
+        return TopicModule.from_parent(parent, path=file_path)
+    return None
+
+
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.Module:
+    return TopicModule.from_parent(parent, path=module_path)
+
+
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if item.config.getoption("hingecheck") and item.get_closest_marker("solver"):
+        (subject,) = _subjects(item.config).values()
+        if isinstance(subject.result, HingecheckError) and not hasattr(item.config, "workerinput"):
+            pytest.exit(str(subject.result), returncode=2)
+
+
+class TopicModule(pytest.Module):
+    def collect(self) -> Iterator[pytest.Item]:
+        for claim in claims_in(self.obj):
+            for evidence, check in claim.checks:
+                yield self._test(f"{claim.id}[{evidence}-{check.__name__}]", check, "theory")
+            for name, subject in _subjects(self.config).items():
+                planned = [other.id for other in selected(subject.options)]
+                exercise = claim.law and claim.law.exercise and name in REFERENCES
+                if claim.id in planned and not exercise:
+                    settle = partial(subject.settle, claim.id)
+                    yield self._test(f"{claim.id}[solver-{name}]", settle, "solver")
+
+    def _test(self, name: str, function: object, marker: str) -> pytest.Item:
+        test = pytest.Function.from_parent(self, name=name, callobj=function)
+        test.add_marker(marker)
+        return test
+
+
+def _subjects(config: pytest.Config) -> dict[str, Subject]:
+    """The plugged-in solver or, without one, the reference solvers."""
+    if _SUBJECTS not in config.stash:
+        if solver := config.getoption("hingecheck"):
+            try:
+                options = options_from_flags(config.getoption("hingecheck_options"))
+                selected(options)
+            except HingecheckError as error:
+                pytest.exit(str(error), returncode=2)
+            config.stash[_SUBJECTS] = {Path(solver).name: Subject(solver, options)}
+        else:
+            config.stash[_SUBJECTS] = {
+                name: Subject(f"hingecheck.reference.{name}:fit", options)
+                for name, options in REFERENCES.items()
+            }
+    return config.stash[_SUBJECTS]

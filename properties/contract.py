@@ -1,0 +1,126 @@
+"""What every solver owes.
+
+These laws are applied to every call that a check makes, whichever claim makes it.
+"""
+
+import numpy as np
+
+from hingecheck.claims.claim import Claim, Status
+from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, Scope, assume, require, require_optimal
+from hingecheck.claims.solver import Solver
+from hingecheck.verdict.problem import Problem
+
+CHAPTER = 0
+
+in_time = Claim(
+    "in-time",
+    Status.HOLDS,
+    "The solver answers within the limits of time and memory.",
+    "The problems have at most 30 rows. A loop that waits for an exact zero may never end on them.",
+)
+
+
+@in_time.on_solver(scope=Scope.EVERY_CALL, needs=())
+def answers_in_time(solver: Solver, problem: Problem) -> None:
+    if fault := solver.reply(problem).fault:
+        require(fault.symptom not in ("timeout", "memory"), fault.message, fault.symptom)
+
+
+no_crash = Claim(
+    "no-crash",
+    Status.HOLDS,
+    "The solver does not crash.",
+    "With both classes present and C > 0 there is always an optimum, so no input may be refused.",
+)
+
+
+@no_crash.on_solver(scope=Scope.EVERY_CALL, needs=())
+def does_not_crash(solver: Solver, problem: Problem) -> None:
+    if fault := solver.reply(problem).fault:
+        assume(fault.symptom not in ("timeout", "memory"))
+        require(fault.symptom in ("shape", "unreadable"), fault.message, fault.symptom)
+
+
+well_shaped = Claim(
+    "well-shaped",
+    Status.HOLDS,
+    "The answer is one weight for each column, one b and, if it has α, one α for each row.",
+    "Lists, columns and 1×1 matrices all count. An n×n result usually comes from broadcasting.",
+)
+
+
+@well_shaped.on_solver(scope=Scope.EVERY_CALL, needs=("in-time", "no-crash"))
+def has_the_right_shape(solver: Solver, problem: Problem) -> None:
+    if fault := solver.reply(problem).fault:
+        require(False, fault.message, fault.symptom)
+
+
+finite = Claim(
+    "finite",
+    Status.HOLDS,
+    "The answer holds no NaN and no infinity.",
+    "The optimum is finite. NaN usually comes from a mean over no rows, or a division by zero.",
+)
+
+
+@finite.on_solver(scope=Scope.EVERY_CALL, needs=("well-shaped",))
+def is_finite(solver: Solver, problem: Problem) -> None:
+    answer = solver.reply(problem).answer
+    assert answer
+    for name, value in (("α", answer.alpha), ("w", answer.w), ("b", answer.b)):
+        require(value is None or np.isfinite(value).all(), f"{name} is not finite.", "not-finite")
+
+
+optimal = Claim(
+    OPTIMAL,
+    Status.HOLDS,
+    "The objective is the minimum.",
+    "The minimum is bracketed in exact rationals. An answer fails only if another (w, b) is better "
+    "even after every margin of the answer is raised by the tolerance.",
+)
+
+
+@optimal.on_solver(scope=Scope.EVERY_CALL, needs=("finite",))
+def is_optimal(solver: Solver, problem: Problem) -> None:
+    answer = solver(problem)
+    if problem.form.bias == "none":
+        require(answer.b == 0, f"b is {answer.b:g}, but the formulation has no b.", "has-b")
+    require_optimal(solver, problem, answer, "Another answer has a lower objective.")
+
+
+inputs_unchanged = Claim(
+    "inputs-unchanged",
+    Status.HOLDS,
+    "The solver leaves its inputs as they were.",
+    "`X -= X.mean(0)` and `y[y < 0] = 0` write to the caller's arrays. Work on a copy.",
+)
+
+
+@inputs_unchanged.on_solver(scope=Scope.EVERY_CALL, needs=("well-shaped",))
+def leaves_inputs_alone(solver: Solver, problem: Problem) -> None:
+    changed = solver.reply(problem).changed
+    require(not changed, f"It wrote to {' and '.join(changed)}.", "changed")
+
+
+history_free = Claim(
+    HISTORY_FREE,
+    Status.HOLDS,
+    "Earlier calls do not spoil a later answer.",
+    "A mutable default, a class attribute or a cache outlives the call that filled it. A failure "
+    "that a fresh process does not repeat is reported here, with the calls that bring it about.",
+)
+
+
+def _after_a_lookalike(problem: Problem) -> Problem:
+    """Preceded by a problem that a careless cache would take for the same."""
+    lookalikes = (
+        problem.but(y=-problem.y),
+        problem.but(C=problem.C / 8),
+        problem.but(X=problem.X[::-1] / 2),
+    )
+    return problem.delivered(earlier=(lookalikes[problem.seed % 3],))
+
+
+@history_free.on_solver(prepare=_after_a_lookalike)
+def forgets_earlier_calls(solver: Solver, problem: Problem) -> None:
+    require_optimal(solver, problem, solver(problem), "Another answer has a lower objective.")
