@@ -26,7 +26,7 @@ def solve(
     """The optimal (w, b, α) with a positive cost for each row, and b = 0 without an intercept."""
     n, d = X.shape
     # A free b absorbs any shift, and centred rows make better conditioned equations.
-    centre = X.mean(axis=0) if intercept else np.zeros(d)
+    centre = X.mean(axis=0, dtype=float) if intercept else np.zeros(d)
     A = np.ones((n, d + intercept), order="F")
     A[:, :d] = X - centre
     A *= y[:, None]
