@@ -26,8 +26,12 @@ def far_from_origin(rng: Random) -> Problem:
     return problem.but(X=problem.X + rng.choice((4096, -10_000, 100_000)))
 
 
-def extreme_cost(rng: Random) -> Problem:
-    return _tame(rng).but(C=rng.choice((1e4, 1e-4, 1e6, 1e-6, 1e-9, 1e9)))
+def huge_cost(rng: Random) -> Problem:
+    return _tame(rng).but(C=rng.choice((1e4, 1e6, 1e9)))
 
 
-STRESS: tuple[Family, ...] = (large_scale, tiny_scale, far_from_origin, extreme_cost)
+def tiny_cost(rng: Random) -> Problem:
+    return _tame(rng).but(C=rng.choice((1e-4, 1e-6, 1e-9)))
+
+
+STRESS: tuple[Family, ...] = (large_scale, tiny_scale, far_from_origin, huge_cost, tiny_cost)

@@ -98,8 +98,10 @@ class Rule:
 
     def outside_box(self, answer: Answer) -> list[int]:
         """The rows whose α is not in [0, c], give or take t·min(c, 2U)."""
-        alpha, costs = _alpha(answer), Rationals.of(self.problem.costs)
-        leeway = costs.at_most(2 * self.bracket.upper) * self.t
+        alpha, costs = _alpha(answer), self.problem.costs
+        # A row of weight 0 has no scale of its own, yet its α may carry rounding like any other.
+        scales = Rationals.of(np.where(costs > 0, costs, costs.max()))
+        leeway = scales.at_most(2 * self.bracket.upper) * self.t
         outside = (alpha + leeway).numerators < 0
         if not self.problem.form.squared:
             outside |= (alpha - costs - leeway).numerators > 0

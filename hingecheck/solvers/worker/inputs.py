@@ -44,11 +44,21 @@ class Inputs:
 
     def scores(self, model: Any) -> dict[str, list[float]]:
         """What the model makes of its training rows, together and one at a time."""
+        negative, positive = self._labels or (-1, 1)
+
+        def score(rows: Array) -> list[float]:
+            scores = np.ravel(model.decision_function(rows.copy()))
+            return [self.orientation(model) * float(value) for value in scores]
+
+        def predict(rows: Array) -> list[float]:
+            """As −1 and +1, with 0 for what is neither label."""
+            labels = np.ravel(model.predict(rows.copy()))
+            return [float(label == positive) - float(label == negative) for label in labels]
+
         found = {}
-        for name, method in (("scores", model.decision_function), ("predictions", model.predict)):
-            singly = [np.ravel(method(row[None].copy()))[0] for row in self.rows]
-            found[name] = np.ravel(method(self.rows.copy())).astype(float).tolist()
-            found[f"row_{name}"] = np.array(singly, float).tolist()
+        for name, method in (("scores", score), ("predictions", predict)):
+            found[name] = method(self.rows)
+            found[f"row_{name}"] = [value for row in self.rows for value in method(row[None])]
         return found
 
     def _labelled(self) -> Array:
