@@ -1,7 +1,7 @@
 """A claim: a statement, and the code that proves, checks or refutes it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -31,6 +31,10 @@ class Claim:
     status: Status
     statement: str
     why: str
+    _: KW_ONLY
+    usually: str = ""  # how it is often taught, if that is false or lacks its condition
+    formula: str = ""  # TeX, as far as matplotlib's mathtext reads it
+    shown: tuple[str, ...] = ()  # the worked examples that refute it or show its condition
     checks: list[tuple[Evidence, Check]] = field(default_factory=list)  # run on the reference
     law: Law | None = None  # run on the plugged-in solver
 

@@ -1,0 +1,138 @@
+"""The role of C.
+
+C is the price of a unit of slack. It runs the fit from the difference of the class means, when
+slack is nearly free, to the hard margin.
+"""
+
+import numpy as np
+
+from hingecheck.claims.claim import Claim, Status
+from hingecheck.claims.law import assume, require
+from hingecheck.claims.solver import Solver
+from hingecheck.problems.families import COSTS
+from hingecheck.properties._tolerance import (
+    PLAIN_SVM,
+    assume_hard_margin,
+    assume_textbook,
+    bias_leeway,
+    gap,
+    length,
+    margins_of,
+    penalised,
+    require_carried_back,
+)
+from hingecheck.reference import Array
+from hingecheck.reference.losses import hinge
+from hingecheck.reports.wording import number
+from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.verdict.rule import Rule
+
+CHAPTER = 5
+
+LEAST_C, MOST_C = min(COSTS), max(COSTS)
+
+c_trades_margin = Claim(
+    "c-trades-margin",
+    Status.HOLDS,
+    "As C grows, ‖w‖ and P* never fall, and the total slack never rises.",
+    "1/C weighs the regulariser. Each of two optima beats the other at its own C, and adding the "
+    "two inequalities orders their slacks, and then their norms. Counts of errors obey no such law.",
+    formula=r"\frac{P}{C} = \sum_i \xi_i + \frac{1}{2C} \Vert w \Vert^2",
+)
+
+
+@c_trades_margin.on_solver(count=8)
+def a_larger_c_buys_less_slack_with_a_longer_w(solver: Solver, problem: Problem) -> None:
+    assume_textbook(problem)
+    other = problem.but(C=problem.C * 4 if problem.C * 4 <= MOST_C else problem.C / 4)
+    low, high = sorted((problem, other), key=lambda posed: posed.C)
+    cheap, dear = solver.rule(low), solver.rule(high)
+    change = f"From C = {low.C:g} to C = {high.C:g}"
+
+    short, long = (length(penalised(posed, solver(posed))) for posed in (low, high))
+    require(
+        short <= long + cheap.drift + dear.drift,
+        f"{change}, ‖w‖ fell from {number(short)} to {number(long)}. Does C weigh the wrong term?",
+    )
+    more, less = _total_loss(cheap, solver(low)), _total_loss(dear, solver(high))
+    require(
+        less <= more + (gap(cheap) + gap(dear)) / (high.C - low.C),
+        f"{change}, the total loss rose from {number(more)} to {number(less)}.",
+    )
+    require(
+        cheap.charged(solver(low)) <= (1 + 2 * cheap.t) * dear.objective(solver(high)),
+        f"{change}, the objective fell, although every (w, b) costs at least as much as before.",
+    )
+
+
+def _total_loss(rule: Rule, answer: Answer) -> float:
+    """Of the answer divided by 1 − t, whose objective the rule bounds."""
+    slack = hinge(margins_of(rule.problem, answer) / float(1 - rule.t))
+    return float((slack**2 if rule.problem.form.squared else slack).sum())
+
+
+large_c_is_hard_margin = Claim(
+    "large-c-is-hard-margin",
+    Status.HOLDS,
+    "On separable data, every C from a finite C* up gives exactly the hard-margin solution.",
+    "C only caps α. Once the cap clears some hard-margin α it changes nothing, so C* is the least "
+    "max αᵢ among those. Each class's α sum to ½‖w‖², so that much is always enough.",
+    formula=r"C^* = \min_{\alpha} \max_i \alpha_i \leq \frac{1}{2} \Vert w_{\mathrm{hard}} \Vert^2",
+    shown=("eight-c-49-over-100", "eight-c-1-over-2"),
+)
+
+
+@large_c_is_hard_margin.on_solver(given=PLAIN_SVM)
+def raising_c_further_changes_nothing(solver: Solver, problem: Problem) -> None:
+    assume_hard_margin(solver.rule(problem))
+    assume(problem.C < MOST_C)
+    harder = problem.but(C=MOST_C)
+    message = f"The margin is already hard, so the fit at C = {MOST_C} should be optimal here too."
+    require_carried_back(solver, problem, solver(harder), solved=harder, message=message)
+
+
+tiny_c_ignores_data = Claim(
+    "tiny-c-ignores-data",
+    Status.HOLDS_IF,
+    "As C → 0, w shrinks. Unbalanced classes then get the majority label everywhere; balanced ones "
+    "keep the direction between the class means.",
+    "With k rows in the smaller class, ‖w‖ ≤ CkD and P* ≤ 2Ck. If the classes are unbalanced a row "
+    "of the larger has m = 1, so once CkD² < 1 every score has its sign. If they are balanced, "
+    "every α reaches C and w = C·Σyx: short, but pointing the right way.",
+    usually="As C → 0 the boundary ignores the data.",
+    formula=r"\Vert w \Vert \leq C k D, \quad P^* \leq 2 C k",
+    shown=("eight-c-1-over-1000",),
+)
+
+
+@tiny_c_ignores_data.on_solver(
+    examples=("pair-small-c", "eight-c-1-over-1000", "nine-c-1-over-1000"),
+    prepare=lambda problem: problem.but(C=LEAST_C),
+    count=5,
+    given=PLAIN_SVM,
+)
+def a_small_c_gives_a_short_w(solver: Solver, problem: Problem) -> None:
+    assume_textbook(problem)
+    answer, rule = solver(problem), solver.rule(problem)
+    X, y, C, D = problem.features, problem.y, problem.C, problem.diameter
+    longest = C * min(np.sum(y > 0), np.sum(y < 0)) * D
+    require(
+        length(answer.w) <= longest + rule.drift,
+        f"‖w‖ is {number(length(answer.w))}. No α exceeds C, so it is at most {number(longest)}.",
+    )
+    if y.sum() == 0 and C * _spread_along_the_means(X, y) <= 2:
+        require(
+            length(answer.w - C * y @ X) <= rule.drift,
+            f"C is so small that every α is C, so w should be C·Σyx = {number(C * y @ X)}.",
+        )
+    if y.sum() != 0 and (longest + rule.drift) * D + bias_leeway(rule) < 1:
+        require(
+            np.all((X @ answer.w + answer.b) * y.sum() > 0),
+            "C is so small that every row should get the label of the larger class.",
+        )
+
+
+def _spread_along_the_means(X: Array, y: Array) -> float:
+    scores = X @ (y @ X)
+    spread: float = scores[y > 0].max() - scores[y < 0].min()
+    return spread

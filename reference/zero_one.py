@@ -1,0 +1,63 @@
+"""The fewest mistakes that any line can make, by exact search in the plane.
+
+As w turns, the order of the scores w·xᵢ changes only where w is normal to a pair of points. So one
+direction from each sector between those normals, with every threshold, meets every labelling that
+a line can make: O(n²) directions, each with a sort.
+"""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, groupby, pairwise
+
+import numpy as np
+
+from hingecheck.reference import Array
+
+Vector = tuple[int, int]
+
+
+def minimise(X: Array, y: Array) -> tuple[int, Array, float]:
+    """(errors, w, b) for X with one or two columns. No point lies on the boundary."""
+    if X.shape[1] > 2:
+        raise ValueError(f"The search is for one or two columns, and X has {X.shape[1]}.")
+    # In whole numbers no rounding can hide a tie.
+    rows = [[Fraction(value) for value in (*row, 0)[:2]] for row in X.tolist()]
+    unit = math.lcm(*(value.denominator for row in rows for value in row))
+    points = [(int(u * unit), int(v * unit)) for u, v in rows]
+
+    # The constant rule is the one to beat. Among equals, the widest gap survives rounding best.
+    positives = int(np.count_nonzero(y > 0))
+    best = min(positives, len(y) - positives), -math.inf
+    w, b = np.zeros(2), 1.0 if 2 * positives >= len(y) else -1.0
+    for p, q in _directions(points):
+        size = max(abs(p), abs(q))
+        scores = [p * u + q * v for u, v in points]
+        for errors, below, above in _thresholds(scores, y):
+            if (found := (errors, (below - above) / (size * unit))) < best:
+                best, w = found, np.array([p / size, q / size])
+                b = -(below + above) / (2 * size * unit)
+    return best[0], w[: X.shape[1]], b
+
+
+def _directions(points: list[Vector]) -> Iterator[Vector]:
+    """±(1, s) for one slope s in each sector."""
+    pairs = combinations(points, 2)
+    ties = sorted({Fraction(c - a, b - d) for (a, b), (c, d) in pairs if b != d})
+    fences = [ties[0] - 2, *ties, ties[-1] + 2] if ties else [Fraction(-1), Fraction(1)]
+    for low, high in pairwise(fences):
+        rise, run = ((low + high) / 2).as_integer_ratio()
+        yield from ((run, rise), (-run, -rise))
+
+
+def _thresholds(scores: list[int], y: Array) -> Iterator[tuple[int, int, int]]:
+    """The errors of a threshold between each score and the next, and those two scores."""
+    ranked = sorted(zip(scores, np.where(y > 0, 1, -1).tolist(), strict=True))
+    levels = [
+        (score, sum(label for _, label in rows))
+        for score, rows in groupby(ranked, key=lambda row: row[0])
+    ]
+    errors = int(np.count_nonzero(y <= 0))
+    for (below, balance), (above, _) in pairwise(levels):
+        errors += balance
+        yield errors, below, above
