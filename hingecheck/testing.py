@@ -1,9 +1,11 @@
 """Claims about solvers as pytest tests."""
 
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -17,7 +19,7 @@ from hingecheck.reports import terminal
 from hingecheck.reports.findings import Outcome
 from hingecheck.reports.report import Report
 from hingecheck.reports.wording import harmless
-from hingecheck.solvers.target import label
+from hingecheck.solvers.target import Command, label
 
 
 @dataclass(eq=False)
@@ -82,19 +84,30 @@ class SolverClaim:
 def parametrize(solvers: Iterable[object], shared: Mapping[str, Any]) -> Callable[..., Any]:
     if isinstance(solvers, str) or not isinstance(solvers, Iterable):
         raise HingecheckError("parametrize_with_claims takes a list of solvers.")
+    pairs = [given if isinstance(given, tuple) else (given, {}) for given in solvers]
+    if not pairs or any(len(pair) != 2 or not isinstance(pair[1], Mapping) for pair in pairs):
+        raise HingecheckError("parametrize_with_claims takes solvers, or pairs (solver, options).")
+    names = Counter(_name(solver) for solver, _ in pairs)
     cases = []
-    for given in solvers:
-        solver, own = given if isinstance(given, tuple) else (given, {})
-        subject = Subject(solver, Options.of({**shared, **own}))
-        name = label(solver).replace(" ", "")
+    for solver, own in pairs:
+        subject, name = Subject(solver, Options.of({**shared, **own})), _name(solver)
+        if names[name] > 1:  # its options tell it apart
+            name += "".join(f"-{key}={value}" for key, value in own.items() if key != "known")
         cases += [
             pytest.param(solver, SolverClaim(claim.id, subject), id=f"{name}-{claim.id}")
             for claim in selected(subject.options)
             if _expected(claim, subject.options)
         ]
-    if not cases:
-        raise HingecheckError("parametrize_with_claims was given no solver.")
     return pytest.mark.parametrize(("solver", "claim"), cases)
+
+
+def _name(solver: object) -> str:
+    """The same on every machine, so without folders."""
+    if isinstance(solver, Command):
+        return " ".join(Path(word).name for word in solver.words)
+    if isinstance(solver, str | Path):
+        return Path(solver).name
+    return label(getattr(solver, "func", solver)).replace(" ", "")
 
 
 def _expected(claim: Claim, options: Options) -> bool:

@@ -6,7 +6,7 @@ kind of problem, within one library or stress claim, or else on the very inputs 
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,9 @@ from hingecheck.errors import HingecheckError
 from hingecheck.files import write
 from hingecheck.problems.records import from_record
 from hingecheck.problems.traits import BY_NAME
+from hingecheck.reports.findings import Outcome
+from hingecheck.verdict.formulation import KernelName
+from hingecheck.verdict.problem import Problem
 
 SCHEMA = 1
 
@@ -36,6 +39,16 @@ class Entry:
     @property
     def is_narrow(self) -> bool:
         return law_of(catalogue.named(self.claim)).scope is not Scope.EVERY_CALL
+
+    def problem(self, session: Session) -> Problem:
+        problem = from_record(self.input, session.options.form)
+        kernel = problem.kernel.name if problem.kernel else KernelName.LINEAR
+        if kernel is not session.pose.kernel:
+            raise HingecheckError(
+                f"The known failure of {self.claim} is for the {kernel} kernel, and the solver's "
+                f"is {session.pose.kernel}. Give each solver a file of its own."
+            )
+        return problem
 
     def covers(self, finding: Finding, solver: Solver) -> bool:
         problem = finding.problem
@@ -59,7 +72,7 @@ class KnownFailures:
             document = json.loads(path.read_bytes())
             if document["schema"] != SCHEMA:
                 raise HingecheckError(f"its schema is {document['schema']!r}, and not {SCHEMA}")
-            return KnownFailures([_checked(Entry(**entry)) for entry in document["failures"]])
+            return KnownFailures([_checked(entry) for entry in document["failures"]])
         except OSError as error:
             raise HingecheckError(f"Cannot read {path}: {error.strerror}.") from None
         except (KeyError, TypeError, ValueError) as error:
@@ -79,21 +92,24 @@ class KnownFailures:
         listed = ",\n".join(f"  {{\n{entry}\n  }}" for entry in entries)
         write(path, f'{{\n "schema": {SCHEMA},\n "failures": [\n{listed}\n ]\n}}\n')
 
-    def replay(self, session: Session) -> None:
-        """Run each entry's own input. One that no longer fails excuses nothing."""
+    def replay(self, session: Session) -> list[Finding]:
+        """Run each entry's own input, and give what failed. One that passes excuses nothing."""
         self.still_failing, self.mended = {}, []
+        findings = []
         for entry in self.entries:
-            claim = catalogue.named(entry.claim)
+            claim, problem = catalogue.named(entry.claim), entry.problem(session)
             if claim not in session.claims or session.why_skipped(claim):
                 continue
             session.stage = f"replaying {entry.claim}"
-            problem = from_record(entry.input, session.options.form)
-            found = session.bench.attempt(claim, problem).findings
-            same = [f for f in found if f.claim is claim and f.symptom == entry.symptom]
-            if same:
-                self.still_failing[entry] = same[0]
-            elif not found:
+            # A short wait, so that a hang does not seem mended on a faster machine.
+            with session.hurried(entry.symptom == "timeout"):
+                trial = session.bench.attempt(claim, problem)
+            findings += trial.findings
+            if own := [finding for finding in trial.findings if finding.claim is claim]:
+                self.still_failing[entry] = own[0]
+            elif trial.outcomes.get(claim.id) is Outcome.PASSED:
                 self.mended.append(entry)
+        return findings
 
     def covers(self, finding: Finding, solver: Solver) -> bool:
         return any(entry.covers(finding, solver) for entry in self.still_failing)
@@ -102,13 +118,22 @@ class KnownFailures:
         return any((e.claim, e.symptom) == (claim.id, "timeout") for e in self.still_failing)
 
 
-def _checked(entry: Entry) -> Entry:
-    claim = catalogue.named(str(entry.claim))
-    if not claim.law or claim.id != entry.claim:
+def _checked(record: dict[str, Any]) -> Entry:
+    kinds = {"claim": str, "reason": str, "symptom": str, "input": dict}
+    for name in kinds:
+        if not record[name] or not str(record[name]).strip():
+            raise HingecheckError(f"the entry for {record['claim']} has no {name}")
+    kinds |= {"only_when": str, "also": list}
+    for name, value in record.items():
+        if name not in kinds:
+            raise HingecheckError(f"an entry holds {', '.join(kinds)}, and not {name}")
+        if not isinstance(value, kinds[name]):
+            raise HingecheckError(f"{name} must be a {kinds[name].__name__}, not {value!r}")
+    entry = Entry(**record)
+    claim = catalogue.named(entry.claim)
+    if not claim.law:
         raise HingecheckError(f"{entry.claim} is not the id of a claim about solvers")
-    if not str(entry.reason).strip():
-        raise HingecheckError(f"the entry for {entry.claim} has no reason")
     if entry.only_when and entry.only_when not in BY_NAME:
         raise HingecheckError(f"only_when is one of {', '.join(BY_NAME)}")
     from_record(entry.input)
-    return entry
+    return replace(entry, claim=claim.id)

@@ -1,5 +1,6 @@
 """Problems as plain data: what reports, snippets and known-failure files hold, and users give."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -49,9 +50,7 @@ def from_record(record: Mapping[str, Any], form: Formulation = STANDARD) -> Prob
     X, y, C = numbers(record["X"], "X"), signs(record["y"]), numbers(record["C"], "C")
     if X.ndim != 2 or len(X) != len(y) or not X.size:
         raise HingecheckError(f"X must have a row for each of the {len(y)} labels, not {X.shape}.")
-    if X.size > MOST_ENTRIES or X.shape[1] > MOST_COLUMNS:
-        limit = f"{MOST_ENTRIES:,} entries and {MOST_COLUMNS:,} columns"
-        raise HingecheckError(f"X has shape {X.shape}; the limit is {limit}.")
+    require_within_limits(*X.shape)
     if C.ndim or C < 1 / LARGEST:
         raise HingecheckError(f"C must be a positive number, not {record['C']!r}.")
     weights = None if record.get("weights") is None else numbers(record["weights"], "weights")
@@ -74,16 +73,24 @@ def from_record(record: Mapping[str, Any], form: Formulation = STANDARD) -> Prob
         bool(record.get("refit")),
         bool(record.get("scores")),
     )
+    narrow = {Layout.INTEGER: np.int64, Layout.FLOAT32: np.float32}.get(layout)
+    if narrow and (abs(X).max() > 1e18 or (X.astype(narrow) != X).any()):
+        raise HingecheckError(f"X cannot be held exactly in the layout {layout}.")
     problem = Problem(X, y, float(C), weights, form, kernel, delivery)
     if not problem.has_both_classes:
         raise HingecheckError("Each class needs a row whose weight is above 0.")
     return problem
 
 
+def require_within_limits(rows: int, columns: int) -> None:
+    if rows * columns > MOST_ENTRIES or columns > MOST_COLUMNS:
+        limit = f"{MOST_ENTRIES:,} entries, zeros included, and {MOST_COLUMNS:,} columns"
+        raise HingecheckError(f"X is too large: the limit is {limit}.")
+
+
 def numbers(values: Any, name: str) -> Array:
     if hasattr(values, "toarray"):
-        if np.prod(values.shape) > MOST_ENTRIES:
-            raise HingecheckError(f"{name} has over {MOST_ENTRIES:,} entries, counting its zeros.")
+        require_within_limits(math.prod(values.shape), 1)
         values = values.toarray()
     try:
         array = np.asarray(values, dtype=float)

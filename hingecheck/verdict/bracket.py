@@ -13,6 +13,7 @@ from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import Rationals, row_combination, row_products
 
 NARROW = Fraction(1, 10**9)  # a relative width that decides every accuracy level
+_FEW_COLUMNS = 50
 _ORACLE_ENTRIES = 20_000  # past this size cvxpy costs more than a second opinion is worth
 
 
@@ -87,10 +88,14 @@ def _proposals(problem: Problem) -> Iterator[Answer]:
     if form.bias is Bias.PENALISED:
         X = np.column_stack([X, np.ones(len(y))])
     intercept = form.bias is Bias.FREE
+    # w* lies in the span of the rows, and a step costs the cube of the dimension.
+    basis = np.linalg.qr(X.T)[0] if X.shape[1] > max(len(X), _FEW_COLUMNS) else None
+    X = X if basis is None else X @ basis
 
     def variants(w: Array, b: float, counted_alpha: Array) -> Iterator[Answer]:
         alpha = np.zeros(problem.n)
         alpha[counted] = counted_alpha
+        w = w if basis is None else basis @ w
         if form.bias is Bias.PENALISED:
             w, b = w[:-1], float(w[-1])
         yield Answer(w, b, alpha)
