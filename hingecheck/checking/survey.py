@@ -44,8 +44,9 @@ class Survey:
 
     def run(self) -> None:
         session = self._session
-        self._known.replay(session)
         sampled = [claim for claim in session.claims if law_of(claim).scope is not Scope.EVERY_CALL]
+        self._meet(sampled)
+        self._record(Trial({}, self._known.replay(session)))
         if len(sampled) < len(session.claims) and not (self._given and sampled):
             self._run_pool()
         self.skipped = {claim.id: session.why_skipped(claim) for claim in session.claims}
@@ -65,6 +66,15 @@ class Survey:
             ):
                 return root
         return ""
+
+    def _meet(self, sampled: Sequence[Claim]) -> None:
+        """A command names its features with its first answer, and some runs need them sooner."""
+        session, weighted = self._session, any(p.weights is not None for p in self._given)
+        unsure = (self._known.entries or self._given) and any(map(session.why_skipped, sampled))
+        if unsure or (weighted and "weights" not in session.running.profile.features):
+            session.solver.reply(session.pose(worked("gap")))
+        if weighted and "weights" not in session.running.profile.features:
+            raise HingecheckError("The rows have weights, but the solver takes no sample_weight.")
 
     def _run_pool(self) -> None:
         session, deaths, hung = self._session, 0, False
