@@ -1,6 +1,6 @@
 """Check one solver from start to finish."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,8 +37,12 @@ def examine(
     certified: Mapping[Problem, Bracket] | None = None,
     progress: Progress | None = None,
     write_known: Path | None = None,
+    observer: Callable[[Session, Survey], None] | None = None,
 ) -> Report:
-    """The report on a solver. `certified` holds brackets that need not be worked out again."""
+    """The report on a solver. `certified` holds brackets that need not be worked out again.
+
+    `observer` is shown the finished run, for what a report leaves out.
+    """
     selected(options)  # a mistyped id should not wait for the solver to load
     kept = options.known or (write_known if write_known and write_known.exists() else None)
     known = KnownFailures.read(Path(kept)) if kept else KnownFailures()
@@ -49,6 +53,8 @@ def examine(
             known.write(write_known)
         else:
             examination.run()
+        if observer:
+            examination.show(observer)
         return examination.report()
 
 
@@ -69,6 +75,9 @@ class _Examination:
                 self._shown.setdefault(finding.claim.id, finding)
                 if finding.claim is not claim:
                     self._explained[claim.id] = finding.claim.id
+
+    def show(self, observer: Callable[[Session, Survey], None]) -> None:
+        observer(self._session, self._survey)
 
     def record_failures(self) -> None:
         """Add each failure to the known ones, and run again for what it was blocking."""

@@ -40,6 +40,7 @@ class Options:
     degree: int | None = None
     coef0: float | None = None
     exercises: Mapping[str, str] = field(default_factory=dict)
+    forbidden: Sequence[str] = ()  # modules whose use the report is to name
     claims: Sequence[str] = ()
     problems: Sequence[Mapping[str, Any]] = ()
     data: Mapping[str, Any] | None = None
@@ -57,6 +58,7 @@ class Options:
             "objective": choice(Objective, self.objective),
             "kernel": self.kernel and choice(KernelName, self.kernel),
             "conventions": tuple(choice(Convention, word) for word in listed(self.conventions)),
+            "forbidden": listed(self.forbidden),
             "claims": listed(self.claims),
             "problems": listed(self.problems),
             "exercises": exercises
@@ -99,6 +101,7 @@ class Options:
             objective=self.objective,
             cost_name=self.cost_name,
             exercises=dict(self.exercises),
+            forbidden=tuple(self.forbidden),
         )
 
     def posing(self, profile: Profile) -> Posing:

@@ -13,9 +13,11 @@ from hingecheck.errors import HingecheckError
 
 if TYPE_CHECKING:
     from hingecheck.checking.options import Options
+    from hingecheck.checking.session import Progress
+    from hingecheck.grading.marking import Marked
 
 
-def _option(metavar: str | None, description: str, *names: str) -> Any:
+def option(metavar: str | None, description: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=description, show_default=False)
 
 
@@ -28,68 +30,76 @@ def check(
         str | None,
         typer.Argument(help="file.py, file.ipynb, file.py:name or package.module:name."),
     ] = None,
-    command: Annotated[str | None, _option("LINE", "Check a program in any language.")] = None,
-    param: Annotated[Words, _option("KEY=VALUE", "A further argument for the solver.")] = None,
+    command: Annotated[str | None, option("LINE", "Check a program in any language.")] = None,
+    assignment: Annotated[Path | None, option("FILE", "Score it by this assignment.")] = None,
+    param: Annotated[Words, option("KEY=VALUE", "A further argument for the solver.")] = None,
     accuracy: Annotated[
-        str | None, _option("LEVEL", "approximate, standard (the default), strict or exact.")
+        str | None, option("LEVEL", "approximate, standard (the default), strict or exact.")
     ] = None,
-    seed: Annotated[int | None, _option("N", "Chooses the problems. 0 by default.")] = None,
-    stress: Annotated[
-        bool, _option(None, "Add extreme scales, offsets and C.", "--stress")
-    ] = False,
+    seed: Annotated[int | None, option("N", "Chooses the problems. 0 by default.")] = None,
+    stress: Annotated[bool, option(None, "Add extreme scales, offsets and C.", "--stress")] = False,
     library: Annotated[
-        bool, _option(None, "Add weights, labels, sparse input, layouts and refits.", "--library")
+        bool, option(None, "Add weights, labels, sparse input, layouts and refits.", "--library")
     ] = False,
-    claim: Annotated[Words, _option("ID", "Of the further claims, run only this.")] = None,
-    exercise: Annotated[Words, _option("NAME[=FUNCTION]", "Require this exercise.")] = None,
-    timeout: Annotated[float | None, _option("SECONDS", "For each call. 10 by default.")] = None,
-    memory: Annotated[int | None, _option("MB", "For the solver. 2048 by default.")] = None,
-    loss: Annotated[str | None, _option("LOSS", "hinge or squared-hinge.", "--loss")] = None,
-    bias: Annotated[str | None, _option("KIND", "free, penalised or none.")] = None,
+    claim: Annotated[Words, option("ID", "Of the further claims, run only this.")] = None,
+    exercise: Annotated[Words, option("NAME[=FUNCTION]", "Require this exercise.")] = None,
+    timeout: Annotated[float | None, option("SECONDS", "For each call. 10 by default.")] = None,
+    memory: Annotated[int | None, option("MB", "For the solver. 2048 by default.")] = None,
+    loss: Annotated[str | None, option("LOSS", "hinge or squared-hinge.", "--loss")] = None,
+    bias: Annotated[str | None, option("KIND", "free, penalised or none.")] = None,
     objective: Annotated[
         str | None,
-        _option(
+        option(
             "FORM", "c-sum, c-mean, lambda-sum, lambda-mean, full-lambda-sum or full-lambda-mean."
         ),
     ] = None,
-    cost_name: Annotated[str | None, _option("NAME", "The parameter that takes C or λ.")] = None,
-    convention: Annotated[Words, _option("WORD", "minus-b, b-first or b-last.")] = None,
-    kernel: Annotated[str | None, _option("NAME", "linear, rbf, poly or precomputed.")] = None,
-    gamma: Annotated[float | None, _option("X", "The kernel's gamma.")] = None,
-    degree: Annotated[int | None, _option("N", "The polynomial kernel's degree.")] = None,
-    coef0: Annotated[float | None, _option("X", "The polynomial kernel's constant.")] = None,
+    cost_name: Annotated[str | None, option("NAME", "The parameter that takes C or λ.")] = None,
+    convention: Annotated[Words, option("WORD", "minus-b, b-first or b-last.")] = None,
+    kernel: Annotated[str | None, option("NAME", "linear, rbf, poly or precomputed.")] = None,
+    gamma: Annotated[float | None, option("X", "The kernel's gamma.")] = None,
+    degree: Annotated[int | None, option("N", "The polynomial kernel's degree.")] = None,
+    coef0: Annotated[float | None, option("X", "The polynomial kernel's constant.")] = None,
     data: Annotated[
-        Path | None, _option("FILE", "Certify one fit of your CSV, LIBSVM or .npz file.")
+        Path | None, option("FILE", "Certify one fit of your CSV, LIBSVM or .npz file.")
     ] = None,
-    cost: Annotated[float | None, _option("X", "C for --data.", "--C")] = None,
-    label_column: Annotated[str | None, _option("NAME", "The CSV column of labels.")] = None,
-    weight_column: Annotated[str | None, _option("NAME", "The CSV column of weights.")] = None,
-    known: Annotated[Path | None, _option("FILE", "Accept the failures in this file.")] = None,
-    write_known: Annotated[Path | None, _option("FILE", "Record today's failures.")] = None,
-    json: Annotated[Path | None, _option("FILE", "Write the report as JSON.")] = None,
-    html: Annotated[Path | None, _option("FILE", "Write the report as a page, with plots.")] = None,
-    junit: Annotated[Path | None, _option("FILE", "Write the report as JUnit XML.")] = None,
+    cost: Annotated[float | None, option("X", "C for --data.", "--C")] = None,
+    label_column: Annotated[str | None, option("NAME", "The CSV column of labels.")] = None,
+    weight_column: Annotated[str | None, option("NAME", "The CSV column of weights.")] = None,
+    known: Annotated[Path | None, option("FILE", "Accept the failures in this file.")] = None,
+    write_known: Annotated[Path | None, option("FILE", "Record today's failures.")] = None,
+    json: Annotated[Path | None, option("FILE", "Write the report as JSON.")] = None,
+    html: Annotated[Path | None, option("FILE", "Write the report as a page, with plots.")] = None,
+    junit: Annotated[Path | None, option("FILE", "Write the report as JUnit XML.")] = None,
     github: Annotated[
-        bool, _option(None, "Write GitHub annotations and a step summary.", "--github")
+        bool, option(None, "Write GitHub annotations and a step summary.", "--github")
     ] = False,
 ) -> None:
     """Hold one solver to the claims."""
     from hingecheck.checking.examination import examine
     from hingecheck.files import write, write_json
     from hingecheck.reports import terminal
+    from hingecheck.reports.wording import harmless
     from hingecheck.solvers.target import Command
 
     if (solver is None) == (command is None):
         raise HingecheckError("Name one solver: a SOLVER such as my_svm.py, or a --command.")
-    options = _options(context.params)
+    marked, title = None, ""
     with progress() as show:
-        subject = solver if command is None else Command(command)
-        report = examine(subject, options, progress=show, write_known=write_known)
+        if assignment:
+            marked, title = _marked(context.params, show)
+            report = marked.report
+        else:
+            subject = solver if command is None else Command(command)
+            options = _options(context.params)
+            report = examine(subject, options, progress=show, write_known=write_known)
+    assert report is not None
     results.print(terminal.report(report))
+    if marked:
+        results.print(f"\n{harmless(marked)}")
     if json:
-        write_json(json, report.to_dict())
+        write_json(json, marked.to_dict() if marked else report.to_dict())
     if html:
-        write(html, report.to_html())
+        write(html, marked.to_html(title) if marked else report.to_html())
     if junit or github:
         from hingecheck.reports import ci
 
@@ -97,7 +107,27 @@ def check(
             write(junit, ci.junit(report))
         if github:
             ci.publish(report)
-    raise typer.Exit(report.exit_code)
+    # Exercises can all pass in a file that lacks the solver.
+    incomplete = marked is not None and marked.score != marked.max_score
+    raise typer.Exit(report.exit_code or int(incomplete))
+
+
+def _marked(flags: dict[str, Any], show: "Progress") -> tuple["Marked", str]:
+    """What `grade` would say on the public seed, and the assignment's title."""
+    from hingecheck.grading.assignment import read
+    from hingecheck.grading.marking import Marker
+
+    free = ("solver", "assignment", "seed", "json", "html", "junit", "github")
+    for name, value in flags.items():
+        if name not in free and (value or type(value) in (int, float)):
+            flag = "C" if name == "cost" else name.replace("_", "-")
+            raise HingecheckError(f"--{flag} does not go with --assignment, which sets the terms.")
+    assignment = read(Path(flags["assignment"]))
+    seed = assignment.seed if flags["seed"] is None else flags["seed"]
+    marked = Marker(assignment, seed, progress=show).mark([flags["solver"]])
+    if marked.report is None:
+        raise HingecheckError("\n".join(marked.flags.values()))
+    return marked, assignment.title
 
 
 def options_from_flags(flags: str) -> "Options":
@@ -121,6 +151,8 @@ def _options(flags: dict[str, Any]) -> "Options":
         "claims": flags["claim"],
         "conventions": flags["convention"],
     }
+    if flags["assignment"]:
+        raise HingecheckError("--assignment is for the command hingecheck check.")
     if (flags["data"] is None) != (flags["cost"] is None):
         raise HingecheckError("--data and --C go together.")
     if flags["data"]:

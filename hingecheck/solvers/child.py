@@ -49,7 +49,7 @@ class Child:
     ) -> None:
         self._megabytes, self._mark = megabytes, secrets.token_hex(8)
         self._longest_line, self._polled = _LONGEST_LINE, time.monotonic()
-        self.cpu_seconds, self.alive = 0.0, True
+        self._cpu_seconds, self._idle_seconds, self.alive = 0.0, 0.0, True
         # A file, not a pipe: all that was printed before a reply is there when the reply comes.
         self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         try:
@@ -82,6 +82,11 @@ class Child:
         # Threads, so that a child that neither reads nor writes cannot block the judge.
         for pump in (self._write, self._read):
             threading.Thread(target=pump, daemon=True).start()
+
+    @property
+    def seconds(self) -> float:
+        """The time that it has computed, or slept while an answer was due."""
+        return self._cpu_seconds + self._idle_seconds
 
     def send(self, message: Mapping[str, Any], reply_numbers: int = 0) -> None:
         self._longest_line = _LONGEST_LINE + 32 * reply_numbers
@@ -126,8 +131,11 @@ class Child:
             previous = self._polled
             runnable = self._measure()
             if cpu is not None:
-                charged += max(self.cpu_seconds - cpu, 0 if runnable else self._polled - previous)
-            cpu = self.cpu_seconds
+                computed = self._cpu_seconds - cpu
+                idle = 0 if runnable else max(self._polled - previous - computed, 0)
+                charged += computed + idle
+                self._idle_seconds += idle
+            cpu = self._cpu_seconds
             if charged > seconds or self._polled - started > WALL_FACTOR * max(seconds, 1):
                 raise Lost("timeout", f"No answer within the time limit of {seconds:g} s.")
 
@@ -144,7 +152,7 @@ class Child:
                         psutil.STATUS_RUNNING,
                         psutil.STATUS_DISK_SLEEP,
                     )
-        self.cpu_seconds, self._polled = max(cpu, self.cpu_seconds), time.monotonic()
+        self._cpu_seconds, self._polled = max(cpu, self._cpu_seconds), time.monotonic()
         if os.fstat(self._output.fileno()).st_size > _LONGEST_LINE:
             self._output.write(self.output().encode())
         if memory > self._megabytes << 20:

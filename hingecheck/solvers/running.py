@@ -70,7 +70,7 @@ class Running:
     def stop(self) -> None:
         """End the process. The next call gets a fresh one."""
         if self._child:
-            self._spent += self._child.cpu_seconds
+            self._spent += self._child.seconds
             self._child.close()
         self._child, self.history = None, []
 
@@ -93,9 +93,8 @@ class Running:
     def _ask(
         self, request: dict[str, Any], seconds: float | None, problem: Problem | None
     ) -> Reply:
-        child, total = self._started(), self.limits.total_seconds
-        if total and self._spent + child.cpu_seconds > total:
-            raise OutOfTime(f"The solver used up its {total:g} s of CPU time for the whole check.")
+        child = self._started()
+        self._require_time_left(child)
         if problem:
             self.history.append(problem.plain)
         child.send(
@@ -113,7 +112,13 @@ class Running:
             self.stop()
             return reply
         self.answered_as = str(message.get("read", self.answered_as))
+        self.forbidden_calls.update(protocol.texts(message.get("forbidden")))
         return protocol.reply(message, child.output(), problem, self._setup.objective)
+
+    def _require_time_left(self, child: Child) -> None:
+        total = self.limits.total_seconds
+        if total and self._spent + child.seconds > total:
+            raise OutOfTime(f"The solver used up its {total:g} s for the whole check.")
 
     def _started(self) -> Child:
         while not self._child:
@@ -130,6 +135,7 @@ class Running:
         message: dict[str, Any] = {}
         try:
             while "protocol" not in message:
+                self._require_time_left(child)
                 importing = message.get("importing", True)
                 message = child.receive(START_SECONDS if importing else self.limits.seconds)
                 if "error" in message:

@@ -49,4 +49,5 @@ class Setup:
     objective: Objective = Objective.C_SUM
     cost_name: str = ""
     exercises: Mapping[str, str] = field(default_factory=dict)  # asked for: its function, or ""
+    forbidden: tuple[str, ...] = ()  # modules whose use is to be reported
     passed_over: Mapping[tuple[str, int], str] = field(default_factory=dict)  # by file and line

@@ -10,6 +10,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from hingecheck.solvers.protocol import VERSION
 from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.worker import exercises, experiments, finding
 from hingecheck.solvers.worker.adapter import Adapter
+from hingecheck.solvers.worker.forbidden import Watch
 from hingecheck.solvers.worker.script import Scripts
 from hingecheck.solvers.worker.tracebacks import describe, own_traceback
 
@@ -28,6 +30,7 @@ Message = dict[str, Any]
 class Worker:
     def __init__(self, setup: Setup, send: Callable[[Message], None]) -> None:
         sys.path += [folder for folder in setup.path if folder not in sys.path]
+        self.watch = Watch(setup.forbidden)
         self.scripts = Scripts(setup.passed_over, send)
         self.exercises: dict[str, Any] = {}
         self.adapter: Adapter | None
@@ -57,6 +60,7 @@ class Worker:
 
     def answer(self, request: Message) -> Message:
         seed(request["seed"])
+        self.watch.called.clear()  # what a demo called while the file loaded does not count
         with warnings.catch_warnings(record=True) as caught:
             try:
                 reply = self._call(request)
@@ -69,7 +73,7 @@ class Worker:
                 if cause := self.scripts.explains(error):
                     reply |= {"error": cause, "symptom": "unloadable"}
         warned = dict.fromkeys(f"{w.category.__name__}: {w.message}"[:500] for w in caught)
-        return reply | {"warnings": list(warned)[:5]}
+        return reply | {"warnings": list(warned)[:5], "forbidden": sorted(self.watch.called)}
 
     def _call(self, request: Message) -> Message:
         if name := request.get("exercise"):
@@ -95,6 +99,8 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     faulthandler.enable()
+    with suppress(OSError):  # if the machine runs out of memory, Linux is to spare the judge
+        Path("/proc/self/oom_score_adj").write_text("1000")
     encode, decode, worker_id = json.JSONEncoder().encode, json.loads, os.getpid()
 
     def send(message: Message) -> None:

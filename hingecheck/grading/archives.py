@@ -1,0 +1,105 @@
+"""The files in a folder or a zip, listed without being read or unpacked."""
+
+import io
+import os
+import re
+import unicodedata
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from hingecheck.errors import HingecheckError
+
+MOST_BYTES, MOST_FILES = 200 << 20, 5_000  # of one submission
+MOST_CLASS_BYTES, MOST_CLASS_FILES = 50 << 30, 500_000
+_LITTER = re.compile(r"\..*|__MACOSX|__pycache__|venv|site-packages|Thumbs\.db|desktop\.ini")
+_UTF8_NAME = 0x800
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: PurePosixPath
+    size: int
+    read: Callable[[], bytes]
+
+    def at(self, *parts: str) -> "Entry":
+        return Entry(PurePosixPath(*parts), self.size, self.read)
+
+
+def in_folder(folder: Path, leave_out: Sequence[Path] = ()) -> Iterator[Entry]:
+    """Links below the top level are not followed: they could lead to another student's work."""
+    excluded = {path.resolve() for path in leave_out}
+
+    def walk(here: Path) -> Iterator[Entry]:
+        for path in sorted(here.iterdir()):
+            if _LITTER.fullmatch(path.name) or (path.is_symlink() and here != folder):
+                continue
+            if path.is_dir() and path.resolve() not in excluded:
+                yield from walk(path)
+            elif path.is_file():
+                name = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
+                yield Entry(_path(name), path.stat().st_size, path.read_bytes)
+
+    return walk(folder)
+
+
+def in_zip(file: Path | io.BytesIO, name: str) -> list[Entry]:
+    try:
+        archive = zipfile.ZipFile(file)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise HingecheckError(f"{name} cannot be read as a zip: {error}.") from None
+    entries = []
+    for info in archive.infolist():
+        path = _path(_name(info).replace("\\", "/"))
+        if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:/", str(path)):
+            raise HingecheckError(f"{name} holds a path that leads out of it: {info.filename}")
+        is_file = path.parts and not info.filename.endswith(("/", "\\"))
+        if is_file and not any(map(_LITTER.fullmatch, path.parts)):
+            entries.append(Entry(path, info.file_size, partial(_unzip, archive, info)))
+    return entries
+
+
+def contents(entries: Sequence[Entry]) -> dict[str, bytes]:
+    """One submission's files, with the zips among them unpacked."""
+    require_within(entries, "The submission", MOST_BYTES, MOST_FILES)
+    try:
+        files = [entry for entry in entries if entry.path.suffix.lower() != ".zip"]
+        for entry in entries:
+            if entry.path.suffix.lower() == ".zip":
+                inner = in_zip(io.BytesIO(entry.read()), entry.path.name)
+                files += [file.at(*entry.path.parent.parts, *file.path.parts) for file in inner]
+                require_within(files, "The submission", MOST_BYTES, MOST_FILES)
+        # A loose file wins over its namesake in a zip.
+        return {str(file.path): file.read() for file in reversed(files)}
+    except OSError as error:
+        raise HingecheckError(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def require_within(entries: Sequence[Entry], name: str, most_bytes: int, most_files: int) -> None:
+    if sum(entry.size for entry in entries) > most_bytes:
+        raise HingecheckError(f"{name} unpacks to over the limit of {most_bytes >> 20:,} MB.")
+    if len(entries) > most_files:
+        raise HingecheckError(f"{name} holds over the limit of {most_files:,} files.")
+
+
+def _name(info: zipfile.ZipInfo) -> str:
+    # Many zip writers store UTF-8 names without saying so.
+    if not info.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return info.filename.encode("cp437").decode()
+    return info.filename
+
+
+def _path(name: str) -> PurePosixPath:
+    return PurePosixPath(unicodedata.normalize("NFC", name))
+
+
+def _unzip(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    try:
+        with archive.open(info) as file:
+            return file.read(info.file_size + 1)  # no more than it declared, even in a buffer
+    except Exception as error:  # each compression method has errors of its own
+        raise HingecheckError(f"{info.filename} cannot be unpacked: {error}.") from None

@@ -1,0 +1,114 @@
+"""Who handed in what: a plain folder, or a download from Canvas or Moodle."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from hingecheck.errors import HingecheckError
+from hingecheck.grading import archives
+from hingecheck.grading.archives import Entry
+from hingecheck.solvers.target import FILE_TYPES
+
+MOST_CANDIDATES = 10
+
+_MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+_CANVAS = re.compile(
+    r"(?:(?P<name>.*?)_)??(?:(?P<late>LATE|late)_)?(?P<id>anon_[A-Za-z0-9]+|\d+)_"
+    r"(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
+)
+_RESUBMITTED = re.compile(r"^([^.]+?)(?:-\d{1,3})+(?=\.)")
+
+
+@dataclass
+class Submission:
+    student: str  # unique in the class
+    name: str  # as the download spells it
+    id: str = ""  # on Canvas or Moodle
+    late: bool = False
+    entries: dict[PurePosixPath, Entry] = field(default_factory=dict)
+
+    def files(self) -> dict[str, bytes]:
+        return archives.contents(list(self.entries.values()))
+
+
+def collect(source: Path, leave_out: Sequence[Path] = ()) -> tuple[list[Submission], list[str]]:
+    """The submissions, and the names of the files that belong to none."""
+    entries = _entries(source, leave_out)
+    loose = [entry.path.name for entry in entries if len(entry.path.parts) == 1]
+    # One student's hw_1_2_final.py does not make a folder a Canvas download.
+    handed_in = [name for name in loose if _is_work(name) or _CANVAS.fullmatch(name)]
+    from_canvas = 2 * len(list(filter(_CANVAS.fullmatch, handed_in))) > len(handed_in)
+    if from_canvas:
+        entries.sort(key=_upload_number)  # so that a later upload replaces an earlier one
+
+    found: dict[str, Submission] = {}
+    strays = []
+    for entry in entries:
+        top, *below = entry.path.parts
+        name, number, late = top if below else entry.path.stem, "", False
+        if match := _MOODLE.fullmatch(top):
+            name, number = match["name"], match["id"]
+            below = below or [match["file"] or top]
+        elif from_canvas and not below and (match := _CANVAS.fullmatch(top)):
+            name, number, late = match["name"] or match["id"], match["id"], bool(match["late"])
+            late |= name == "LATE"
+            name = number if name == "LATE" else name
+            below = [_RESUBMITTED.sub(r"\1", match["file"] or top)]
+        elif not below and not _is_work(top):
+            strays.append(top)
+            continue
+        submission = found.setdefault(number or f"/{name}", Submission(name, name, number))
+        submission.late |= late
+        own = entry.at(*(below or [top]))
+        submission.entries[own.path] = own
+    if not found:
+        raise HingecheckError(f"{source} holds no .py, .ipynb or .zip file and no sub-folder.")
+
+    namesakes = Counter(submission.name for submission in found.values())
+    for submission in found.values():
+        if submission.id and namesakes[submission.name] > 1:
+            submission.student = f"{submission.name} ({submission.id})"
+    return sorted(found.values(), key=lambda s: (s.student.casefold(), s.student)), strays
+
+
+def candidates(files: Iterable[str], wanted: str) -> list[str]:
+    """The files that may hold the solver, likeliest first. The one that was asked for is alone."""
+    code = [PurePosixPath(file) for file in files if file.lower().endswith(FILE_TYPES)]
+    asked = PurePosixPath(wanted.lower())
+
+    def unlikeliness(path: PurePosixPath) -> tuple[object, ...]:
+        stem = path.stem.lower()
+        aside = bool(re.search(r"test|demo|plot|util|setup|__init__|old|copy", stem))
+        named = path.name.lower() == asked.name, stem == asked.stem
+        return not named[0], not named[1], aside, "svm" not in stem, len(path.parts), str(path)
+
+    code.sort(key=unlikeliness)
+    exact = code and code[0].name.lower() == asked.name
+    return [str(path) for path in code[: 1 if exact else MOST_CANDIDATES]]
+
+
+def _entries(source: Path, leave_out: Sequence[Path]) -> list[Entry]:
+    try:
+        if source.is_dir():
+            return list(archives.in_folder(source, leave_out))
+        entries = archives.in_zip(source, str(source))
+    except OSError as error:
+        raise HingecheckError(f"Cannot read {error.filename}: {error.strerror}.") from None
+    limits = archives.MOST_CLASS_BYTES, archives.MOST_CLASS_FILES
+    archives.require_within(entries, str(source), *limits)
+    tops = {entry.path.parts[0] for entry in entries}
+    if len(tops) == 1 and len(entries[0].path.parts) > 1 and not _MOODLE.fullmatch(*tops):
+        # Someone zipped the folder, and not its contents.
+        return [entry.at(*entry.path.parts[1:] or entry.path.parts) for entry in entries]
+    return entries
+
+
+def _is_work(name: str) -> bool:
+    return name.lower().endswith((*FILE_TYPES, ".zip"))
+
+
+def _upload_number(entry: Entry) -> int:
+    match = _CANVAS.fullmatch(entry.path.name)
+    return int(match["upload"] or 0) if match else 0
