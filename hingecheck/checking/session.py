@@ -11,10 +11,12 @@ from hingecheck.claims.claim import Claim
 from hingecheck.claims.law import OPTIMAL, Given, Law, Scope
 from hingecheck.claims.solver import Solver
 from hingecheck.errors import HingecheckError
-from hingecheck.solvers.protocol import Reply
+from hingecheck.problems.pool import Posing
+from hingecheck.solvers.protocol import Fault, Reply
 from hingecheck.solvers.running import Running
+from hingecheck.solvers.setup import Objective
 from hingecheck.verdict.bracket import Bracket
-from hingecheck.verdict.formulation import STANDARD, Bias, KernelName
+from hingecheck.verdict.formulation import Bias, KernelName
 from hingecheck.verdict.problem import Problem
 from hingecheck.verdict.rule import Accuracy
 
@@ -64,11 +66,13 @@ class Session:
         self.solver = Solver(
             self.fit,
             options.accuracy,
-            lambda name, arguments: self._timed(running.exercise, name, arguments),
+            self._exercise,
             certified,
             forgives_rounding=not options.data,
         )
-        found = running.profile.exercises.keys() if self.pose.form == STANDARD else set()
+        # A solver of another problem has helpers of its own, which are no attempts at ours.
+        ours = self.pose == Posing() and options.objective is Objective.C_SUM
+        found = running.profile.exercises.keys() if ours and not options.conventions else set()
         self.claims = [
             claim
             for claim in selected(options)
@@ -123,6 +127,12 @@ class Session:
     def _out_of_reach(self, claim: Claim) -> bool:
         """Whether the law judges a single answer by the rule, which `approximate` does not."""
         return self.approximate and OPTIMAL in (claim.id, *law_of(claim).needs)
+
+    def _exercise(self, name: str, arguments: Mapping[str, object]) -> Reply:
+        if name not in self.running.profile.exercises:
+            function = self.options.exercises.get(name) or "function for it"
+            return Reply(fault=Fault("missing", f"The file defines no {function}."))
+        return self._timed(self.running.exercise, name, arguments)
 
     def _timed(self, call: Callable[..., Reply], *arguments: object, **more: str) -> Reply:
         limit = self.running.limits.seconds

@@ -81,13 +81,10 @@ def call(name: str, function: Any, request: Mapping[str, Any]) -> dict[str, Any]
         return {"value": _plain(once(**values))}
 
     # One margin at a time, so that a loss may be scalar, vectorised, or summed over its input.
-    def loss(t: float) -> Any:
-        try:
-            return once(t=np.array([t]))
-        except (TypeError, ValueError):
-            return once(t=t)
-
-    return {"value": [_plain(loss(t)) for t in request["t"]]}
+    try:
+        return {"value": _plain(once(t=np.array([request["t"]])))}
+    except (TypeError, ValueError):
+        return {"value": _plain(once(t=request["t"]))}
 
 
 def _by_name(function: Any, exercise: Exercise) -> dict[str, str] | None:
