@@ -1,12 +1,17 @@
 """A solver as a law sees it: a function from problems to answers, with the rule to judge them."""
 
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from hingecheck.solvers.protocol import Reply
 from hingecheck.verdict.bracket import Bracket, bracket
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Accuracy, Rule
+
+# Several solvers checked in one process get the same problems.
+_remembered = lru_cache(maxsize=2048)(bracket)
+_LARGEST_REMEMBERED = 1000
 
 
 class NoAnswer(Exception):
@@ -54,7 +59,8 @@ class Solver:
         problem = problem.plain
         if problem not in self._rules:
             if problem not in self.brackets:
-                self.brackets[problem] = bracket(problem)
+                small = problem.features.size <= _LARGEST_REMEMBERED
+                self.brackets[problem] = (_remembered if small else bracket)(problem)
             found = self.brackets[problem]
             self._rules[problem] = Rule(problem, found, self.accuracy, self._forgives_rounding)
         return self._rules[problem]

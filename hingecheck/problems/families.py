@@ -143,9 +143,10 @@ def wide(rng: Random) -> Problem:
 
 
 def close_together(rng: Random) -> Problem:
-    """A small cloud, so that w, b and α are large."""
+    """A small cloud and a large C, so that w, b and α are large, and just how large C is matters."""
     y = labels(rng, rows(rng))
-    return Problem(blobs(rng, y, columns(rng), 0.25, 0.25), y, rng.choice(COSTS))
+    X = blobs(rng, y, columns(rng), 0.25, 0.125)
+    return Problem(X, y, rng.choice([C for C in COSTS if C >= 10]))
 
 
 def sorted_classes(rng: Random) -> Problem:
