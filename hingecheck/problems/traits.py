@@ -96,5 +96,16 @@ def confining_trait(
     return rarest if rarest and shares[rarest] ** len(failed) < 1e-3 else None
 
 
+def only_when(
+    failed: Collection[Problem], tried: Collection[Problem], optimum: Callable[[Problem], Answer]
+) -> str:
+    """In words, the confining trait and then each one that confines the failures further."""
+    conditions = []
+    while trait := confining_trait(failed, tried, optimum):
+        conditions.append(trait.when)
+        tried = [problem for problem in tried if trait.holds(problem, optimum(problem))]
+    return " and ".join(conditions)
+
+
 def is_degenerate(problem: Problem, optimum: Answer) -> bool:
     return any(trait.holds(problem, optimum) for trait in TRAITS if trait.degenerate)

@@ -1,5 +1,6 @@
 """A report for the terminal. Nothing in it is ever read as markup."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -90,7 +91,9 @@ def _grouped(claims: Sequence[ClaimResult]) -> dict[tuple[Outcome, str], list[st
 def _paragraph(words: str, indent: int = 2) -> str:
     margin = " " * indent
     wrapper = textwrap.TextWrapper(WIDTH, margin, margin, break_on_hyphens=False)
-    return "".join(wrapper.fill(line) + "\n" for line in harmless(words).splitlines())
+    # A flag stays on one line with its value, so that it can be copied.
+    lines = re.sub(r"(--[a-z-]+) ", "\\1\0", harmless(words)).splitlines()
+    return "".join(wrapper.fill(line) + "\n" for line in lines).replace("\0", " ")
 
 
 def _block(lines: str, margin: str = "  ") -> str:

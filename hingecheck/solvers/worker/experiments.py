@@ -11,8 +11,9 @@ from unittest import mock
 
 from hingecheck.solvers.worker import vocabulary
 from hingecheck.solvers.worker.adapter import Adapter
+from hingecheck.solvers.worker.script import Scripts
 
-PATIENCE = 30  # how many times as many steps
+PATIENCE = 10  # how many times as many steps
 _CLARABEL = "solver=cp.CLARABEL in cvxpy's solve()"
 _SLSQP = 'method="SLSQP", options={"ftol": 1e-12, "maxiter": 1000} in minimize()'
 _CVXOPT = "abstol, reltol and feastol of 1e-10 in cvxopt's solvers.options"
@@ -21,13 +22,13 @@ _CVXOPT = "abstol, reltol and feastol of 1e-10 in cvxopt's solvers.options"
 def run(name: str, adapter: Adapter, request: Mapping[str, Any]) -> dict[str, Any]:
     """The reply, with the settings that the experiment changed."""
     changed: list[str] = []
-    namespace = getattr(inspect.unwrap(adapter.function), "__globals__", {})
+    namespace = _own_namespaces(adapter)[0]
     with ExitStack() as patches:
         settings = {}
         if name == "tighter-library":
             _tighten_libraries(patches, namespace, changed)
         elif name == "longer-loops":
-            _lengthen_loops(patches, namespace, changed, request)
+            _lengthen_loops(patches, adapter, changed, request)
         else:
             change = _more_steps if name == "more-steps" else _less_tolerance
             settings, constants = change(adapter.settings), change(namespace)
@@ -41,7 +42,7 @@ def run(name: str, adapter: Adapter, request: Mapping[str, Any]) -> dict[str, An
 
 def _more_steps(values: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        key: max(value * PATIENCE, 1000)
+        key: _stretched(value)
         for key, value in values.items()
         if vocabulary.STEPS.search(key.lower()) and type(value) is int and value > 0
     }
@@ -58,19 +59,39 @@ def _less_tolerance(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _lengthen_loops(
-    patches: ExitStack, namespace: dict[str, Any], changed: list[str], request: Mapping[str, Any]
+    patches: ExitStack, adapter: Adapter, changed: list[str], request: Mapping[str, Any]
 ) -> None:
-    """Stretch each range() of the solver's file that counts steps, and not rows or columns."""
-    n, d = len(request["X"]), len(request["X"][0])
+    """Stretch each range() that counts steps: one that is the same for a problem of another size."""
+    other_size: set[tuple[object, ...]] = set()
+    recording = True
 
     def longer(*bounds: int) -> range:
-        steps = builtins.range(*bounds)
-        if steps.step != 1 or steps.start > 1 or min(abs(steps.stop - k) for k in (0, n, d)) <= 1:
-            return steps
-        changed.append(f"{PATIENCE} times as many steps as range({', '.join(map(str, bounds))})")
-        return builtins.range(steps.start, max(steps.stop * PATIENCE, 1000))
+        caller, steps = sys._getframe(1), builtins.range(*bounds)
+        site = (caller.f_code, caller.f_lineno, bounds)
+        if recording:
+            other_size.add(site)
+        elif site in other_size and sum(seen[:2] == site[:2] for seen in other_size) == 1:
+            stop = _stretched(steps.stop)
+            changed.append(f"{stop} steps in place of {steps.stop} at line {caller.f_lineno}")
+            return builtins.range(steps.start, stop, steps.step)
+        return steps
 
-    patches.enter_context(mock.patch.dict(namespace, {"range": longer}))
+    for namespace in _own_namespaces(adapter):
+        patches.enter_context(mock.patch.dict(namespace, {"range": longer}))
+    X, y = request["X"], request["y"]
+    adapter.fit({**request, "X": [[*row, 0] for row in (*X, X[0])], "y": [*y, y[0]]})
+    recording = False
+
+
+def _own_namespaces(adapter: Adapter) -> list[dict[str, Any]]:
+    """The globals of the solver's module, and of the files beside it that it imported."""
+    own = getattr(inspect.unwrap(adapter.function), "__globals__", {})
+    siblings = [m for m in sys.modules.values() if isinstance(getattr(m, "__loader__", 0), Scripts)]
+    return [own, *(vars(module) for module in siblings if vars(module) is not own)]
+
+
+def _stretched(steps: int) -> int:
+    return max(steps * PATIENCE, 2000)
 
 
 def _tighten_libraries(patches: ExitStack, namespace: dict[str, Any], changed: list[str]) -> None:
@@ -97,7 +118,8 @@ def _tighten_libraries(patches: ExitStack, namespace: dict[str, Any], changed: l
         return qp(*arguments, **keywords | {"options": options})
 
     def libsvm(fit: Any, model: Any, *arguments: Any, **keywords: Any) -> Any:
-        model.tol = min(model.tol, 1e-4)
+        if model.tol > 1e-3:
+            model.tol = 1e-4
         return fit(model, *arguments, **keywords)
 
     if module := sys.modules.get("cvxpy"):

@@ -1,0 +1,84 @@
+"""Every cause that can be named, with a hint that points the way and does not walk it."""
+
+from hingecheck.reports.findings import Diagnosis
+
+# id: the hint, and the claim to read.
+CAUSES = {
+    "wrong-bias": (
+        "Only a row whose α is strictly between 0 and C must lie on the margin, and there may be "
+        "no such row. With w fixed, sketch the objective as a function of b: where is it lowest?",
+        "solution-unique",
+    ),
+    "bias-sign": (
+        "The score is w·x + b. Put a point of the margin into that, and solve for b. If your score "
+        "is meant to be w·x − b, declare it: --convention minus-b.",
+        "two-forms-agree",
+    ),
+    "flipped-sign": (
+        "A positive score should mean y = +1. Follow the sign of y from the constraints to w.",
+        "functional-vs-geometric",
+    ),
+    "penalised-bias": (
+        "Moving all the data should move the boundary at no cost. What does a column of ones, or "
+        "decay applied to b, put inside ‖w‖²? If it is intended, declare it: --bias penalised.",
+        "two-forms-agree",
+    ),
+    "no-bias": (
+        "Every boundary passes through the origin. Which constraint of the dual does b bring with "
+        "it? If it is intended, declare it: --bias none.",
+        "dual-problem",
+    ),
+    "free-bias": ("Its b is not what was declared. Leave out --bias.", "two-forms-agree"),
+    "squared-hinge": (
+        "The hinge charges twice the violation twice as much, not four times. Look at how the "
+        "slack enters the objective. If it is intended, declare it: --loss squared-hinge.",
+        "hinge-pieces",
+    ),
+    "plain-hinge": ("Its loss is not what was declared. Leave out --loss.", "hinge-pieces"),
+    "mean-loss": (
+        "Each added row should add its own loss, and not dilute the others. Look for a mean or a "
+        "division by n. If it is intended, declare it: --objective c-mean.",
+        "two-forms-agree",
+    ),
+    "scaled-c": (
+        "Only the ratio of the two terms matters. Compare the constant before ‖w‖², the one before "
+        "the losses and the bound on α with the objective; leaving out the ½ halves C.",
+        "c-trades-margin",
+    ),
+    "inverse-c": (
+        "A larger C should make violations dearer. Which term does yours multiply? If the argument "
+        "is meant as λ, declare it: --objective lambda-sum or lambda-mean, with --cost-name.",
+        "c-trades-margin",
+    ),
+    "ignores-c": (
+        "Follow C from the argument to where it is used: it weighs the losses in the primal, and "
+        "bounds α in the dual.",
+        "c-trades-margin",
+    ),
+    "rescaled-data": (
+        "Scaling a column changes what ‖w‖² charges for it, and so the optimum. Solve the problem "
+        "as it is given.",
+        "unit-margin-normalisation",
+    ),
+    "ignores-row": ("Check the bounds of the loops and slices over the rows.", "row-order-free"),
+    "rounded": ("Round when you print, and return every digit.", "solution-unique"),
+    "wrong-alpha": (
+        "α holds one multiplier for each row, in the rows' order, between 0 and C, and with "
+        "w = Σαyx. Check those on the small problem above.",
+        "dual-problem",
+    ),
+    "not-converged": (
+        "A fixed number of steps proves nothing. What could you measure to know that you have "
+        "arrived? With subgradients, the step must also shrink, but not too fast.",
+        "many-free-means-unconverged",
+    ),
+    "loose-tolerance": (
+        "A QP solver stops at its own tolerance, which at its defaults is too wide for some of "
+        "these problems. Its status says 'optimal' all the same.",
+        "objective-well-defined",
+    ),
+}
+
+
+def named(cause: str, text: str) -> Diagnosis:
+    return Diagnosis(cause, text, *CAUSES[cause])

@@ -1,0 +1,157 @@
+"""Neighbouring problems: another loss, another b, another C. Does the solver solve one of them?"""
+
+import itertools
+import statistics
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from hingecheck.checking.diagnosis import causes
+from hingecheck.checking.diagnosis.bias import best_bias, describe_bias
+from hingecheck.checking.diagnosis.probes import FEWEST_EASY, Explanation, Probes
+from hingecheck.reports.findings import Diagnosis
+from hingecheck.verdict.formulation import Bias, Formulation, Loss
+from hingecheck.verdict.problem import Answer, Problem
+
+_ROUND_FACTORS = (0.01, 0.1, 0.2, 0.25, 0.5, 1, 2, 4, 5, 10, 100, 1000)
+_HARD_MARGIN = 1e6
+_FORM_CAUSES = {
+    Loss.HINGE: ("plain-hinge", "the plain hinge loss"),
+    Loss.SQUARED_HINGE: ("squared-hinge", "the squared hinge loss"),
+    Bias.FREE: ("free-bias", "a free b"),
+    Bias.PENALISED: ("penalised-bias", "½b² added to the objective"),
+    Bias.NONE: ("no-bias", "b fixed at 0"),
+}
+
+
+@dataclass(frozen=True)
+class Cost:
+    """The cost that the solver uses: factor · C^of_c · n^of_n."""
+
+    factor: float = 1
+    of_c: int = 1
+    of_n: int = 0
+
+    def __call__(self, problem: Problem) -> float:
+        return float(self.factor * problem.C**self.of_c * float(problem.n) ** self.of_n)
+
+    def causes(self, lead: str) -> Iterator[Diagnosis]:
+        times = "" if self.factor == 1 else f"{self.factor:g}·"
+        rows = {-1: "/n", 0: "", 1: "·n"}[self.of_n]
+        if self.of_c == 0:
+            used = "a hard margin" if self.factor >= _HARD_MARGIN else f"C = {self.factor:g}{rows}"
+            yield causes.named("ignores-c", f"{lead} {used}, whatever C is given.")
+        elif self.of_c < 0:
+            yield causes.named("inverse-c", f"{lead} {self.factor:g}/C{rows} in place of C.")
+        else:
+            if self.of_n < 0:
+                yield causes.named("mean-loss", f"{lead} the mean of the losses, not their sum.")
+            if times or self.of_n > 0:
+                yield causes.named("scaled-c", f"{lead} {times}C{rows} in place of C.")
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    form: Formulation
+    cost: Cost
+    sign: int  # of b
+
+    def __call__(self, problem: Problem, answer: Answer) -> tuple[Problem, Answer]:
+        posed = problem.but(form=self.form, C=self.cost(problem))
+        return posed, Answer(answer.w, self.sign * answer.b, answer.alpha)
+
+    def causes(self, declared: Formulation, lead: str) -> list[Diagnosis]:
+        changed = {self.form.loss, self.form.bias} - {declared.loss, declared.bias}
+        found = [
+            causes.named(cause, f"{lead} {what}.")
+            for choice, (cause, what) in _FORM_CAUSES.items()
+            if choice in changed
+        ]
+        if self.sign < 0:
+            found.append(causes.named("bias-sign", f"{lead} the score w·x − b."))
+        return [*found, *self.cost.causes(lead)]
+
+
+def solved_exactly(probes: Probes) -> list[Diagnosis]:
+    lead, declared = "Every answer is optimal for", probes.session.options.form
+    if not probes.answers:
+        return []
+    for neighbour in _neighbours(probes):
+        # Where only α fails, w is within tolerance of several problems, and α must choose.
+        if probes.explained_by(neighbour) and (probes.wrong or _alpha_fits(probes, neighbour)):
+            return neighbour.causes(declared, lead)
+    return []
+
+
+def solved_nearly(probes: Probes) -> list[Diagnosis]:
+    """For iterative solvers: the problem that the answers are all close to, and far closer."""
+    ours = probes.excesses()
+    if len(probes.answers) < FEWEST_EASY:
+        return []
+    declared, sample = probes.session.options.form, list(probes.answers.items())[:FEWEST_EASY]
+
+    def fits(explanation: Explanation) -> bool:
+        theirs = []
+        for probe in sample:
+            theirs.append(probes.excess(*explanation(*probe)))
+            if theirs[-1] > 0.05:
+                return False
+        return statistics.median(theirs) < min(2e-3, statistics.median(ours) / 10)
+
+    if statistics.median(ours) < 2e-3:
+        return []
+    for neighbour in _neighbours(probes):
+        if neighbour.cost.factor in _ROUND_FACTORS and fits(neighbour):
+            return neighbour.causes(declared, "Every answer is nearly optimal for")
+    if declared.bias is Bias.FREE and fits(lambda p, answer: (p, best_bias(probes, p, answer))):
+        return describe_bias(probes, "w is nearly right on every problem, and b is not.", False)
+    return []
+
+
+def _alpha_fits(probes: Probes, neighbour: Neighbour) -> bool:
+    posed = (neighbour(*probe) for probe in probes.answers.items())
+    return all(
+        a.alpha is not None and a.finite and probes.rule(p).accepts_alpha(a) for p, a in posed
+    )
+
+
+def _neighbours(probes: Probes) -> list[Neighbour]:
+    """Those with the fewest changes first."""
+    declared = probes.session.options.form
+    candidates = [
+        Neighbour(Formulation(loss, bias), cost, sign)
+        for loss in Loss
+        for cost in _costs(probes, loss)
+        for bias, sign in itertools.product(Bias, (1, -1))
+        if sign > 0 or bias is not Bias.NONE
+    ]
+    changes = {neighbour: len(neighbour.causes(declared, "")) for neighbour in candidates}
+    return sorted(filter(changes.__getitem__, changes), key=changes.__getitem__)
+
+
+def _costs(probes: Probes, loss: Loss) -> Iterator[Cost]:
+    """The usual costs, and each kind of cost with the factor that one measurement implies."""
+    yield from (Cost(), Cost(of_n=-1), Cost(2), Cost(0.5), Cost(of_c=0))
+    if probes.session.pose(_pair(1)).kernel:
+        return
+    measured = _measured_cost(probes, loss)
+    for of_c, of_n in ((1, 0), (1, -1), (1, 1), (0, 0), (0, -1), (-1, 0), (-1, -1)):
+        factor = measured / Cost(1, of_c, of_n)(_pair(1))
+        if factor > 0:
+            yield from (Cost(f, of_c, of_n) for f in _ROUND_FACTORS if 0.9 < factor / f < 1.1)
+            yield Cost(float(f"{factor:.3g}"), of_c, of_n)
+
+
+def _pair(x: float) -> Problem:
+    return Problem([[-x], [x]], [-1, 1], 0.25)  # type: ignore[arg-type]
+
+
+def _measured_cost(probes: Probes, loss: Loss) -> float:
+    """On the points ∓x, with both inside the margin, w is 2cx, or 4cx(1 − wx) if squared."""
+    for x in (1 / 2, 1 / 16, 1 / 256):
+        answer = probes.session.solver.reply(probes.session.pose(_pair(x))).answer
+        if not answer or not answer.finite:
+            return 0
+        w = float(answer.w[0])
+        if w * x < 0.9:
+            return w / (2 * x) if loss is Loss.HINGE else w / (4 * x * (1 - w * x))
+    return _HARD_MARGIN
