@@ -1,0 +1,77 @@
+"""How often does each kind of test fail a correct solver?
+
+    python benchmarks/false_alarms.py [--seeds 100]
+"""
+
+import argparse
+import contextlib
+import io
+import os
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+os.environ["OMP_NUM_THREADS"] = "1"
+
+import numpy as np
+import peers
+from sklearn.svm import SVC
+
+import hingecheck
+from hingecheck.solvers import protocol
+from hingecheck.solvers.setup import Objective, Setup
+from hingecheck.solvers.worker.adapter import Adapter
+from hingecheck.verdict.problem import Problem
+
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "planted"))
+import right
+
+SOLVERS = {name: getattr(right, name) for name in right.NAMES} | {"SVC": SVC(kernel="linear")}
+ESTIMATOR_CHECK_SEEDS = 3  # its data is fixed, so a seed changes only the solver's own choices
+
+
+def as_function(solver, X, y, C):
+    problem = Problem(X, y, C)
+    with contextlib.redirect_stdout(io.StringIO()):
+        message = Adapter(solver, Setup()).fit(protocol.request(problem, Objective.C_SUM))
+    answer = protocol.reply(message, "", problem, Objective.C_SUM).answer
+    return answer.w, answer.b
+
+
+def run_seed(seed):
+    runs, alarms, most_calls = Counter(), Counter(), 0
+    for name, solver in SOLVERS.items():
+        report = hingecheck.check(solver, seed=seed)
+        most_calls = max(most_calls, report.solver_calls)
+        verdicts = {"hingecheck": report.passed and not report.diagnoses}
+        if not report.passed:
+            print(report, flush=True)
+        np.random.seed(seed)
+        for peer in peers.PEERS:
+            if peer != "check_estimator" or seed < ESTIMATOR_CHECK_SEEDS:
+                verdicts[peer] = peers.passes(peer, partial(as_function, solver), seed, seconds=60)
+        for test, passed in verdicts.items():
+            runs[test] += 1
+            alarms[test, name] += not passed
+    print(f"seed {seed} done", file=sys.stderr, flush=True)
+    return runs, alarms, most_calls
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    arguments = parser.parse_args()
+    with ProcessPoolExecutor(arguments.jobs) as pool:
+        runs, alarms, calls = zip(*pool.map(run_seed, range(arguments.seeds)), strict=True)
+    runs, alarms = sum(runs, Counter()), sum(alarms, Counter())
+    print(f"{len(SOLVERS)} solvers, {arguments.seeds} seeds, at most {max(calls)} calls a check")
+    for test, count in runs.items():
+        failed = {name: times for (which, name), times in alarms.items() if which == test}
+        print(f"{test:24}{sum(failed.values()):5} of {count}  {failed or ''}")
+
+
+if __name__ == "__main__":
+    main()
