@@ -31,19 +31,22 @@ class Entry:
 
 def in_folder(folder: Path, leave_out: Sequence[Path] = ()) -> Iterator[Entry]:
     """Links below the top level are not followed: they could lead to another student's work."""
-    excluded = {path.resolve() for path in leave_out}
 
     def walk(here: Path) -> Iterator[Entry]:
-        for path in sorted(here.iterdir()):
-            if _LITTER.fullmatch(path.name) or (path.is_symlink() and here != folder):
+        for path in _listed(here, leave_out):
+            if path.is_symlink() and here != folder:
                 continue
-            if path.is_dir() and path.resolve() not in excluded:
+            if path.is_dir():
                 yield from walk(path)
             elif path.is_file():
-                name = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
-                yield Entry(_path(name), path.stat().st_size, path.read_bytes)
+                yield Entry(_relative(path, folder), path.stat().st_size, path.read_bytes)
 
     return walk(folder)
+
+
+def sub_folders(folder: Path, leave_out: Sequence[Path]) -> list[str]:
+    listed = _listed(folder, leave_out) if folder.is_dir() else []
+    return [str(_relative(path, folder)) for path in listed if path.is_dir()]
 
 
 def in_zip(file: Path | io.BytesIO, name: str) -> list[Entry]:
@@ -83,6 +86,16 @@ def require_within(entries: Sequence[Entry], name: str, most_bytes: int, most_fi
         raise HingecheckError(f"{name} unpacks to over the limit of {most_bytes >> 20:,} MB.")
     if len(entries) > most_files:
         raise HingecheckError(f"{name} holds over the limit of {most_files:,} files.")
+
+
+def _listed(folder: Path, leave_out: Sequence[Path]) -> list[Path]:
+    excluded = {os.path.realpath(path) for path in leave_out}
+    paths = [path for path in folder.iterdir() if not _LITTER.fullmatch(path.name)]
+    return sorted(path for path in paths if os.path.realpath(path) not in excluded)
+
+
+def _relative(path: Path, folder: Path) -> PurePosixPath:
+    return _path(os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace"))
 
 
 def _name(info: zipfile.ZipInfo) -> str:

@@ -70,7 +70,7 @@ class LimitsTable(Table):
 
 
 class Assignment(Table):
-    version: Literal[1] = Field(1, alias="schema")
+    version: Literal[1] = Field(default=1, alias="schema")
     title: str = "Soft-margin SVM"
     preset: Annotated[Literal["qp", "smo", "subgradient"], Word] = "qp"
     seed: Seed = 0
@@ -118,7 +118,7 @@ class Assignment(Table):
 
 
 class Private(Table):
-    version: Literal[1] = Field(1, alias="schema")
+    version: Literal[1] = Field(default=1, alias="schema")
     seed: Seed
 
 

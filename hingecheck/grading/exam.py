@@ -54,11 +54,12 @@ class Exam:
         """The exam, with the optimum of every problem that a correct solver will meet."""
         self.require_a_working_judge()
         asked, found = self.assignment.options(self.seed), dict[Problem, Bracket]()
-        examine(
-            partial(_optimum, asked.form),
-            Options(accuracy=asked.accuracy, seed=self.seed, loss=asked.loss, bias=asked.bias),
-            observer=lambda session, _: found.update(session.solver.brackets),
-        )
+        if self.assignment.solver.points:
+            examine(
+                partial(_optimum, asked.form),
+                Options(accuracy=asked.accuracy, seed=self.seed, loss=asked.loss, bias=asked.bias),
+                observer=lambda session, _: found.update(session.solver.brackets),
+            )
         return replace(self, brackets=pickle.dumps(found))
 
     def require_a_working_judge(self) -> None:

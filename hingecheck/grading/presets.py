@@ -90,12 +90,16 @@ def render_text(template: str, **context: Any) -> str:
     return environment.get_template(template).render(context)
 
 
+def _call(function: str, *arguments: str) -> str:
+    return f"{function}({', '.join(arguments)})"
+
+
 def _context(terms: Assignment) -> dict[str, Any]:
     solver = terms.solver
     form = Formulation(solver.loss, solver.bias)
     tasks = [
         {
-            "call": f"{exercise.function or _TASKS[name][0]}({', '.join(EXERCISES[name].arguments)})",
+            "call": _call(exercise.function or _TASKS[name][0], *EXERCISES[name].arguments),
             "returns": _TASKS[name][1],
             "points": exercise.points,
         }
@@ -108,7 +112,7 @@ def _context(terms: Assignment) -> dict[str, Any]:
         "terms": terms,
         "solver": solver,
         "form": form,
-        "call": f"{solver.name or 'fit'}({', '.join(['X', 'y', cost, *solver.params])})",
+        "call": _call(solver.name or "fit", "X", "y", cost, *solver.params),
         "cost": cost,
         "returns": returns,
         "tasks": tasks,

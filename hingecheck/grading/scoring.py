@@ -1,6 +1,8 @@
 """From what a check found to points, with the reason for each."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from hingecheck.checking.session import Session
 from hingecheck.checking.survey import Survey
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.grading.assignment import Assignment
-from hingecheck.problems.traits import is_degenerate
+from hingecheck.problems.traits import BY_NAME, is_degenerate
 from hingecheck.reports.findings import ClaimResult, Outcome
 from hingecheck.reports.report import Report
 
@@ -31,9 +33,8 @@ class Spread:
 
     tried: int = 0
     unanswered: int = 0
-    wrong: int = 0
-    ordinary: int = 0  # those of the tried that are not degenerate
-    ordinary_wrong: int = 0
+    rate: float = 0.0  # in the kind of ordinary problem on which it does worse
+    extent: str = ""  # that rate, in words
 
     @staticmethod
     def of(session: Session, survey: Survey) -> "Spread":
@@ -47,17 +48,22 @@ class Spread:
             wrong &= set(survey.failed)
         elif survey.findings[OPTIMAL]:
             wrong |= {p for p in answers if solver.rule(p).excess(answers[p]) > NINETIETH}
+        tried = len(survey.replies)
         if not wrong:
-            return Spread(len(survey.replies))
-        ordinary = {p for p in survey.replies if not is_degenerate(p, solver.optimum(p))}
-        counts = len(wrong), len(ordinary), len(ordinary & wrong)
-        return Spread(len(survey.replies), unanswered, *counts)
-
-    @property
-    def rate(self) -> float:
-        if self.ordinary:
-            return self.ordinary_wrong / self.ordinary
-        return self.wrong / self.tried if self.tried else 0.0
+            return Spread(tried)
+        # A wrong C shows only where α meets its bound, so the other problems must not dilute it.
+        kinds: dict[str, list[bool]] = defaultdict(list)
+        for problem in survey.replies:
+            optimum = solver.optimum(problem)
+            if not is_degenerate(problem, optimum):
+                some = "some" if BY_NAME["at-bound"].holds(problem, optimum) else "no"
+                kinds[f"ordinary problems in which {some} α reaches C"].append(problem in wrong)
+        kinds = kinds or {"problems": [problem in wrong for problem in survey.replies]}
+        kind, failures = max(kinds.items(), key=lambda item: fmean(item[1]))
+        extent = f"{sum(failures)} of the {len(failures)} {kind}"
+        if not any(failures):
+            extent = f"{len(wrong)} of {tried} problems, all of them degenerate"
+        return Spread(tried, unanswered, fmean(failures), extent)
 
 
 def has_solver(report: Report) -> bool:
@@ -70,7 +76,7 @@ def marks(assignment: Assignment, report: Report | None, spread: Spread) -> list
     if points := assignment.solver.points:
         share, reason = _solver_credit(assignment, report, spread)
         found.append(Mark("solver", round(share * points, 2), points, reason))
-    claims = {claim.id: claim for claim in report.claims} if report else {}
+    claims = {claim.id: claim for claim in report.claims} if report is not None else {}
     for name, exercise in assignment.exercises.items():
         share, reason = _exercise_credit(claims.get(f"exercise-{name}"))
         found.append(Mark(f"exercise {name}", share * exercise.points, exercise.points, reason))
@@ -88,16 +94,13 @@ def _solver_credit(
         return 1, "Every claim holds."
     if spread.unanswered == spread.tried:
         return 0, f"It answered none of the {spread.tried} problems tried."
-    share = float(np.interp(spread.rate, (0, 0.5, 1), assignment.solver.partial_credit))
-    if not spread.wrong:
-        extent = f"It fails {', '.join(failed)}, but no answer to a set problem is far off"
-    elif spread.ordinary and not spread.ordinary_wrong:
-        extent = f"It fails on {spread.wrong} of {spread.tried} problems, all of them degenerate"
-    elif spread.ordinary:
-        extent = f"It fails on {spread.ordinary_wrong} of {spread.ordinary} ordinary problems"
-    else:
-        extent = f"It fails on {spread.wrong} of {spread.tried} problems"
-    return share, f"{extent}, which earns {share:.0%}."
+    share = round(float(np.interp(spread.rate, (0, 1 / 3, 1), assignment.solver.partial_credit)), 2)
+    if not spread.extent:
+        return (
+            share,
+            f"It fails {', '.join(failed)}, but no (w, b) is far off. That earns {share:.0%}.",
+        )
+    return share, f"It fails on {spread.extent}. That earns {share:.0%}."
 
 
 def _exercise_credit(claim: ClaimResult | None) -> tuple[float, str]:

@@ -63,6 +63,11 @@ def collect(source: Path, leave_out: Sequence[Path] = ()) -> tuple[list[Submissi
         submission.late |= late
         own = entry.at(*(below or [top]))
         submission.entries[own.path] = own
+    # An empty folder is a student who handed in nothing, and is not to vanish from the list.
+    for folder in archives.sub_folders(source, leave_out):
+        match = _MOODLE.fullmatch(folder)
+        name, number = (match["name"], match["id"]) if match else (folder, "")
+        found.setdefault(number or f"/{name}", Submission(name, name, number))
     if not found:
         raise HingecheckError(f"{source} holds no .py, .ipynb or .zip file and no sub-folder.")
 
@@ -99,7 +104,7 @@ def _entries(source: Path, leave_out: Sequence[Path]) -> list[Entry]:
     limits = archives.MOST_CLASS_BYTES, archives.MOST_CLASS_FILES
     archives.require_within(entries, str(source), *limits)
     tops = {entry.path.parts[0] for entry in entries}
-    if len(tops) == 1 and len(entries[0].path.parts) > 1 and not _MOODLE.fullmatch(*tops):
+    if len(tops) == 1 and len(entries[0].path.parts) > 1 and not _MOODLE.fullmatch(tops.pop()):
         # Someone zipped the folder, and not its contents.
         return [entry.at(*entry.path.parts[1:] or entry.path.parts) for entry in entries]
     return entries
