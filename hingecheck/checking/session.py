@@ -142,7 +142,7 @@ class Session:
         reply = call(*arguments, limit, **more)
         if reply.fault and reply.fault.symptom == "timeout":
             self.timeouts += 1
-        elif warm:
+        elif warm and self.stage == "checking":  # a near-stall under stress is no guide
             self._slowest = max(self._slowest, time.monotonic() - started)
         if self._progress:
             self._progress(self.stage, self.running.calls)

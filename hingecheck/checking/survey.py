@@ -20,6 +20,7 @@ from hingecheck.verdict.problem import Problem
 
 # Past these, more failures would only repeat what is known. A death costs a restart.
 MOST_FAILURES, MOST_DEATHS = 60, 5
+MOST_KNOWN_HANGS = 3  # for one claim
 DEATHS = ("timeout", "memory", "exit", "garbage")
 _UNUSABLE = ("unreadable", "unloadable")
 
@@ -102,9 +103,12 @@ class Survey:
         session, law = self._session, law_of(claim)
         session.stage = claim.id
         wanted = len(self._given) or law.count + len(law.examples)
+        enough_hangs = session.timeouts + MOST_KNOWN_HANGS
         for problem in self._given or self._problems_for(claim):
             with session.hurried(self._known.expects_a_hang(claim)):
                 findings = self._record(session.bench.attempt(claim, problem))
+            if session.timeouts >= enough_hangs and not self._exhaustive:
+                return
             tried = self.outcomes[claim.id]
             refused = law.scope is Scope.LIBRARY and tried[Outcome.SKIPPED] >= wanted
             if findings or refused or tried.total() - tried[Outcome.SKIPPED] >= wanted:
