@@ -70,8 +70,7 @@ WITHOUT_ALPHA = {
     "any-third-name": function("w, b", "fit(X, y, penalty)").replace("y, C)", "y, penalty)"),
     "decorated": "def timed(f):\n    return lambda *a, **k: f(*a, **k)\n@timed\n"
     + function("w, b", "fit(X, y, C)"),
-    "instance": "from sklearn.svm import SVC\nclass Shy(SVC):\n    dual_coef = None\n"
-    "def fit(X, y, C):\n    m = SVC(C=C, kernel='linear').fit(X, y)\n    return m.coef_, m.intercept_",
+    "object": estimator("self.w, self.b = w, b") + "model = Machine()\n",
 }
 
 
@@ -136,15 +135,15 @@ def test_a_notebook_with_magics_shell_lines_and_plots(check):
     cells = [
         "%matplotlib inline\n!pip install \\\n  numpy\nfiles = !ls\nnp.sum?\n" + HEAD,
         "%%bash\nexit 1",
-        "%%time\nodd = (7\n  % 2)\ndef fit(X, y, C):\n    %time r = _smo(X, y, C * odd)\n    return r",
-        "this is not Python",
+        "%%time\nodd = (7\n  % 2)",
+        "def fit(X, y, C):\n    %time r = _smo(X, y, C * odd)\n    return r",
+        "this isn't Python",
         "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\ndisplay(odd)",
     ]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
-    notebook.cells[3].source = "this isn't Python"
     report = check(json.dumps(notebook), "hw 1.ipynb", head="")
     assert report.passed
-    assert ["cell 4" in note for note in report.notes] == [True]
+    assert ["cell 5" in note for note in report.notes] == [True]
 
 
 @pytest.mark.parametrize(

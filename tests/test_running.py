@@ -21,7 +21,8 @@ def only_failure(report):
 
 
 def test_a_hang_names_the_input_and_the_limit():
-    claim, failure = only_failure(hingecheck.check(f"{WRONG}:spins_on_many_rows", timeout=0.2))
+    report = hingecheck.check(f"{WRONG}:spins_on_many_rows", timeout=0.2)
+    claim, failure = only_failure(report)
     assert (claim, failure.message) == ("in-time", "No answer within the time limit of 0.2 s.")
     assert 4 < failure.problem.n < 10
 

@@ -11,9 +11,10 @@ import numpy as np
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.worker import signatures, vocabulary
-from hingecheck.solvers.worker.answers import ADAPTER, Reader, Unreadable
+from hingecheck.solvers.worker.answers import Reader
 from hingecheck.solvers.worker.inputs import Inputs
 from hingecheck.solvers.worker.signatures import Parameters
+from hingecheck.solvers.worker.values import ADAPTER, Unreadable
 
 KERNEL_SETTINGS = ("gamma", "degree", "coef0")
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hingecheck.solvers.worker import vocabulary
-from hingecheck.solvers.worker.answers import numeric
+from hingecheck.solvers.worker.values import numeric
 from hingecheck.solvers.worker.vocabulary import normal
 
 

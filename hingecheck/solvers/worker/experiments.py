@@ -5,7 +5,6 @@ import inspect
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from numbers import Real
 from typing import Any
 from unittest import mock
 
@@ -52,16 +51,14 @@ def _less_tolerance(values: Mapping[str, Any]) -> dict[str, Any]:
     return {
         key: min(value / 100, 1e-5)
         for key, value in values.items()
-        if vocabulary.TOLERANCE.search(key.lower())
-        and isinstance(value, Real)
-        and float(value) > 1e-7
+        if vocabulary.TOLERANCE.search(key.lower()) and isinstance(value, float) and value > 1e-7
     }
 
 
 def _lengthen_loops(
     patches: ExitStack, adapter: Adapter, changed: list[str], request: Mapping[str, Any]
 ) -> None:
-    """Stretch each range() that counts steps: one that is the same for a problem of another size."""
+    """Stretch each range() that counts steps: one that a problem of another size shares."""
     other_size: set[tuple[object, ...]] = set()
     recording = True
 

@@ -10,7 +10,8 @@ from hingecheck.errors import HingecheckError
 from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.worker import vocabulary
 from hingecheck.solvers.worker.adapter import Adapter, method_name
-from hingecheck.solvers.worker.answers import ADAPTER, returns_a_value
+from hingecheck.solvers.worker.returned import returns_a_value
+from hingecheck.solvers.worker.values import ADAPTER
 
 _TRIAL = {
     "X": [[0, 1], [1, 3], [2, 0], [3, 2], [5, 1]],
@@ -37,14 +38,7 @@ def find(module: ModuleType, setup: Setup, exercises: list[Any]) -> tuple[Adapte
         instances = {n: v for n, v in objects.items() if not inspect.isclass(v) and method_name(v)}
         adapters, refusals = _adapted(instances, setup)
 
-    bases = {base for a in adapters.values() for base in getattr(a.solver, "__mro__", ())[1:]}
-    for preferred in (
-        lambda name, _: name == "fit",
-        lambda name, _: not name.startswith("_"),
-        lambda _, adapter: "cost" in adapter.features,
-        lambda _, adapter: not inspect.isclass(adapter.solver) or adapter.solver not in bases,
-    ):
-        adapters = {n: a for n, a in adapters.items() if preferred(n, a)} or adapters  # type: ignore[no-untyped-call]
+    adapters = _likeliest(adapters)
     if refusals and not any("cost" in adapter.features for adapter in adapters.values()):
         raise refusals[0]
     if len(adapters) == 1 and not (exercises and _doubtful(*adapters.values())):
@@ -61,6 +55,19 @@ def find(module: ModuleType, setup: Setup, exercises: list[Any]) -> tuple[Adapte
     if exercises or setup.exercises:
         return None, ""
     raise HingecheckError(f"Found no solver in {setup.source}. {_listing(module)}\n{ADAPTER}")
+
+
+def _likeliest(adapters: dict[str, Adapter]) -> dict[str, Adapter]:
+    """Narrow the candidates by each sign of being the solver that leaves at least one."""
+    bases = [base for a in adapters.values() for base in getattr(a.solver, "__mro__", ())[1:]]
+    for favoured in (
+        {"fit"},
+        {name for name in adapters if not name.startswith("_")},
+        {name for name, adapter in adapters.items() if "cost" in adapter.features},
+        {name for name, adapter in adapters.items() if adapter.solver not in bases},
+    ):
+        adapters = {name: a for name, a in adapters.items() if name in favoured} or adapters
+    return adapters
 
 
 def _defined(module: ModuleType) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.worker import vocabulary
-from hingecheck.solvers.worker.answers import ADAPTER
+from hingecheck.solvers.worker.values import ADAPTER
 from hingecheck.solvers.worker.vocabulary import normal
 
 Parameters = dict[str, inspect.Parameter]
@@ -28,7 +28,9 @@ def roles(
     takes_data = everything if inspect.isclass(solver) else called
     found = {k: "weights" for k in called if normal(k) in vocabulary.ROW_WEIGHTS}
 
-    costs = (*vocabulary.LAMBDA, "alpha") if objective.takes_lambda else vocabulary.COST
+    costs: tuple[str, ...] = (
+        (*vocabulary.LAMBDA, "alpha") if objective.takes_lambda else vocabulary.COST
+    )
     if setup.cost_name:
         costs = (normal(setup.cost_name),)
     cost = next((word for word in costs if word in map(normal, everything)), None)
