@@ -1,7 +1,6 @@
 """Collect the claims as tests."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
@@ -55,13 +54,17 @@ class TopicModule(pytest.Module):
                 planned = [other.id for other in selected(subject.options)]
                 exercise = claim.law and claim.law.exercise and name in REFERENCES
                 if claim.id in planned and not exercise:
-                    settle = partial(subject.settle, claim.id)
+                    settle = _settling(subject, claim.id)
                     yield self._test(f"{claim.id}[solver-{name}]", settle, "solver")
 
     def _test(self, name: str, function: object, marker: str) -> pytest.Item:
         test = pytest.Function.from_parent(self, name=name, callobj=function)
         test.add_marker(marker)
         return test
+
+
+def _settling(subject: Subject, claim_id: str) -> Callable[[], None]:
+    return lambda: subject.settle(claim_id)
 
 
 def _subjects(config: pytest.Config) -> dict[str, Subject]:

@@ -16,7 +16,7 @@ from hingecheck.claims.claim import Claim
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.records import to_record
-from hingecheck.problems.traits import confining_trait, is_degenerate
+from hingecheck.problems.traits import confining_trait, is_degenerate, only_when
 from hingecheck.reports.findings import ClaimResult, Outcome, Tally
 from hingecheck.reports.report import Report
 from hingecheck.solvers.running import Running
@@ -159,9 +159,8 @@ class _Examination:
             return Tally(len(tried))
         optimum = session.solver.optimum
         ordinary = {problem for problem in tried if not is_degenerate(problem, optimum(problem))}
-        trait = confining_trait(failed, tried, optimum)
         failed_ordinary = len(ordinary.intersection(failed))
-        when = trait.when if trait else ""
+        when = only_when(failed, tried, optimum)
         return Tally(len(tried), len(failed), len(ordinary), failed_ordinary, when)
 
     def _entry(self, finding: Finding) -> Entry:

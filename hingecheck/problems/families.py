@@ -31,7 +31,7 @@ def columns(rng: Random) -> int:
 
 def eighths(rng: Random, n: int, d: int, reach: float) -> Array:
     most = int(8 * reach)
-    return np.array([[rng.randint(-most, most) for _ in range(d)] for _ in range(n)]) / 8
+    return np.array([[rng.randint(-most, most) / 8 for _ in range(d)] for _ in range(n)])
 
 
 def integers(rng: Random, n: int, d: int, reach: int) -> Array:
@@ -47,7 +47,8 @@ def labels(rng: Random, n: int, positives: int | None = None) -> Array:
 def blobs(rng: Random, y: Array, d: int, spread: float, apart: float) -> Array:
     """Two clouds of points, somewhere within reach."""
     X = eighths(rng, len(y), d, spread) + y[:, None] * eighths(rng, 1, d, apart)
-    return X + eighths(rng, 1, d, min(REACH - spread - apart, rng.choice((0, 2, REACH))))
+    X += eighths(rng, 1, d, min(REACH - spread - apart, rng.choice((0, 2, REACH))))
+    return np.asarray(X)
 
 
 def shuffled(rng: Random, X: Array, y: Array) -> Problem:
@@ -143,7 +144,7 @@ def wide(rng: Random) -> Problem:
 
 
 def close_together(rng: Random) -> Problem:
-    """A small cloud and a large C, so that w, b and α are large, and just how large C is matters."""
+    """A small cloud and a large C, so that w, b and α are large and the size of C matters."""
     y = labels(rng, rows(rng))
     X = blobs(rng, y, columns(rng), 0.25, 0.125)
     return Problem(X, y, rng.choice([C for C in COSTS if C >= 10]))

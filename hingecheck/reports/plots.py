@@ -76,16 +76,16 @@ def _span(values: Array, reach: float, stretch: float = 1) -> Array:
 
 def _scores(problem: Problem, answer: Answer, points: Array) -> Array:
     if problem.kernel and answer.alpha is not None:
-        return problem.kernel.gram(points, problem.X) @ (answer.alpha * problem.y) + answer.b
-    return points @ answer.w + answer.b
+        points, w = problem.kernel.gram(points, problem.X), answer.alpha * problem.y
+    else:
+        w = answer.w
+    return np.asarray(points @ w + answer.b)
 
 
 def _points(axes: Axes, problem: Problem, places: Array) -> None:
-    positive = problem.y > 0
-    axes.scatter(*places[positive].T, marker="+", s=70, color="black", label="y = +1", zorder=3)
-    axes.scatter(
-        *places[~positive].T, s=110, facecolors="none", edgecolors="black", label="y = −1", zorder=3
-    )
+    for label, name, marker in ((1, "y = +1", "+"), (-1, "y = −1", "o")):
+        across, up = places[problem.y == label].T
+        axes.plot(across, up, f"k{marker}", markersize=10, fillstyle="none", label=name, zorder=3)
     rows_at: dict[tuple[float, float], list[str]] = {}
     for row, (across, up) in enumerate(places if problem.n <= _MOST_NUMBERED else ()):
         rows_at.setdefault((across, up), []).append(str(row))

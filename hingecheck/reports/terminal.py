@@ -65,7 +65,7 @@ def failure(claim: ClaimResult, explained_by: Findings | None = None) -> Text:
     if found.output:
         last = "\n".join(found.output.splitlines()[-12:])
         text.append("\n  It printed:\n", "dim").append(_block(last, "    | "))
-    if explained_by:
+    if explained_by is not None:
         if explained_by.tally.failed and explained_by.tally.tried > 1:
             text.append("\n").append(_paragraph(str(explained_by.tally)))
         for diagnosis in explained_by.diagnoses:

@@ -1,0 +1,17 @@
+"""A correct solver never fails. `benchmarks/false_alarms.py` runs these on many more seeds."""
+
+from pathlib import Path
+
+import pytest
+
+import hingecheck
+
+RIGHT = Path(__file__).parent / "planted" / "right.py"
+
+
+@pytest.mark.parametrize("name", ["lowest_b", "highest_b", "random_b", "any_alpha", "clarabel"])
+def test_passes(name):
+    report = hingecheck.check(f"{RIGHT}:{name}")
+    assert report.passed, report
+    assert not report.diagnoses
+    assert report.solver_calls <= 600
