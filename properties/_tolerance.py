@@ -27,7 +27,7 @@ def assume_textbook(problem: Problem) -> None:
 
 
 def assume_hard_margin(rule: Rule) -> None:
-    """Each class's α sum to at most P*, so with C ≥ 2P* none nears its bound and no slack is used."""
+    """Each class's α sum to at most P*, so with C ≥ 2P* none nears C and no slack is used."""
     assume_textbook(rule.problem)
     assume(2 * rule.bracket.upper <= rule.problem.C and rule.bracket.lower > 0)
 
@@ -56,7 +56,7 @@ def margin_leeway(rule: Rule) -> float:
 
 def reach(rule: Rule, fuller: Rule | None = None) -> float:
     """How far an accepted w can be from our own, or from ours for a problem with more rows."""
-    return rule.drift + math.sqrt(2 * max((fuller or rule).bracket.upper - rule.bracket.lower, 0))
+    return rule.drift + math.sqrt(2 * ((fuller or rule).bracket.upper - rule.bracket.lower))
 
 
 def penalised(problem: Problem, answer: Answer) -> Array:

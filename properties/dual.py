@@ -4,6 +4,7 @@ Each row has a multiplier α, the force with which it pulls on w. The duality ga
 that are never negative, and the KKT conditions say that each of them is zero.
 """
 
+from itertools import product
 from random import Random
 
 import numpy as np
@@ -11,8 +12,13 @@ import numpy as np
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import OPTIMAL, Given, Scope, assume, require
 from hingecheck.claims.solver import Solver
+from hingecheck.properties._exact import Optimum, example, fractions, is_accepted, solve
+from hingecheck.properties._plots import Figure, curves
+from hingecheck.properties._sampling import for_all, optima, small_optima, steps
 from hingecheck.properties._tolerance import assume_textbook, require_carried_back
+from hingecheck.reference import Array, kernel, one_vs_rest
 from hingecheck.reports.wording import number
+from hingecheck.verdict.bracket import dual_bound
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import to_float
 
@@ -29,6 +35,33 @@ dual_problem = Claim(
 )
 
 
+@dual_problem.proof
+def the_dual_comes_from_the_lagrangian() -> None:
+    """For three symbolic rows in the plane. Every term is a sum over rows and coordinates."""
+    from hingecheck.properties._algebra import C, equal, real
+
+    X, w, b = real("x", 3, 2), real("w", 2), real("b")
+    y, alpha, mu, xi = (real(name, 3) for name in ("y", "alpha", "mu", "xi"))
+    lagrangian = w.dot(w) / 2 + sum(
+        C * xi[i] - alpha[i] * (y[i] * (w.dot(X.row(i)) + b) - 1 + xi[i]) - mu[i] * xi[i]
+        for i in range(3)
+    )
+    pulled = X.T * alpha.multiply_elementwise(y)
+    dual = sum(alpha) - pulled.dot(pulled) / 2
+    # A square that is least at w = Σαyx, and terms linear in b and ξ whose factors must vanish.
+    linear = -b * alpha.dot(y) + sum((C - alpha[i] - mu[i]) * xi[i] for i in range(3))
+    assert equal(lagrangian, dual + (w - pulled).dot(w - pulled) / 2 + linear)
+
+
+@dual_problem.property
+@for_all(optima, steps)
+def the_dual_meets_the_primal_and_never_passes_it(fit: Optimum, step: Array) -> None:
+    assert fit.alpha.sum() - fit.w @ fit.w / 2 == fit.value(fit.w, fit.b)
+    assert fit.alpha.sum() == fit.w @ fit.w + fit.C * fit.slack().sum()
+    other = np.resize(abs(step), fit.n).astype(float) * float(fit.C) / 4
+    assert dual_bound(fit.rounded, other) <= fit.P
+
+
 @dual_problem.on_solver(scope=Scope.EVERY_CALL, given=(Given.ALPHA,))
 def alpha_is_feasible_and_gives_w(solver: Solver, problem: Problem) -> None:
     answer, rule = solver(problem), solver.rule(problem)
@@ -38,7 +71,11 @@ def alpha_is_feasible_and_gives_w(solver: Solver, problem: Problem) -> None:
         box = "negative" if answer.alpha[row] < 0 else f"above its bound {problem.costs[row]:g}"
         require(False, f"α[{row}] = {answer.alpha[row]:.6g} is {box}.", "alpha")
     imbalance = rule.imbalance(answer)
-    require(imbalance <= rule.allowance, f"|Σαy| is {to_float(imbalance):.6g}, not 0.", "alpha")
+    require(
+        imbalance <= rule.allowance,
+        f"|Σαy| is {to_float(imbalance):.6g}, not 0. With a free b the classes pull equally hard.",
+        "alpha",
+    )
     if rule.mismatch(answer) > rule.allowance:
         implied = Answer.from_alpha(problem, answer.alpha, 0).w
         require(False, f"Σαyx is {number(implied)}, which is not w.", "alpha")
@@ -49,12 +86,56 @@ kkt_three_cases = Claim(
     Status.HOLDS_IF,
     "m > 1 implies α = 0, m < 1 implies α = C, and 0 < α < C implies m = 1.",
     "Each row adds α(m − 1) to the duality gap if it is beyond the margin, and (C − α)(1 − m) if "
-    "it is inside, and the gap is zero. At m = 1 it adds nothing, so α may be anything from 0 to C.",
+    "it is inside, and the gap is zero. At m = 1 it adds nothing, so α may be anything from 0 to "
+    "C.",
     usually="α is 0 outside the margin, free on it, and C inside it.",
     formula=r"P - D(\alpha) = \frac{1}{2} \Vert w - w_\alpha \Vert^2 + "
     r"\sum_i \alpha_i (m_i - 1)_+ + \sum_i (C - \alpha_i)(1 - m_i)_+",
     shown=("duplicate", "pair-at-threshold"),
 )
+
+
+@kkt_three_cases.proof
+def the_gap_is_a_sum_of_kkt_terms() -> None:
+    """With Σαy = 0, the Lagrangian's identity leaves C·h(m) − α(1 − m) for each row."""
+    from hingecheck.properties._algebra import (
+        MULTIPLIERS,
+        C,
+        equal,
+        h,
+        kkt_term,
+        nonnegative,
+        pieces,
+    )
+
+    for alpha, t in product(MULTIPLIERS, pieces()):
+        assert equal(C * h(t) - alpha * (1 - t), kkt_term(alpha, t))
+        assert nonnegative(kkt_term(alpha, t))
+
+
+@kkt_three_cases.proof
+def a_term_vanishes_in_just_the_three_cases() -> None:
+    from hingecheck.properties._algebra import MULTIPLIERS, C, equal, kkt_term, pieces, positive
+
+    for alpha, t in product(MULTIPLIERS, pieces()):
+        allowed = t == 1 or alpha == (0 if positive(t - 1) else C)
+        assert equal(kkt_term(alpha, t), 0) if allowed else positive(kkt_term(alpha, t))
+
+
+@kkt_three_cases.property
+@for_all(optima)
+def the_three_implications_hold(fit: Optimum) -> None:
+    for m in map(fit.margins, fit.B):
+        assert np.all(fit.alpha[m > 1] == 0) and np.all(fit.alpha[m < 1] == fit.C)
+        assert np.all(m[fit.free] == 1)
+
+
+@kkt_three_cases.counterexample
+def on_the_margin_alpha_may_be_zero_or_c() -> None:
+    twins, pair = example("duplicate"), example("pair-at-threshold")
+    idle = Optimum(twins.X, twins.y, twins.C, fractions(twins.facts["other_alpha"]))
+    assert (idle.margins()[2], idle.alpha[2]) == (1, 0)
+    assert (pair.margins()[0], pair.alpha[0]) == (1, pair.C)
 
 
 @kkt_three_cases.on_solver(
@@ -84,6 +165,39 @@ kernel_dual = Claim(
 )
 
 
+@kernel_dual.proof
+def the_norm_of_w_needs_only_the_gram_matrix() -> None:
+    from hingecheck.properties._algebra import equal, real
+
+    X, signed, x = real("x", 3, 2), real("beta", 3), real("new", 2)
+    w = X.T * signed
+    assert equal(w.dot(w), signed.dot(X * X.T * signed))
+    assert equal(w.dot(x), signed.dot(X * x))
+
+
+@kernel_dual.property
+@for_all(small_optima)
+def padding_and_rotating_carry_w_along(fit: Optimum) -> None:
+    turn = fractions(np.eye(fit.d + 1, dtype=int))
+    turn[np.ix_([0, -1], [0, -1])] = fractions([[3, 4], [-4, 3]]) / 5
+    turned = solve(fit.X @ turn[:-1], fit.y, fit.C)
+    assert (list(turned.w), turned.B, turned.P) == (list(fit.w @ turn[:-1]), fit.B, fit.P)
+
+
+@kernel_dual.figure
+def a_kernel_is_its_feature_map() -> None:
+    """K(u, v) = uv + (uv)² on the line is the inner product of the features (u, u²)."""
+
+    def parabola(U: Array, V: Array) -> Array:
+        return np.asarray(U @ V.T + (U @ V.T) ** 2)
+
+    features = example("parabola-features")
+    X, y = features.rounded.X[:, :1], features.rounded.y
+    alpha, b = kernel.fit(X, y, 1, parabola)
+    scores = kernel.scores(X, y, alpha, b, parabola, X)
+    assert np.allclose(y * scores, features.margins().astype(float))
+
+
 @kernel_dual.on_solver()
 def rotated_and_padded_rows_give_the_same_fit(solver: Solver, problem: Problem) -> None:
     assume_textbook(problem)
@@ -100,3 +214,37 @@ def rotated_and_padded_rows_give_the_same_fit(solver: Solver, problem: Problem) 
         "changes. Yet the fit, turned back, is not optimal."
     )
     require_carried_back(solver, problem, back, solved=turned, message=message)
+
+
+one_against_the_rest = Claim(
+    "one-vs-rest",
+    Status.HOLDS,
+    "Several classes can be handled by one binary fit for each. The scores are not probabilities.",
+    "The fits know nothing of each other. With classes at 0, 1 and 2, all three give x = 1 a score "
+    "of −1. It is one scheme among several, so no solver is held to it.",
+)
+
+
+@one_against_the_rest.property
+@for_all(small_optima)
+def each_class_gets_its_own_binary_optimum(fit: Optimum) -> None:
+    labels = np.arange(fit.n) % 3
+    for one, w, b in zip(*one_vs_rest.fit(fit.rounded.X, labels, fit.rounded.C), strict=True):
+        assert is_accepted(solve(fit.X, np.where(labels == one, 1, -1).tolist(), fit.C), (w, b))
+
+
+@one_against_the_rest.counterexample
+def the_scores_need_not_sum_to_one() -> None:
+    assert [fit.w[0] * 1 + fit.b for fit in _three_classes()] == [-1, -1, -1]
+
+
+@one_against_the_rest.plot
+def the_three_scores() -> Figure:
+    """No class claims x = 1, although it is the very point of class 1."""
+    x = np.linspace(-0.5, 2.5, 2)
+    scores = {f"class {i}": fit.w[0] * x + fit.b for i, fit in enumerate(_three_classes())}
+    return curves(x, scores, xlabel="x", ylabel="score")
+
+
+def _three_classes() -> list[Optimum]:
+    return [example(f"one-vs-rest-{one}") for one in range(3)]

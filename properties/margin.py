@@ -3,19 +3,133 @@
 On separable data the SVM is the separator that stays furthest from every point.
 """
 
+import numpy as np
+
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import require
 from hingecheck.claims.solver import Solver
+from hingecheck.properties._exact import Exact, Optimum, example, fractions
+from hingecheck.properties._plots import Figure, lines
+from hingecheck.properties._sampling import for_all, hard_margins, optima, positives, steps
 from hingecheck.properties._tolerance import (
     PLAIN_SVM,
     assume_hard_margin,
     margin_leeway,
     margins_of,
 )
+from hingecheck.reference import Array, hard_margin, perceptron
+from hingecheck.reference.primal import margins
 from hingecheck.reports.wording import number
 from hingecheck.verdict.problem import Problem
 
 CHAPTER = 4
+
+functional_vs_geometric = Claim(
+    "functional-vs-geometric",
+    Status.HOLDS_IF,
+    "If w ≠ 0, then m/‖w‖ is the signed distance to the boundary, and scaling (w, b) keeps it.",
+    "Scaling by c > 0 multiplies every margin by c and moves no point across the boundary, so m "
+    "alone measures nothing. The distance is negative for a mistake. And w = 0 can be optimal: "
+    "then there is no boundary to be far from.",
+    usually="The functional margin divided by ‖w‖ is the distance to the boundary.",
+    formula=r"\frac{y (c\,w \cdot x + c\,b)}{\Vert c\,w \Vert} = \frac{m}{\Vert w \Vert}",
+    shown=("swamped",),
+)
+
+
+@functional_vs_geometric.proof
+def a_step_along_w_reaches_the_boundary() -> None:
+    from hingecheck.properties._algebra import equal, p, real
+
+    w, x, b = real("w", 2), real("x", 2), real("b")
+    f = w.dot(x) + b
+    step = f * w / w.dot(w)
+    assert equal(w.dot(x - step) + b, 0) and equal(step.dot(step), f**2 / w.dot(w))
+    assert equal((p * f) ** 2 / (p * w).dot(p * w), f**2 / w.dot(w))
+
+
+@functional_vs_geometric.property
+@for_all(optima, positives)
+def scaling_scales_every_margin(fit: Optimum, c: Exact) -> None:
+    assert list(margins(fit.X, fit.y, c * fit.w, c * fit.b)) == list(c * fit.margins())
+
+
+@functional_vs_geometric.counterexample
+def the_optimum_may_have_no_boundary() -> None:
+    assert not example("swamped").w.any()
+
+
+unit_margin_normalisation = Claim(
+    "unit-margin-normalisation",
+    Status.HOLDS_IF,
+    "A strict separator can be scaled so that its least margin is 1. Any other target c > 0 only "
+    "scales the solution, if C is scaled by c too.",
+    "Divide (w, b) by the least margin, which has to be positive. With a soft margin the norm "
+    "scales by c² and the slack by c, so C must supply the other c.",
+    usually="The 1 in the margin is only a choice of scale.",
+    formula=r"\frac{1}{2} \Vert c\,w \Vert^2 + c\,C \sum_i \max(0,\ c - c\,m_i) = c^2 P",
+)
+
+
+@unit_margin_normalisation.proof
+def the_objective_scales_by_c_squared() -> None:
+    from hingecheck.properties._algebra import C, equal, h, larger, pieces, q, real
+
+    c, w = q, real("w")
+    for t in pieces():
+        scaled = (c * w) ** 2 / 2 + c * C * larger(0, c - c * t)
+        assert equal(scaled, c**2 * (w**2 / 2 + C * h(t)))
+
+
+@unit_margin_normalisation.property
+@for_all(hard_margins, steps)
+def a_strict_separator_can_be_normalised(fit: Optimum, step: Array) -> None:
+    w, b = fit.moved(step / 100)
+    if (least := margins(fit.X, fit.y, w, b).min()) > 0:
+        assert margins(fit.X, fit.y, w / least, b / least).min() == 1
+
+
+@unit_margin_normalisation.counterexample
+def a_touching_separator_cannot_and_c_must_follow() -> None:
+    pair = example("pair-small-c")
+    assert margins(pair.X, pair.y, fractions([1]), 1).min() == 0  # at any scale
+
+    def with_target_two(w: Array) -> Exact:
+        return w @ w / 2 + pair.C * np.maximum(0, 2 - margins(pair.X, pair.y, w, 0)).sum()
+
+    assert with_target_two(pair.w) < with_target_two(2 * pair.w)
+
+
+@unit_margin_normalisation.plot
+def a_separator_that_touches() -> Figure:
+    """Row 0 is on the boundary, and no scaling lifts its margin from 0."""
+    return lines(example("pair"), {"w = 1, b = 1": ([1], 1), "doubled": ([2], 2)})
+
+
+hard_margin_problem = Claim(
+    "hard-margin-problem",
+    Status.HOLDS,
+    "The shortest w with every m ≥ 1 maximises the least distance to the boundary.",
+    "Once the least margin is 1, that distance is 1/‖w‖. If no hyperplane separates the classes "
+    "there is no such w: in NINE a negative is the mean of the four positives.",
+    formula=r"\min\ \frac{1}{2} \Vert w \Vert^2 \quad \mathrm{subject\ to} \quad m_i \geq 1",
+    shown=("eight-c-1",),
+)
+
+
+@hard_margin_problem.property
+@for_all(hard_margins, steps)
+def no_other_line_stays_further_away(fit: Optimum, step: Array) -> None:
+    w, b = fit.moved(step / 10)
+    least = margins(fit.X, fit.y, w, b).min()
+    assert least <= 0 or least**2 / (w @ w) <= 1 / (fit.w @ fit.w)
+
+
+@hard_margin_problem.counterexample
+def nine_has_no_hard_margin() -> None:
+    nine = example("nine-c-1")
+    assert list(nine.X[nine.y > 0].mean(axis=0)) == list(nine.X[8]) and nine.y[8] == -1
+
 
 margin_width = Claim(
     "margin-width",
@@ -27,6 +141,20 @@ margin_width = Claim(
     formula=r"\min_i \frac{m_i}{\Vert w \Vert} = \frac{1}{\Vert w \Vert}",
     shown=("pair",),
 )
+
+
+@margin_width.property
+@for_all(hard_margins)
+def the_band_is_twice_the_least_distance(fit: Optimum) -> None:
+    along = fit.X @ fit.w  # in units of 1/‖w‖
+    assert along[fit.y > 0].min() - along[fit.y < 0].max() == 2
+    assert abs(along + fit.b).min() == 1
+
+
+@margin_width.counterexample
+def the_nearest_point_is_half_as_far() -> None:
+    pair = example("pair")
+    assert 2 / pair.w[0] == 2 and pair.margins().min() / pair.w[0] == 1
 
 
 @margin_width.on_solver(examples=("gap",), given=PLAIN_SVM)
@@ -53,6 +181,16 @@ hard_margin_unique = Claim(
 )
 
 
+@hard_margin_unique.property
+@for_all(hard_margins)
+def both_classes_touch_and_fix_b(fit: Optimum) -> None:
+    m, (low, high) = fit.margins(), fit.B
+    assert m[fit.y > 0].min() == m[fit.y < 0].min() == 1 and low == high
+    assert fit.alpha.sum() == fit.w @ fit.w
+    w, b, _ = hard_margin.fit(fit.rounded.X, fit.rounded.y)
+    assert np.allclose(margins(fit.rounded.X, fit.rounded.y, w, b), m.astype(float))
+
+
 @hard_margin_unique.on_solver(examples=("gap",), given=PLAIN_SVM)
 def each_class_touches_the_margin(solver: Solver, problem: Problem) -> None:
     rule = solver.rule(problem)
@@ -65,3 +203,35 @@ def each_class_touches_the_margin(solver: Solver, problem: Problem) -> None:
             f"The margin is hard here, so the nearest row of class {label:+} should have m = 1. "
             f"It has {number(least)}.",
         )
+
+
+perceptron_order = Claim(
+    "perceptron-order",
+    Status.HOLDS,
+    "The perceptron ends on separable data, at a separator that depends on the order of the rows.",
+    "It asks only for m > 0, which many lines satisfy, and stops at the first. Asking for the "
+    "widest margin is what singles one out.",
+)
+
+
+@perceptron_order.property
+@for_all(hard_margins)
+def it_ends_at_a_separator(fit: Optimum) -> None:
+    X, y = fit.rounded.X, fit.rounded.y
+    X = X / np.abs(X).max()  # or b, which moves in steps of 1, would take too long
+    assert margins(X, y, *perceptron.fit(X, y)).min() > 0
+
+
+@perceptron_order.counterexample
+def two_orders_give_two_separators() -> None:
+    pair = example("perceptron-order")
+    ends = [perceptron.fit(pair.X[order], pair.y[order]) for order in ([0, 1], [1, 0])]
+    assert [(*w, b) for w, b in ends] == [(1, -1), (2, 1)]
+
+
+@perceptron_order.plot
+def the_two_separators() -> Figure:
+    """The perceptron in both orders, and the one SVM."""
+    pair = example("perceptron-order")
+    forward, back = perceptron.fit(pair.X, pair.y), perceptron.fit(pair.X[::-1], pair.y[::-1])
+    return lines(pair, {"in order": forward, "reversed": back, "SVM": (pair.w, pair.b)})

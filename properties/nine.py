@@ -4,12 +4,15 @@ EIGHT has positives at (3, ±1) and (6, ±1), and negatives at (1, 0), (0, ±1) 
 a negative at (9/2, 0), among the positives, so that no line separates it.
 """
 
+from fractions import Fraction
+from itertools import permutations
+
 import numpy as np
 
-from hingecheck.claims.claim import Claim, Status
+from hingecheck.claims.claim import Claim, Status, Table
 from hingecheck.claims.law import require
 from hingecheck.claims.solver import Solver
-from hingecheck.properties._exact import Example
+from hingecheck.properties._exact import Optimum, example, fractions, signed_errors
 from hingecheck.properties._tolerance import (
     LINEAR_SVM,
     bias_leeway,
@@ -18,7 +21,9 @@ from hingecheck.properties._tolerance import (
     margins_of,
     which_example,
 )
+from hingecheck.reference import zero_one
 from hingecheck.reference.losses import hinge
+from hingecheck.reference.primal import objective, slack_objective
 from hingecheck.reports.wording import number
 from hingecheck.verdict.problem import Problem
 from hingecheck.verdict.rationals import to_float
@@ -38,13 +43,49 @@ nine_objectives = Claim(
 )
 
 
+@nine_objectives.table
+def the_optimum_at_each_c() -> Table:
+    """Both forms by cvxpy, beside the exact optimum."""
+    rows = []
+    for fit in map(_recomputed, NINE):
+        values = [f"{value:.10f}" for value in _both_forms(fit)]
+        low, high = fit.B
+        rows.append([fit.C, fit.P, *values, fit.w[0], low if low == high else f"[{low}, {high}]"])
+    return [["C", "P*", "12.26", "12.31", "w₁", "B"], *rows]
+
+
+@nine_objectives.figure
+def both_forms_reach_the_recorded_values() -> None:
+    for name in NINE:
+        fit, facts = _recomputed(name), example(name).facts
+        assert [fit.P, list(fit.w), list(fit.B)] == [
+            facts["objective"],
+            facts["w"],
+            facts["b_interval"],
+        ]
+        assert np.allclose(_both_forms(fit), float(fit.P), rtol=1e-10, atol=0)
+
+
+def _recomputed(name: str) -> Optimum:
+    return example(name).at(example(name).C)
+
+
+def _both_forms(fit: Optimum) -> tuple[float, float]:
+    """Each model's own objective, the first with its own slack variables."""
+    from hingecheck.reference import oracle
+
+    X, y, C = fit.rounded.X, fit.rounded.y, fit.rounded.C
+    w, _, _, slack = oracle.constrained(X, y, C)
+    return w @ w / 2 + C * slack.sum(), objective(X, y, *oracle.unconstrained(X, y, C), C)
+
+
 @nine_objectives.on_solver(examples=NINE, count=0, given=LINEAR_SVM)
 def reaches_the_tabulated_objective(solver: Solver, problem: Problem) -> None:
-    exact = Example.named(which_example(problem, NINE))
+    exact = example(which_example(problem, NINE))
     answer, rule = solver(problem), solver.rule(problem)
     require(
-        rule.charged(answer) <= exact.objective + rule.allowance,
-        f"On NINE at C = {exact.C} the least objective is {exact.objective}, "
+        rule.charged(answer) <= exact.P + rule.allowance,
+        f"On NINE at C = {exact.C} the least objective is {exact.P}, "
         f"and this answer's is {number(to_float(rule.objective(answer)))}.",
     )
 
@@ -58,9 +99,32 @@ nine_error_table = Claim(
 )
 
 
+@nine_error_table.table
+def the_errors_at_each_c() -> Table:
+    """Errors at the low end, the middle and the high end of B."""
+    rows = []
+    for fit in map(_recomputed, NINE):
+        places = (fit.B[0], fit.b, fit.B[1])
+        by_sign = [signed_errors(fit.X, fit.y, fit.w, b) for b in places]
+        with_ties = [fit.errors(b) for b in places]
+        excess = by_sign[1] - zero_one.minimise(fit.X, fit.y)[0]
+        rows.append([fit.C, *(", ".join(map(str, row)) for row in (by_sign, with_ties)), excess])
+    return [["C", "f = 0 is positive", "f = 0 is wrong", "above the best"], *rows]
+
+
+@nine_error_table.figure
+def the_errors_are_as_recorded() -> None:
+    assert [row[-1] for row in the_errors_at_each_c()[1:]] == [3, 0, 0, 0, 0, 0, 0]
+    for name in NINE:
+        fit = _recomputed(name)
+        for at in example(name).facts["at_b"]:
+            assert signed_errors(fit.X, fit.y, fit.w, at["b"]) == at["errors_sign_rule"]
+            assert fit.errors(at["b"]) == at["errors_ties_wrong"]
+
+
 @nine_error_table.on_solver(examples=CLEAR_CUT, count=0, given=LINEAR_SVM)
 def errs_on_the_tabulated_rows(solver: Solver, problem: Problem) -> None:
-    exact, rule = Example.named(which_example(problem, CLEAR_CUT)), solver.rule(problem)
+    exact, rule = example(which_example(problem, CLEAR_CUT)), solver.rule(problem)
     least, most = margin_ranges(problem, exact.w.astype(float))
     leeway = problem.diameter * rule.drift + bias_leeway(rule)
     surely_right = (least > leeway) | (exact.C - exact.alpha > gap(rule))
@@ -69,7 +133,7 @@ def errs_on_the_tabulated_rows(solver: Solver, problem: Problem) -> None:
     differing = np.flatnonzero(np.where(right, surely_wrong, surely_right)).tolist()
     require(
         not differing,
-        f"On NINE at C = {exact.C}, rows {differing} are not on the side where the optimum has them.",
+        f"On NINE at C = {exact.C}, the optimum has rows {differing} on the other side.",
     )
 
 
@@ -85,6 +149,23 @@ nine_slacks = Claim(
 )
 
 
+@nine_slacks.table
+def the_slacks_across_the_interval() -> Table:
+    """Three optima at C = 1."""
+    fit = _recomputed("nine-c-1")
+    rows = [[b, *fit.slack(b), fit.slack(b).sum()] for b in (fit.B[0], fit.b, fit.B[1])]
+    return [["b", *(f"ξ{index}" for index in "₁₂₃₄₅₆₇₈₉"), "Σξ"], *rows]
+
+
+@nine_slacks.figure
+def the_slacks_are_as_recorded() -> None:
+    assert the_slacks_across_the_interval()[1:] == [
+        [at["b"], *at["slack"], Fraction(15, 4)] for at in example("nine-c-1").facts["at_b"]
+    ]
+    often_printed = fractions(["0.915841", "0.915841", 0, 0, "0.084159", 0, 0, 0, "1.834159"])
+    assert list(_recomputed("nine-c-1").slack(Fraction("-1.415841"))) == list(often_printed)
+
+
 @nine_slacks.on_solver(examples=("nine-c-1",), count=0, given=LINEAR_SVM)
 def has_the_tabulated_total_slack(solver: Solver, problem: Problem) -> None:
     which_example(problem, ("nine-c-1",))
@@ -95,3 +176,22 @@ def has_the_tabulated_total_slack(solver: Solver, problem: Problem) -> None:
         f"On NINE at C = 1 the slacks sum to 3.75 at every optimum, not {number(slack.sum())}.",
     )
     require(slack[8] > 1, "On NINE at C = 1 every optimum gives up the negative at (9/2, 0).")
+
+
+nine_solver_gaps = Claim(
+    "nine-solver-gaps",
+    Status.FIGURE,
+    "On NINE the two forms differ in objective by exactly 0, and at C = 1 in b by up to ½.",
+    "A printed gap such as 1e-13 is one solver's rounding, and b values 0.087 apart are two points "
+    "of the same interval. Neither can be reproduced, and neither means anything.",
+)
+
+
+@nine_solver_gaps.figure
+def the_gap_is_zero_and_the_interval_is_wide() -> None:
+    for fit in map(_recomputed, NINE):
+        for b, other in permutations(fit.B):
+            constrained = slack_objective(fit.X, fit.y, fit.w, b, fit.slack(b), fit.C)
+            assert constrained == fit.value(fit.w, other)
+    low, high = _recomputed("nine-c-1").B
+    assert high - low == Fraction(1, 2)

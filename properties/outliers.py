@@ -4,14 +4,18 @@ A far point on its own side costs the hinge nothing. A far point on the wrong si
 bounded force, but on a long lever.
 """
 
+from fractions import Fraction
 from random import Random
 
 import numpy as np
 
-from hingecheck.claims.claim import Claim, Status
+from hingecheck.claims.claim import Claim, Status, Table
 from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.families import REACH
+from hingecheck.properties._exact import Exact, Optimum, count, example
+from hingecheck.properties._plots import Figure, curves
+from hingecheck.properties._sampling import for_all, optima, small_optima, steps
 from hingecheck.properties._tolerance import (
     LINEAR_SVM,
     assume_textbook,
@@ -21,13 +25,15 @@ from hingecheck.properties._tolerance import (
     require_carried_back,
     which_example,
 )
-from hingecheck.reference import Array
+from hingecheck.reference import Array, losses, squared_loss
+from hingecheck.reference.primal import margins
 from hingecheck.reports.wording import number
 from hingecheck.verdict.problem import Problem
 
 CHAPTER = 7
 
-FAR_POSITIVE = tuple(f"far-positive-{distance}" for distance in (6, 10, 20, 40, 80))
+DISTANCES = (6, 10, 20, 40, 80)
+FAR_POSITIVE = tuple(f"far-positive-{distance}" for distance in DISTANCES)
 
 
 def _with_far_point(problem: Problem, w: Array, right_side: bool, distance: float) -> Problem:
@@ -44,9 +50,64 @@ outlier_table = Claim(
     "Add a positive at (L, 0) to EIGHT. The hinge boundary stays at x₁ = 2, while the squared-loss "
     "boundary follows the point, and makes two errors once L > 401/24.",
     "The squared fit minimises ½‖w‖² + Σ(1 − m)², with b unpenalised, and is charged for a margin "
-    "above 1. At the hinge fit with L = 80, the new point's squared loss is 77² and its hinge is 0.",
+    "above 1. At the hinge fit with L = 80, the new point's squared loss is 77² and its hinge is "
+    "0.",
     formula=r"x_1 = \frac{72 L + 463}{16 (L + 18)} \rightarrow \frac{9}{2}",
 )
+
+
+def _boundaries(distance: Exact) -> tuple[Exact, float, int]:
+    """Where the hinge fit and the squared fit cross the first axis, and the latter's errors."""
+    fit = example("eight-c-1").plus([distance, 0], 1)
+    X, y = fit.rounded.X, fit.rounded.y
+    w, b = squared_loss.fit(X, y)
+    return -fit.b / fit.w[0], -b / w[0], count(margins(X, y, w, b) <= 0)
+
+
+@outlier_table.table
+def the_boundary_at_each_distance() -> Table:
+    """The boundary's x₁, at C = 1."""
+    found = {distance: _boundaries(distance) for distance in DISTANCES}
+    rows = [[L, kept, f"{moved:.6f}", errors] for L, (kept, moved, errors) in found.items()]
+    return [["L", "hinge", "squared", "errors of squared"], *rows]
+
+
+@outlier_table.plot
+def the_boundary_against_the_distance() -> Figure:
+    """The squared-loss boundary drifts past the positives at x₁ = 3. The hinge's does not move."""
+    distances = range(6, 81, 2)
+    kept, moved, _ = zip(*map(_boundaries, distances), strict=True)
+    both = {"squared loss": moved, "hinge": kept}
+    figure = curves(distances, both, xlabel="distance L of the far positive", ylabel="boundary x₁")
+    figure.axes[0].axhline(3, color="0.5", linestyle="--", linewidth=1)
+    return figure
+
+
+@outlier_table.figure
+def the_boundaries_are_as_recorded() -> None:
+    for name, row in zip(FAR_POSITIVE, the_boundary_at_each_distance()[1:], strict=True):
+        fit = example(name)
+        squared = fit.facts["squared_fit"]
+        assert row[1:] == [2, f"{float(squared['boundary']):.6f}", squared["errors"]]
+        assert losses.squared(fit.margins())[-1] == fit.facts["outlier_squared_loss_at_hinge_fit"]
+        assert fit.at(Fraction(1, 2)).agrees_with(fit) and fit.errors() == 0
+        softer = fit.at(Fraction(49, 100))
+        assert -softer.b / softer.w[0] == Fraction(97, 49)
+
+
+@outlier_table.proof
+def the_squared_boundary_in_closed_form() -> None:
+    import sympy
+
+    from hingecheck.properties._algebra import equal, limit, p, real
+
+    eight, L, w, b = example("eight-c-1"), p, real("w", 2), real("b")
+    rows = [*zip(eight.X.tolist(), eight.y, strict=True), ([L, 0], 1)]
+    cost = w.dot(w) / 2 + sum((y - w.dot(x) - b) ** 2 for x, y in rows)
+    best = sympy.solve([cost.diff(unknown) for unknown in (*w, b)], [*w, b])
+    boundary = -best[b] / best[w[0]]
+    assert equal(boundary, (72 * L + 463) / (16 * (L + 18)))
+    assert boundary.subs(L, Fraction(401, 24)) == 3 and 2 * limit(boundary, L, "oo") == 9
 
 
 @outlier_table.on_solver(examples=FAR_POSITIVE, count=0, given=LINEAR_SVM)
@@ -64,13 +125,35 @@ def the_boundary_stays_at_two(solver: Solver, problem: Problem) -> None:
 add_easy_point = Claim(
     "add-easy-point",
     Status.HOLDS_IF,
-    "A new point with m ≥ 1 at some optimum keeps w and P*, and cuts B down to the b that keep it so.",
+    "A new point with m ≥ 1 at some optimum keeps w and P*, and cuts B down to the b that keep it "
+    "so.",
     "It adds a cost that is never negative, and zero at that optimum. B survives whole only if the "
     "point has m ≥ 1 at both its ends. If no optimum gives it m ≥ 1, P* rises.",
     usually="A point beyond the margin cannot affect the fit.",
     formula=r"B' = \{ b \in B : y (w \cdot x + b) \geq 1 \}",
     shown=("three",),
 )
+
+
+@add_easy_point.property
+@for_all(small_optima, steps)
+def the_interval_is_cut_or_the_objective_rises(fit: Optimum, place: Array) -> None:
+    x, (low, high) = 4 * place[: fit.d], fit.B
+    for label in (1, -1):
+        larger, kink = fit.plus(x, label), label - fit.w @ x
+        left = (max(low, kink), high) if label > 0 else (low, min(high, kink))
+        if left[0] <= left[1]:
+            assert (list(larger.w), larger.P, larger.B) == (list(fit.w), fit.P, left)
+        else:
+            assert larger.P > fit.P
+
+
+@add_easy_point.counterexample
+def a_point_beyond_the_margin_narrows_the_interval() -> None:
+    pair = example("three").without(2)
+    larger = pair.plus([2], 1)
+    assert (-1, Fraction(9, 10)) == pair.B and larger.margins(pair.B[1])[2] > 1
+    assert (Fraction(4, 5), Fraction(9, 10)) == larger.B
 
 
 @add_easy_point.on_solver(count=8, given=(Given.LINEAR,))
@@ -90,12 +173,29 @@ outlier_pull_capped = Claim(
     "outlier-pull-capped",
     Status.HOLDS_IF,
     "One row moves w by at most αD ≤ CD, where the diameter D includes that row.",
-    "Its multiplier is capped, but its leverage αx grows with its distance. One negative at (20, 0) "
-    "takes EIGHT at C = 1 from w = (1, 0) to w = 0, with its α below C.",
+    "Its multiplier is capped, but its leverage αx grows with its distance. One negative at (20, "
+    "0) takes EIGHT at C = 1 from w = (1, 0) to w = 0, with its α below C.",
     usually="An outlier's pull is capped at C.",
     formula=r"\Vert w - w_{-i} \Vert \leq \alpha_i D \leq C D",
     shown=("far-negative-20",),
 )
+
+
+@outlier_pull_capped.property
+@for_all(small_optima, steps)
+def w_moves_by_at_most_alpha_d(fit: Optimum, place: Array) -> None:
+    for label in (1, -1):
+        larger = fit.plus(8 * place[: fit.d], label)
+        moved = larger.w - fit.w
+        assert moved @ moved <= larger.alpha[-1] ** 2 * larger.D2
+
+
+@outlier_pull_capped.counterexample
+def one_far_point_flattens_the_fit() -> None:
+    eight = example("eight-c-1")
+    flattened = eight.plus([20, 0], -1)
+    assert (list(eight.w), list(flattened.w), flattened.B) == ([1, 0], [0, 0], (-1, -1))
+    assert Fraction(6, 7) <= flattened.alpha[-1] <= Fraction(18, 19) < eight.C
 
 
 @outlier_pull_capped.on_solver(given=LINEAR_SVM)
@@ -110,3 +210,29 @@ def a_far_wrong_point_moves_w_by_at_most_cd(solver: Solver, problem: Problem) ->
         f"A row {number(larger.X[-1])} of class {larger.y[-1]:+g} moved w by {number(moved)}. "
         f"Its α is at most C, which allows {number(cap)}. Is α clipped?",
     )
+
+
+loss_stops_at_saturation = Claim(
+    "loss-stops-at-saturation",
+    Status.FALSE,
+    "A point costs nothing while its α is below C. Once α = C, its cost can grow without bound.",
+    "It is the pull that stops at C, and not the cost. Move a negative in EIGHT from (6, 0) to "
+    "(10, 0): its α is C and the fit is the same, while its slack goes from 2 to 10/3.",
+    usually="A point's cost can grow without bound until its α reaches C.",
+    formula=r"(C - \alpha_i)\,\xi_i = 0",
+    shown=("far-negative-6", "far-negative-10"),
+)
+
+
+@loss_stops_at_saturation.counterexample
+def the_cost_grows_after_saturation() -> None:
+    near, far = (example("eight-c-1").plus([distance, 0], -1) for distance in (6, 10))
+    assert near.alpha[-1] == far.alpha[-1] == near.C
+    assert (list(near.w), near.B) == (list(far.w), far.B) == ([Fraction(1, 3), 0], (-1, -1))
+    assert (near.slack()[-1], far.slack()[-1]) == (2, Fraction(10, 3))
+
+
+@loss_stops_at_saturation.property
+@for_all(optima)
+def only_saturated_rows_cost_anything(fit: Optimum) -> None:
+    assert not any(fit.slack(b)[fit.alpha < fit.C].any() for b in fit.B)

@@ -4,11 +4,31 @@ The soft-margin SVM can be written with slack variables (12.26) or with the hing
 are one problem. Its w is unique, and its b is anywhere in an interval B.
 """
 
+import math
+from fractions import Fraction
+from itertools import permutations, product
 from random import Random
+
+import numpy as np
 
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import assume, require
 from hingecheck.claims.solver import Solver
+from hingecheck.problems.worked import examples
+from hingecheck.properties._exact import (
+    Optimum,
+    example,
+    fractions,
+    is_accepted,
+    solve,
+)
+from hingecheck.properties._sampling import (
+    for_all,
+    optima,
+    positives,
+    small_optima,
+    steps,
+)
 from hingecheck.properties._tolerance import (
     PLAIN_SVM,
     bias_leeway,
@@ -17,12 +37,126 @@ from hingecheck.properties._tolerance import (
     reach,
     require_carried_back,
 )
-from hingecheck.reference.primal import bias_interval
+from hingecheck.reference import (
+    Array,
+    interior_point,
+    smo,
+)
+from hingecheck.reference.losses import hinge
+from hingecheck.reference.primal import (
+    bias_interval,
+    margins,
+    slack_objective,
+    subgradient,
+)
 from hingecheck.reports.wording import number
 from hingecheck.verdict.formulation import STANDARD
 from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.verdict.rule import Accuracy
 
 CHAPTER = 3
+
+slack_equals_hinge = Claim(
+    "slack-equals-hinge",
+    Status.HOLDS,
+    "For a fixed (w, b), the least feasible slack of a row is the hinge of its margin.",
+    "A slack has two floors, 0 and 1 − t, and the objective presses it down onto the higher "
+    "(12.32, 12.33). So the slacks are not really variables: (w, b) fixes them.",
+    formula=r"\min \{ \xi : \xi \geq 0,\ \xi \geq 1 - t \} = h(t)",
+)
+
+
+@slack_equals_hinge.proof
+def it_is_feasible_and_nothing_smaller_is() -> None:
+    from hingecheck.properties._algebra import (
+        equal,
+        h,
+        least_slack,
+        nonnegative,
+        pieces,
+        positive,
+        q,
+    )
+
+    for t in pieces():
+        slack, smaller = least_slack(t), least_slack(t) - q
+        assert nonnegative(slack) and nonnegative(slack - (1 - t))
+        assert positive(0 - smaller) or positive(1 - t - smaller)
+        assert equal(slack, h(t))
+
+
+@slack_equals_hinge.property
+@for_all(small_optima, positives)
+def any_other_slack_costs_more(fit: Optimum, change: Fraction) -> None:
+    for nudge in np.eye(fit.n, dtype=int) * change:
+        more, less = fit.slack() + nudge, fit.slack() - nudge
+        assert slack_objective(fit.X, fit.y, fit.w, fit.b, more, fit.C) > fit.P
+        assert slack_objective(fit.X, fit.y, fit.w, fit.b, less, fit.C) == math.inf
+
+
+two_forms_agree = Claim(
+    "two-forms-agree",
+    Status.HOLDS,
+    "The constrained form (12.26) and the hinge form (12.31) have the same optimum.",
+    "Eliminating the slacks turns n + d + 1 variables and 2n constraints into d + 1 variables and "
+    "none. What was the margin term is then a regulariser, beside a loss.",
+    formula=r"P(w, b) = \frac{1}{2} \Vert w \Vert^2 + C \sum_i h(y_i (w \cdot x_i + b))",
+)
+
+
+@two_forms_agree.proof
+def each_row_costs_its_hinge_at_best() -> None:
+    from hingecheck.properties._algebra import C, equal, h, least_slack, nonnegative, pieces, spare
+
+    for t in pieces():
+        assert equal(C * least_slack(t), C * h(t))
+        assert nonnegative(C * (least_slack(t) + spare) - C * h(t))
+
+
+@two_forms_agree.property
+@for_all(optima, steps)
+def they_give_any_line_the_same_value(fit: Optimum, step: Array) -> None:
+    w, b = fit.moved(step)
+    slack = hinge(margins(fit.X, fit.y, w, b))
+    assert slack_objective(fit.X, fit.y, w, b, slack, fit.C) == fit.value(w, b)
+
+
+@two_forms_agree.property
+@for_all(small_optima)
+def two_separate_models_reach_the_optimum(fit: Optimum) -> None:
+    from hingecheck.reference import oracle
+
+    problem = fit.rounded
+    for model in (oracle.constrained, oracle.unconstrained):
+        assert is_accepted(fit, model(problem.X, problem.y, problem.C), Accuracy.STRICT)
+
+
+slack_reading = Claim(
+    "slack-reading",
+    Status.HOLDS,
+    "A slack above 1 is a point on the wrong side, 1 is on the boundary, and between 0 and 1 is "
+    "correct but inside the band.",
+    "A positive slack is 1 − m. Charging the correct points inside the band is what makes a "
+    "margin: otherwise every separator would be free, and w could shrink to nothing.",
+)
+
+
+@slack_reading.proof
+def the_slack_on_every_piece() -> None:
+    from hingecheck.properties._algebra import least_slack, pieces, positive
+
+    wrong, on_boundary, inside, on_margin, beyond = map(least_slack, pieces())
+    assert positive(wrong - 1) and on_boundary == 1
+    assert positive(inside) and positive(1 - inside)
+    assert on_margin == beyond == 0
+
+
+@slack_reading.property
+@for_all(optima)
+def the_slack_tells_where_a_row_is(fit: Optimum) -> None:
+    for m, slack in zip(fit.margins(), fit.slack(), strict=True):
+        assert (slack > 1, slack == 1, 0 < slack < 1) == (m < 0, m == 0, 0 < m < 1)
+
 
 solution_unique = Claim(
     "solution-unique",
@@ -35,6 +169,41 @@ solution_unique = Claim(
     formula=r"B = \left[k_{(n_+)},\ k_{(n_+ + 1)}\right], \quad k_i = y_i - w \cdot x_i",
     shown=("pair-small-c", "duplicate"),
 )
+
+
+@solution_unique.proof
+def the_midpoint_of_two_different_w_is_better() -> None:
+    """The loss is convex, so it cannot undo what the norm gains. Coordinates add."""
+    from hingecheck.properties._algebra import equal, real
+
+    u, v = real("u"), real("v")
+    assert equal((u**2 / 2 + v**2 / 2) / 2 - ((u + v) / 2) ** 2 / 2, (u - v) ** 2 / 8)
+
+
+@solution_unique.property
+@for_all(optima, steps)
+def the_objective_grows_away_from_w(fit: Optimum, step: Array) -> None:
+    w, b = fit.moved(step)
+    assert (w - fit.w) @ (w - fit.w) / 2 <= fit.value(w, b) - fit.P
+
+
+@solution_unique.property
+@for_all(optima, positives)
+def b_is_optimal_exactly_on_the_interval(fit: Optimum, beyond: Fraction) -> None:
+    low, high = fit.B
+    assert fit.value(fit.w, low) == fit.value(fit.w, high) == fit.P
+    for outside in (low - beyond, high + beyond):
+        assert fit.value(fit.w, outside) >= fit.P + fit.C * beyond
+    assert fit.slack(low).sum() == fit.slack(high).sum()
+    assert low == high or not fit.free.any()
+
+
+@solution_unique.counterexample
+def neither_b_nor_alpha_is_unique() -> None:
+    assert (Fraction(-4, 5), Fraction(4, 5)) == example("pair-small-c").B
+    twins = example("duplicate")
+    lopsided = Optimum(twins.X, twins.y, twins.C, fractions(["1/2", "1/2", 0]))
+    assert lopsided.agrees_with(twins) and list(lopsided.alpha) != list(twins.alpha)
 
 
 @solution_unique.on_solver(examples=("pair-small-c", "duplicate"))
@@ -62,6 +231,26 @@ objective_well_defined = Claim(
 )
 
 
+@objective_well_defined.property
+@for_all(small_optima)
+def unrelated_solvers_reach_it(fit: Optimum) -> None:
+    problem = fit.rounded
+    for solver in (interior_point, smo):
+        assert is_accepted(fit, solver.fit(problem.X, problem.y, problem.C))
+    assert solve(fit.X, -fit.y, fit.C).P == fit.P
+
+
+@objective_well_defined.figure
+def every_worked_example_has_its_recorded_optimum() -> None:
+    for recorded in map(example, examples()):
+        fit, facts = recorded.at(recorded.C), recorded.facts
+        assert [list(fit.w), list(fit.B), fit.P] == [
+            facts["w"],
+            facts["b_interval"],
+            facts["objective"],
+        ]
+
+
 @objective_well_defined.on_solver(examples=("nine-c-1",), count=5)
 def swapped_labels_reach_the_same_objective(solver: Solver, problem: Problem) -> None:
     swapped = problem.but(y=-problem.y)
@@ -80,6 +269,12 @@ row_order_free = Claim(
 )
 
 
+@row_order_free.property
+@for_all(small_optima, steps)
+def any_order_gives_the_same_optimum(fit: Optimum, keys: Array) -> None:
+    assert fit.take(np.argsort(keys[: fit.n])).agrees_with(fit)
+
+
 @row_order_free.on_solver(count=8)
 def shuffled_rows_give_an_optimum(solver: Solver, problem: Problem) -> None:
     order = Random(problem.seed).sample(range(problem.n), problem.n)
@@ -88,10 +283,40 @@ def shuffled_rows_give_an_optimum(solver: Solver, problem: Problem) -> None:
     require_carried_back(solver, problem, solver(shuffled), solved=shuffled, message=message)
 
 
+subgradient_valid = Claim(
+    "subgradient-valid",
+    Status.HOLDS,
+    "Summing over the rows with m < 1 gives a subgradient of P.",
+    "Each such row's cost has slope −C in its margin, and so −Cy in its score: the two are often "
+    "confused. At the kink any slope from −C to 0 will do, and this takes 0.",
+    formula=r"g_w = w - C \sum_{m_i < 1} y_i x_i, \quad g_b = -C \sum_{m_i < 1} y_i",
+)
+
+
+@subgradient_valid.proof
+def every_term_lies_above_its_tangent() -> None:
+    from hingecheck.properties._algebra import h, nonnegative, p, pieces, q, real, slope
+
+    for s, t in product(pieces(p), pieces(q)):
+        assert nonnegative(h(s) - h(t) - slope(t) * (s - t))
+    v, w = real("v"), real("w")
+    assert nonnegative(v**2 / 2 - w**2 / 2 - w * (v - w))
+
+
+@subgradient_valid.property
+@for_all(optima, steps)
+def the_objective_lies_above_the_plane(fit: Optimum, step: Array) -> None:
+    """Both ways round, since the optimum has rows at the kink."""
+    for (w, b), (v, c) in permutations([(fit.w, fit.B[0]), fit.moved(step)]):
+        g_w, g_b = subgradient(fit.X, fit.y, w, b, fit.C)
+        assert fit.value(v, c) >= fit.value(w, b) + g_w @ (v - w) + g_b * (c - b)
+
+
 w_from_violators = Claim(
     "w-from-violators",
     Status.FALSE,
-    "At the optimum, rows inside the margin pull on w with C, and rows on it with some α in [0, C].",
+    "At the optimum, rows inside the margin pull on w with C, and rows on it with some α in [0, "
+    "C].",
     "A row at the kink has a whole range of slopes. With −1 and +1 at C = 1 no row is inside, yet "
     "w = 1: both rows pull from the margin. So the usual subgradient, which ignores them, need not "
     "vanish at the optimum, and a loop that waits for that never ends.",
@@ -99,6 +324,23 @@ w_from_violators = Claim(
     formula=r"w = C \sum_{m_i < 1} y_i x_i + \sum_{m_i = 1} \alpha_i y_i x_i",
     shown=("pair",),
 )
+
+
+@w_from_violators.counterexample
+def no_row_is_inside_and_w_is_not_zero() -> None:
+    pair = example("pair")
+    assert list(pair.w) == [1] and not np.any(pair.margins() < 1)
+    g_w, g_b = subgradient(pair.X, pair.y, pair.w, pair.b, pair.C)
+    assert (list(g_w), g_b) == ([1], 0)
+
+
+@w_from_violators.property
+@for_all(optima)
+def the_rows_on_the_margin_make_up_the_rest(fit: Optimum) -> None:
+    for b in fit.B:
+        m = fit.margins(b)
+        pulls = fit.y * np.select([m < 1, m == 1], [fit.C, fit.alpha], 0)
+        assert list(pulls @ fit.X) == list(fit.w) and pulls.sum() == 0
 
 
 @w_from_violators.on_solver(examples=("pair",), given=PLAIN_SVM)

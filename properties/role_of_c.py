@@ -4,12 +4,16 @@ C is the price of a unit of slack. It runs the fit from the difference of the cl
 slack is nearly free, to the hard margin.
 """
 
+from fractions import Fraction
+
 import numpy as np
 
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.families import COSTS
+from hingecheck.properties._exact import Optimum, count, example, fractions
+from hingecheck.properties._sampling import for_all, hard_margins, optima, positives, small_optima
 from hingecheck.properties._tolerance import (
     PLAIN_SVM,
     assume_hard_margin,
@@ -36,9 +40,30 @@ c_trades_margin = Claim(
     Status.HOLDS,
     "As C grows, ‖w‖ and P* never fall, and the total slack never rises.",
     "1/C weighs the regulariser. Each of two optima beats the other at its own C, and adding the "
-    "two inequalities orders their slacks, and then their norms. Counts of errors obey no such law.",
+    "two inequalities orders their slacks, and then their norms. Counts of errors obey no such "
+    "law.",
     formula=r"\frac{P}{C} = \sum_i \xi_i + \frac{1}{2C} \Vert w \Vert^2",
 )
+
+
+@c_trades_margin.proof
+def two_optima_order_each_other() -> None:
+    """N is ½‖w‖² and S the total slack. Each regret is ≥ 0, so each left side is."""
+    from hingecheck.properties._algebra import C, equal, q, real
+
+    (N, S), (N2, S2), dearer = real("cheap", 2), real("dear", 2), C + q
+    regret, regret2 = (N2 + C * S2) - (N + C * S), (N + dearer * S) - (N2 + dearer * S2)
+    assert equal(S - S2, (regret + regret2) / q)
+    assert equal(N2 - N, regret + C * (S - S2))
+    assert equal((N2 + dearer * S2) - (N + C * S), regret + q * S2)
+
+
+@c_trades_margin.property
+@for_all(small_optima, positives)
+def all_three_are_monotone(cheap: Optimum, more: Fraction) -> None:
+    dear = cheap.at(cheap.C * (1 + more))
+    assert dear.w @ dear.w >= cheap.w @ cheap.w and dear.P >= cheap.P
+    assert dear.slack().sum() <= cheap.slack().sum()
 
 
 @c_trades_margin.on_solver(count=8)
@@ -82,6 +107,23 @@ large_c_is_hard_margin = Claim(
 )
 
 
+@large_c_is_hard_margin.property
+@for_all(hard_margins)
+def a_finite_c_is_enough(hard: Optimum) -> None:
+    assert hard.alpha.max() <= hard.w @ hard.w / 2
+    assert hard.at(hard.alpha.max()).agrees_with(hard)
+    # Some α is at least the mean of its class, so anything less is too little.
+    too_little = hard.w @ hard.w / (2 * hard.n)
+    assert hard.at(too_little).slack().any()
+
+
+@large_c_is_hard_margin.figure
+def on_eight_the_threshold_is_one_half() -> None:
+    at = example("eight-c-1").at(Fraction(1, 2))
+    assert (list(at.w), at.B, at.P) == ([1, 0], (-2, -2), Fraction(1, 2))
+    assert list(at.at(Fraction(49, 100)).w) == [Fraction(49, 50), 0]
+
+
 @large_c_is_hard_margin.on_solver(given=PLAIN_SVM)
 def raising_c_further_changes_nothing(solver: Solver, problem: Problem) -> None:
     assume_hard_margin(solver.rule(problem))
@@ -103,6 +145,34 @@ tiny_c_ignores_data = Claim(
     formula=r"\Vert w \Vert \leq C k D, \quad P^* \leq 2 C k",
     shown=("eight-c-1-over-1000",),
 )
+
+
+@tiny_c_ignores_data.property
+@for_all(optima)
+def w_and_the_objective_shrink_with_c(fit: Optimum) -> None:
+    k = min(count(fit.y > 0), count(fit.y < 0))
+    assert fit.w @ fit.w <= (fit.C * k) ** 2 * fit.D2 and 2 * fit.C * k >= fit.P
+
+
+@tiny_c_ignores_data.property
+@for_all(small_optima)
+def the_balance_of_the_classes_decides_the_rest(fit: Optimum) -> None:
+    X, y, k = fit.X, fit.y, min(count(fit.y > 0), count(fit.y < 0))
+    if y.sum() == 0:
+        tiny = fit.at(Fraction(2) / max(1, _spread_along_the_means(X, y)))
+        assert np.all(tiny.alpha == tiny.C) and list(tiny.w) == list(tiny.C * y @ X)
+    else:
+        tiny = fit.at(1 / (k * fit.D2 + 1))
+        assert all(np.all((X @ tiny.w + b) * y.sum() > 0) for b in tiny.B)
+
+
+@tiny_c_ignores_data.counterexample
+def eight_is_still_separated() -> None:
+    for C in fractions(["1/63", "1/1000"]):
+        tiny = example("eight-c-1").at(C)
+        assert list(tiny.w) == [18 * C, 0]
+        assert -tiny.b / tiny.w[0] == Fraction(5, 2) and tiny.errors() == 0
+    assert [tiny.errors(b) for b in tiny.B] == [4, 4]
 
 
 @tiny_c_ignores_data.on_solver(

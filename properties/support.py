@@ -4,12 +4,24 @@ A support vector is a row with α > 0. It is free if α < C, and at the bound ot
 """
 
 import math
+from fractions import Fraction
 
 import numpy as np
 
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
+from hingecheck.properties._exact import (
+    Optimum,
+    count,
+    example,
+    fractions,
+)
+from hingecheck.properties._plots import Figure, lines
+from hingecheck.properties._sampling import (
+    for_all,
+    optima,
+)
 from hingecheck.properties._tolerance import (
     SOUND_ALPHA,
     assume_textbook,
@@ -37,6 +49,28 @@ beyond_margin_zero = Claim(
 )
 
 
+@beyond_margin_zero.proof
+def flat_beyond_and_kinked_on_the_margin() -> None:
+    from hingecheck.properties._algebra import C, h, kkt_term, p, positive, share, spare
+
+    assert h(1 + spare) == 0 and h(1 + p).diff(p) == 0
+    assert positive(kkt_term(share * C, 1 + p)) and kkt_term(share * C, 1) == 0
+
+
+@beyond_margin_zero.property
+@for_all(optima)
+def rows_beyond_the_margin_are_idle(fit: Optimum) -> None:
+    for b in fit.B:
+        m = fit.margins(b)
+        assert not fit.slack(b)[m >= 1].any() and not fit.alpha[m > 1].any()
+
+
+@beyond_margin_zero.counterexample
+def rows_on_the_margin_pull_at_no_cost() -> None:
+    pair = example("pair")
+    assert not pair.slack().any() and pair.alpha.all()
+
+
 @beyond_margin_zero.on_solver(needs=SOUND_ALPHA, given=(Given.ALPHA,), examples=("gap",))
 def far_rows_have_no_alpha(solver: Solver, problem: Problem) -> None:
     answer, rule = solver(problem), solver.rule(problem)
@@ -56,11 +90,25 @@ bound_count_is_violations = Claim(
     Status.HOLDS_IF,
     "The rows with α = C include those with m < 1, and are among those with m ≤ 1.",
     "So they count the violations unless some row has both α = C and m = 1. That is rare on "
-    "continuous data, and easy to arrange: −1 and +1 at C = ½ are both at the bound, with no slack.",
+    "continuous data, and easy to arrange: −1 and +1 at C = ½ are both at the bound, with no "
+    "slack.",
     usually="The number of α at C is the number of margin violations.",
     formula=r"\#\{m < 1\} \leq \#\{\alpha = C\} \leq \#\{m \leq 1\}",
     shown=("pair-at-threshold",),
 )
+
+
+@bound_count_is_violations.property
+@for_all(optima)
+def the_count_lies_between_the_two(fit: Optimum) -> None:
+    for m in map(fit.margins, fit.B):
+        assert count(m < 1) <= count(fit.alpha == fit.C) <= count(m <= 1)
+
+
+@bound_count_is_violations.counterexample
+def two_at_the_bound_and_no_violation() -> None:
+    pair = example("pair-at-threshold")
+    assert (count(pair.alpha == pair.C), count(pair.margins() < 1)) == (2, 0)
 
 
 @bound_count_is_violations.on_solver(
@@ -84,12 +132,36 @@ many_free_means_unconverged = Claim(
     Status.HOLDS_IF,
     "Some optimal α has at most d + 1 free entries. Every one does if w ≠ 0 and the rows are in "
     "general position. Judge convergence by the duality gap.",
-    "Free rows lie on the margin, and w = Σαyx with Σαy = 0 is d + 1 equations, so more free α than "
-    "that can be traded against each other. Twins and grids put many rows on the margin. So does "
-    "w = 0, on any data: the whole larger class then has m = 1.",
+    "Free rows lie on the margin, and w = Σαyx with Σαy = 0 is d + 1 equations, so more free α "
+    "than that can be traded against each other. Twins and grids put many rows on the margin. So "
+    "does w = 0, on any data: the whole larger class then has m = 1.",
     usually="Many free α mean that the solver has not converged.",
     shown=("grid", "swamped"),
 )
+
+
+@many_free_means_unconverged.property
+@for_all(optima)
+def free_alpha_can_be_traded_down_to_d_plus_one(fit: Optimum) -> None:
+    from sympy import Matrix
+
+    traded = fit
+    while count(traded.free) > fit.d + 1:
+        free, alpha = traded.free, traded.alpha.copy()
+        assert np.all(traded.margins()[free] == 1)  # so they are not in general position, or w = 0
+        equations = np.vstack([fit.X[free].T, np.ones(count(free), dtype=int)]) * fit.y[free]
+        trade = fractions([str(entry) for entry in Matrix(equations).nullspace()[0]])
+        room = np.where(trade > 0, fit.C - alpha[free], alpha[free])
+        alpha[free] += trade * min(room[trade != 0] / abs(trade[trade != 0]))
+        traded = Optimum(fit.X, fit.y, fit.C, alpha)
+    assert traded.agrees_with(fit)
+
+
+@many_free_means_unconverged.counterexample
+def exact_optima_with_many_free() -> None:
+    free = {name: count(example(name).free) for name in ("duplicate", "grid", "swamped")}
+    assert free == {"duplicate": 3, "grid": 10, "swamped": 4}
+    assert all(many > example(name).d + 1 for name, many in free.items())
 
 
 @many_free_means_unconverged.on_solver(
@@ -116,8 +188,32 @@ drop_non_support = Claim(
     "The same α still proves the same lower bound. Yet such a row may be what ends B, by having "
     "m = 1 there. B is kept if some α is free, or if the row has m > 1 throughout B.",
     usually="Only the support vectors matter: deleting any other row changes nothing.",
-    shown=("three",),
 )
+
+
+@drop_non_support.property
+@for_all(optima)
+def w_stays_and_the_interval_can_only_widen(fit: Optimum) -> None:
+    idle = fit.alpha == 0
+    core = fit.take(~idle)
+    assert (list(core.w), core.P) == (list(fit.w), fit.P)
+    assert core.B[0] <= fit.B[0] and fit.B[1] <= core.B[1]
+    if fit.free.any() or all(np.all(fit.margins(b)[idle] > 1) for b in fit.B):
+        assert core.B == fit.B
+
+
+@drop_non_support.counterexample
+def a_row_without_alpha_held_b_in_place() -> None:
+    three = example("three")
+    assert three.alpha[2] == 0 and (Fraction(4, 5), Fraction(9, 10)) == three.B
+    assert (-1, Fraction(9, 10)) == three.without(2).B
+
+
+@drop_non_support.plot
+def the_wider_interval() -> Figure:
+    """Row 2 has α = 0. Without it, b = −1 is optimal too, which calls every point negative."""
+    three = example("three")
+    return lines(three, {"lowest b with row 2": (three.w, three.B[0]), "without": (three.w, -1)})
 
 
 @drop_non_support.on_solver()

@@ -1,13 +1,17 @@
 """A claim: a statement, and the code that proves, checks or refutes it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hingecheck.claims.law import Law, LawCheck
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 Check = Callable[[], None]
+Table = Sequence[Sequence[object]]  # the header, and then the rows
 
 
 class Status(StrEnum):
@@ -37,6 +41,9 @@ class Claim:
     shown: tuple[str, ...] = ()  # the worked examples that refute it or show its condition
     checks: list[tuple[Evidence, Check]] = field(default_factory=list)  # run on the reference
     law: Law | None = None  # run on the plugged-in solver
+    # Each is computed when it is shown, and its docstring is its caption.
+    tables: list[Callable[[], Table]] = field(default_factory=list)
+    plots: list[Callable[[], "Figure"]] = field(default_factory=list)
 
     def proof(self, check: Check) -> Check:
         return self._add(Evidence.PROOF, check)
@@ -49,6 +56,14 @@ class Claim:
 
     def figure(self, check: Check) -> Check:
         return self._add(Evidence.FIGURE, check)
+
+    def table(self, compute: Callable[[], Table]) -> Callable[[], Table]:
+        self.tables.append(compute)
+        return compute
+
+    def plot(self, draw: Callable[[], "Figure"]) -> Callable[[], "Figure"]:
+        self.plots.append(draw)
+        return draw
 
     def on_solver(self, **how: Any) -> Callable[[LawCheck], LawCheck]:
         """Make a function the claim's law. The keywords are the fields of `Law`."""

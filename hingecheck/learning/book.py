@@ -1,0 +1,111 @@
+"""The claims as a reader meets them, in the terminal or on the page."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from hingecheck.claims import catalogue
+from hingecheck.claims.catalogue import Topic
+from hingecheck.claims.claim import Claim, Status
+from hingecheck.problems.worked import examples
+
+_MATHEMATICS = range(1, 20)  # its chapters
+
+MEANINGS = {
+    Status.HOLDS: "true as usually stated",
+    Status.HOLDS_IF: "true only under a condition",
+    Status.FALSE: "wrong as usually stated, and corrected here",
+    Status.FIGURE: "numbers, recomputed",
+    Status.REMARK: "cannot be checked",
+}
+
+
+@dataclass(frozen=True)
+class Code:
+    """One check of a claim."""
+
+    kind: str
+    function: Callable[..., None]
+
+    @property
+    def title(self) -> str:
+        return self.function.__name__.replace("_", " ")
+
+    @property
+    def file(self) -> Path:
+        return Path(self.function.__code__.co_filename)
+
+    @property
+    def line(self) -> int:
+        return self.function.__code__.co_firstlineno
+
+    @property
+    def source(self) -> str:
+        return inspect.getsource(self.function)
+
+
+def chapters() -> list[Topic]:
+    """The mathematics, and then what the judge asks of a solver besides."""
+    return sorted(catalogue.topics(), key=lambda topic: topic.module.CHAPTER not in _MATHEMATICS)
+
+
+def introduction(topic: Topic) -> str:
+    return " ".join(str(topic.module.__doc__).partition("\n")[2].split())
+
+
+def code_of(claim: Claim) -> list[Code]:
+    checks = [*claim.checks, *([("law", claim.law.check)] if claim.law else [])]
+    return [
+        Code(str(kind), inspect.unwrap(check.func if isinstance(check, partial) else check))
+        for kind, check in checks
+    ]
+
+
+def runs_on(claim: Claim) -> list[str]:
+    """Laws run on the plugged-in solver, and all other checks on the reference."""
+    return ["reference"] * bool(claim.checks) + ["solver"] * bool(claim.law)
+
+
+def reason_heading(claim: Claim) -> str:
+    return "Why it cannot be checked" if claim.status is Status.REMARK else "Why"
+
+
+def tables(claim: Claim) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each table's caption and cells, computed now."""
+    for compute in claim.tables:
+        yield str(compute.__doc__), [[_cell(value) for value in row] for row in compute()]
+
+
+def worked_lines(name: str) -> list[str]:
+    """A worked example and its optimum, in fractions."""
+    example = examples()[name]
+    low, high = example["b_interval"]
+    b = f"b = {low}" if low == high else f"any b in [{low}, {high}]"
+    X, y, w, alpha = (_cell(example[key]) for key in ("X", "y", "w", "alpha"))
+    return [
+        f"X = {X}   y = {y}   C = {example['C']}",
+        f"w = {w}   {b}   α = {alpha}   P* = {example['objective']}",
+    ]
+
+
+def listing() -> dict[str, Any]:
+    """The document that `claims --json` writes."""
+    described = [
+        {
+            "id": claim.id,
+            "status": str(claim.status),
+            "topic": topic.title,
+            "statement": claim.statement,
+            "runs_on": runs_on(claim),
+        }
+        for topic in chapters()
+        for claim in topic.claims
+    ]
+    return {"schema": 1, "claims": described}
+
+
+def _cell(value: object) -> str:
+    return f"[{', '.join(map(_cell, value))}]" if isinstance(value, list) else str(value)

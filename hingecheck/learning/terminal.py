@@ -1,0 +1,72 @@
+"""The list of claims, and one claim explained, as text."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from hingecheck.claims import catalogue
+from hingecheck.claims.claim import Claim, Status
+from hingecheck.learning import book
+
+_STYLES = {Status.HOLDS: "green", Status.HOLDS_IF: "yellow", Status.FALSE: "red"}
+
+
+def listing() -> Iterator[RenderableType]:
+    claims = catalogue.claims().values()
+    width = max(len(claim.id) for claim in claims)
+    for topic in book.chapters():
+        yield Text(topic.title, "bold")
+        for claim in topic.claims:
+            badge = f"{claim.status:10}", _STYLES.get(claim.status, "")
+            line = Text.assemble(f"  {claim.id:{width}}  ", badge, ", ".join(book.runs_on(claim)))
+            line.rstrip()
+            yield line
+        yield ""
+    counts = Counter(claim.status for claim in claims)
+    for status, meaning in book.MEANINGS.items():
+        yield f"{counts[status]:4} {status:10}{meaning}"
+    yield "\nThe last column is what a claim is checked on: the reference, or your solver too."
+    yield "`hingecheck explain ID` explains one. `hingecheck claims --html FILE` shows all."
+
+
+def explanation(claim: Claim) -> Iterator[RenderableType]:
+    status = str(claim.status), _STYLES.get(claim.status, "")
+    yield Text.assemble((claim.id, "bold"), "  ", status, f": {book.MEANINGS[claim.status]}")
+    if claim.usually:
+        yield from _section("As often taught", claim.usually)
+    yield from _section("What is true" if claim.usually else "Statement", claim.statement)
+    yield from _section(book.reason_heading(claim), claim.why)
+    for name in claim.shown:
+        yield from _section(f"Example: {name}", *book.worked_lines(name))
+    for caption, (header, *rows) in book.tables(claim):
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for title in header:
+            table.add_column(title, overflow="fold")
+        for row in rows:
+            table.add_row(*row)
+        yield from _section(caption, table)
+
+
+def whereabouts(claim: Claim) -> Iterator[Text]:
+    """Where the claim's code is and how to run it. These lines are for copying, so do not wrap."""
+    for check in book.code_of(claim):
+        subject = "your solver" if check.kind == "law" else "the reference"
+        yield Text(f"\n{check.kind.capitalize()}, on {subject}", "bold")
+        yield Text(f"  {check.title}\n  {check.file}:{check.line}")
+    if book.code_of(claim):
+        yield Text("\nTo run it", "bold")
+    if claim.checks:
+        yield Text(f"  pytest --pyargs hingecheck.properties -m theory -k {claim.id}")
+    if claim.law:
+        yield Text(f"  hingecheck check my_svm.py --claim {claim.id}")
+
+
+def _section(heading: str, *parts: RenderableType) -> Iterator[RenderableType]:
+    yield Text(f"\n{heading}", "bold")
+    for part in parts:
+        yield Padding(part, (0, 0, 0, 2), expand=False)

@@ -1,0 +1,43 @@
+"""Plots for the page. matplotlib loads only when one is drawn."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from hingecheck.properties._exact import Optimum
+from hingecheck.verdict.problem import Answer
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Figure
+else:
+    Figure = Any
+
+Curves = Mapping[str, Any]
+
+
+def lines(fit: Optimum, answers: Mapping[str, tuple[Any, ...]]) -> Figure:
+    """The points, and some (w, b) by name."""
+    from hingecheck.reports.plots import boundaries
+
+    drawn = {name: Answer(np.array(w, float), float(b)) for name, (w, b, *_) in answers.items()}
+    return boundaries(fit.rounded, drawn)
+
+
+def curves(x: Any, *panels: Curves, xlabel: str, ylabel: str) -> Figure:
+    """Named curves over x, in panels side by side."""
+    from matplotlib.figure import Figure
+
+    from hingecheck.reports.plots import COLOURS
+
+    figure = Figure(figsize=(6.4, 3.4), layout="constrained")
+    for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
+        for colour, (name, values) in zip(COLOURS, panel.items(), strict=False):
+            axes.plot(x, values, color=colour, label=name, linewidth=2)
+        axes.set(xlabel=xlabel)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.legend(frameon=False)
+    figure.axes[0].set(ylabel=ylabel)
+    return figure

@@ -1,0 +1,228 @@
+"""Counting mistakes.
+
+What a classifier should minimise is its number of mistakes. That is a search, and the hinge is the
+convex stand-in that avoids it.
+"""
+
+import math
+from fractions import Fraction
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+
+from hingecheck.claims.claim import Claim, Status, Table
+from hingecheck.properties._exact import (
+    Optimum,
+    count,
+    example,
+    fractions,
+    signed_errors,
+    solve,
+)
+from hingecheck.properties._plots import Figure, lines
+from hingecheck.properties._sampling import (
+    for_all,
+    optima,
+    planar_sets,
+    small_optima,
+)
+from hingecheck.reference import (
+    Array,
+    zero_one,
+)
+from hingecheck.reference.primal import (
+    margins,
+)
+
+CHAPTER = 2
+
+zero_one_combinatorial = Claim(
+    "zero-one-combinatorial",
+    Status.HOLDS,
+    "The zero-one loss is piecewise constant and not convex, so an exact search is over O(nᵈ) "
+    "hyperplanes.",
+    "Its slope is 0 wherever it has one, so no gradient points anywhere. What is left is to try "
+    "the labellings that a hyperplane can make. The formula counts them, in general position.",
+    formula=r"2 \sum_{j = 0}^{d} \binom{n - 1}{j}",
+)
+
+
+@zero_one_combinatorial.proof
+def flat_and_not_convex() -> None:
+    from hingecheck.properties._algebra import p, positive, zero_one
+
+    assert zero_one(-p) == 1 and zero_one(p) == 0
+    assert positive(zero_one(-p) - (zero_one(-3 * p) + zero_one(p)) / 2)
+
+
+@zero_one_combinatorial.property
+@for_all(planar_sets)
+def the_separable_labellings_can_be_counted(points: Array) -> None:
+    along = np.unique(points[:, 0])[:4]
+    X, n = np.column_stack([along, along**2]), len(along)  # no three on a line
+    labellings = map(np.array, product((-1, 1), repeat=n))
+    separable = sum(zero_one.minimise(X, y)[0] == 0 for y in labellings)
+    assert separable == 2 * sum(math.comb(n - 1, j) for j in range(3))
+
+
+zero_one_pair_normals = Claim(
+    "zero-one-pair-normals",
+    Status.HOLDS_IF,
+    "Unless the points are all on one line, some best line in the plane is parallel to a pair.",
+    "The points that a best line gets right form two disjoint polygons, and some edge's normal "
+    "separates those. The line need not pass through the pair. If all the points are collinear the "
+    "one normal sees them as one point, and the pair's own direction has to be tried too.",
+    usually="In the plane, some optimal w is normal to a pair of points.",
+    shown=("pair-on-a-line",),
+)
+
+
+def _fewest_errors(X: Array, y: Array, directions: Any) -> int:
+    """Over these directions, both signs and every threshold."""
+    fewest = min(count(y > 0), count(y < 0))
+    for scores in (X @ direction for direction in directions):
+        for threshold in scores:
+            errors = count((scores >= threshold) != (y > 0))
+            fewest = min(fewest, errors, len(y) - errors)
+    return fewest
+
+
+def _pair_directions(X: Array) -> tuple[list[Array], list[Array]]:
+    """Along each pair, and normal to it."""
+    along = [a - b for a, b in combinations(X, 2)]
+    return along, [np.array([-v, u]) for u, v in along]
+
+
+@zero_one_pair_normals.property
+@for_all(planar_sets)
+def the_normals_find_the_minimum(points: Array) -> None:
+    X, y = points[:, :2], points[:, 2]
+    along, normals = _pair_directions(X)
+    collinear = all(normal @ pair == 0 for normal, pair in product(normals, along))
+    errors, w, b = zero_one.minimise(X, y)
+    assert errors == _fewest_errors(X, y, normals + along if collinear else normals)
+    assert errors == count(margins(X, y, w, b) <= 0)
+
+
+@zero_one_pair_normals.counterexample
+def two_points_are_not_told_apart_by_their_normal() -> None:
+    pair = example("pair-on-a-line")
+    along, normals = _pair_directions(pair.X)
+    assert _fewest_errors(pair.X, pair.y, normals) == pair.facts["pair_normal_minimum"] == 1
+    assert _fewest_errors(pair.X, pair.y, along) == zero_one.minimise(pair.X, pair.y)[0] == 0
+
+
+nine_zero_one_minimum = Claim(
+    "nine-zero-one-minimum",
+    Status.FIGURE,
+    "On the worked example NINE, the best line makes one error.",
+    "The usual witness, w = (1, 0) and b = −3, runs through two positives. It makes one error if "
+    "they count as right and three if not. With b = −2 it makes one either way.",
+    shown=("nine-c-2",),
+)
+
+
+@nine_zero_one_minimum.table
+def two_witnesses() -> Table:
+    """Errors on NINE with w = (1, 0)."""
+    nine, w = example("nine-c-1"), fractions([1, 0])
+    X, y = nine.X, nine.y
+    rows = [[b, signed_errors(X, y, w, b), count(margins(X, y, w, b) <= 0)] for b in (-3, -2)]
+    return [["b", "f = 0 is positive", "f = 0 is wrong"], *rows]
+
+
+@nine_zero_one_minimum.figure
+def the_minimum_is_one() -> None:
+    nine = example("nine-c-1")
+    recorded = nine.facts["zero_one"]
+    assert zero_one.minimise(nine.X, nine.y)[0] == recorded["minimum"] == 1
+    assert two_witnesses()[1:] == [
+        [line["b"], line["errors_sign_rule"], line["errors_ties_wrong"]]
+        for line in recorded["witnesses"]
+    ]
+
+
+search_size = Claim(
+    "search-size",
+    Status.FALSE,
+    "The usual search on NINE tries 792 directions. An exact one needs at most n(n − 1) = 72.",
+    "That search takes the normal and the direction of 36 pairs, and 720 angles, with at most 63 "
+    "thresholds each. The angles add nothing: each pair changes places only twice as w turns, so "
+    "the scores have at most n(n − 1) orders.",
+    usually="The search tries about 3,000 directions, with 80 thresholds each.",
+)
+
+
+@search_size.counterexample
+def the_search_is_smaller_than_quoted() -> None:
+    X = example("nine-c-1").X
+    along, normals = _pair_directions(X)
+    assert len(along) + len(normals) + 720 == 792
+    # A threshold on each side of every score, and midway between any two.
+    assert 2 * len(X) + math.comb(len(X) + 1, 2) == 63
+
+
+@search_size.property
+@for_all(planar_sets)
+def more_directions_find_nothing_new(points: Array) -> None:
+    X, y, n = points[:, :2], points[:, 2], len(points)
+    directions = [np.array(w) for w in product((-97, -41, -17, 17, 41, 97), range(-35, 36, 14))]
+    orders = {tuple(np.argsort(X @ w, kind="stable")) for w in directions}
+    assert len(orders) <= n * (n - 1)
+    assert _fewest_errors(X, y, directions) >= zero_one.minimise(X, y)[0]
+
+
+lower_hinge_fewer_errors = Claim(
+    "lower-hinge-fewer-errors",
+    Status.FALSE,
+    "The total slack is an upper bound on the errors, and no more than that.",
+    "A bound can fall while what it bounds rises. On five points, raising C from 1/10 to 10 lowers "
+    "the total slack from 31/10 to 14/5, and the errors go from one to two.",
+    usually="Lowering the hinge loss, or raising C, lowers the number of errors.",
+    shown=("more-errors-c-1-over-10", "more-errors-c-10"),
+)
+
+
+@lower_hinge_fewer_errors.counterexample
+def less_slack_and_more_errors() -> None:
+    cheap = example("more-errors-c-1-over-10")
+    dear = cheap.at(10)
+    assert (cheap.slack().sum(), cheap.errors()) == (Fraction(31, 10), 1)
+    assert (dear.slack().sum(), dear.errors()) == (Fraction(14, 5), 2)
+
+
+@lower_hinge_fewer_errors.property
+@for_all(optima)
+def errors_are_at_most_the_slack(fit: Optimum) -> None:
+    assert all(fit.errors(b) <= fit.slack(b).sum() for b in fit.B)
+
+
+surrogate_can_disagree = Claim(
+    "surrogate-can-disagree",
+    Status.HOLDS,
+    "The hinge fit need not make the fewest errors, however large C is.",
+    "The hinge asks how wrong a point is, so it may prefer two small mistakes to one large one.",
+)
+
+
+@surrogate_can_disagree.counterexample
+def two_errors_where_one_would_do() -> None:
+    fit = example("surrogate-gap")
+    assert fit.errors() == fit.at(10**9).errors() == 2
+    assert zero_one.minimise(fit.X, fit.y)[0] == 1
+
+
+@surrogate_can_disagree.property
+@for_all(small_optima)
+def it_never_beats_the_exact_search(fit: Optimum) -> None:
+    flat = solve(fit.X[:, :2], fit.y, fit.C)
+    assert all(flat.errors(b) >= zero_one.minimise(flat.X, flat.y)[0] for b in flat.B)
+
+
+@surrogate_can_disagree.plot
+def the_two_lines() -> Figure:
+    """At C = 100 the hinge fit makes two errors. The best line makes one."""
+    fit = example("surrogate-gap")
+    _, w, b = zero_one.minimise(fit.X, fit.y)
+    return lines(fit, {"hinge": (fit.w, fit.b), "fewest errors": (w, b)})
