@@ -53,7 +53,7 @@ def measure(arguments, folder):
         with suppress(psutil.Error):
             family = [job, *job.children(recursive=True)]
             peak = max(peak, sum(process.memory_info().rss for process in family))
-        time.sleep(0.02)
+        time.sleep(0.1)
     if job.returncode:
         sys.exit(f"{arguments} ended with code {job.returncode}")
     return time.monotonic() - started, peak / 1e6

@@ -42,8 +42,8 @@ class Labels:
         """The larger label is +1."""
         if len(self._seen) < 2:
             raise HingecheckError(f"it needs two labels{self._where}, and has {self._listed}.")
-        first, second = sorted(self._seen, key=lambda label: (isinstance(label, str), label))
-        sign = -1.0 if first == next(iter(self._seen)) else 1.0
+        smaller = min(self._seen, key=lambda label: (isinstance(label, str), label))
+        sign = -1.0 if smaller == next(iter(self._seen)) else 1.0
         return np.where(np.asarray(self._is_first), sign, -sign)
 
     @property

@@ -108,7 +108,7 @@ class _Columns:
         raise HingecheckError(f"it has no column {wanted!r}, only {', '.join(self.names[:30])}.")
 
     def _likely_label(self, rows: list[list[str]]) -> int:
-        """The one that is named like a label, or holds words, or is last. A y may be a coordinate."""
+        """It is named like a label, or holds words, or is last. A y may be a coordinate."""
         for name in _LABEL_NAMES:
             for i in (i for i, other in enumerate(self.names) if _same(other, name)):
                 if name != "y" or len({label_of(row[i]) for row in rows if len(row) > i}) <= 2:

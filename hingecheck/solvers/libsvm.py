@@ -39,7 +39,7 @@ def answer(request: Message, program: str, options: Sequence[str]) -> Message:
                 serial = [f"0:{row + 1}"] if precomputed else []
                 print(label, *serial, *_cells(x, 17, zeros=precomputed), file=file)
         try:
-            argv = [program, *flags, *options, data, model]
+            argv = [program, *flags, *options, str(data), str(model)]
             run = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         except OSError as error:
             cause = f"Cannot run {program}: {error.strerror}. Debian has it in libsvm-tools."

@@ -62,7 +62,9 @@ def dual_bound(problem: Problem, alpha: Array) -> Fraction:
 
 def implied_slack(alpha: Array, costs: Array) -> Array:
     """The ξ for which α = 2cξ, as it is at the optimum of the squared hinge."""
-    return np.divide(np.maximum(alpha, 0), 2 * costs, out=np.zeros(len(costs)), where=costs > 0)
+    slack = np.zeros(len(costs))
+    np.divide(np.maximum(alpha, 0), 2 * costs, out=slack, where=costs > 0)
+    return slack
 
 
 def bracket(problem: Problem) -> Bracket:

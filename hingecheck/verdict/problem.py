@@ -104,8 +104,9 @@ class Problem:
 
     def but(self, **changes: Any) -> Problem:
         """A copy with some fields changed."""
-        moved = "X" in changes or "kernel" in changes
-        return replace(self, **({"inherited": None} if moved else {}) | changes)
+        if "X" in changes or "kernel" in changes:
+            changes.setdefault("inherited", None)
+        return replace(self, **changes)
 
     def delivered(self, **how: Any) -> Problem:
         return self.but(delivery=Delivery(**how))

@@ -35,7 +35,7 @@ class Inputs:
 
     def changed(self) -> list[str]:
         X = self.X.toarray() if hasattr(self.X, "toarray") else self.X
-        pairs = {
+        pairs: dict[str, tuple[Any, Any]] = {
             "X": (X, self.rows),
             "y": (self.y, self._labelled()),
             "the weights": (self.weights, self._weights),
@@ -64,7 +64,7 @@ class Inputs:
     def _labelled(self) -> Array:
         if not self._labels:
             return self.signs.copy()
-        return np.array(self._labels)[(self.signs > 0).astype(int)]
+        return np.where(self.signs > 0, self._labels[1], self._labels[0])
 
 
 def _laid_out(rows: Array, layout: Layout) -> Any:
