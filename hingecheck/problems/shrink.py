@@ -12,12 +12,16 @@ from hingecheck.verdict.problem import Problem
 
 
 def complexity(problem: Problem) -> tuple[float, ...]:
-    """Smaller is simpler: fewer rows, then columns, then fractions, then smaller numbers."""
+    """Smaller is simpler: fewer rows, then columns, then fractions, then smaller numbers.
+
+    Distinct points come before all that. Coinciding ones make a common fault look like a freak.
+    """
     X, C = problem.X, problem.C
+    coinciding = len(set(map(tuple, X.tolist()))) < problem.n
     fractions = int(np.count_nonzero(X % 1) + np.count_nonzero(X % 0.5))
     weights = 0 if problem.weights is None else np.abs(problem.weights - 1).sum()
     awkward_cost = len(f"{C:g}") + abs(np.log10(C)) / 100
-    return problem.n, problem.d, fractions, awkward_cost, weights, np.abs(X).sum()
+    return coinciding, problem.n, problem.d, fractions, awkward_cost, weights, np.abs(X).sum()
 
 
 def shrink(

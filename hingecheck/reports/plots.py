@@ -38,8 +38,13 @@ def _on_a_line(axes: Axes, problem: Problem, answers: Drawn) -> None:
     for order, ((name, colour), answer) in enumerate(answers.items()):
         scores = _scores(problem, answer, x[:, None])
         axes.plot(x, scores, color=colour, label=name, linewidth=max(3 - 1.3 * order, 1))
+        for level, style in ((-1, "--"), (0, "-"), (1, "--")):
+            for left in np.flatnonzero(np.diff(scores > level) & (np.ptp(scores) > 1e-6)):
+                share = (level - scores[left]) / (scores[left + 1] - scores[left])
+                crossing = x[left] + share * (x[left + 1] - x[left])
+                axes.axvline(crossing, color=colour, linestyle=style, linewidth=0.8, alpha=0.7)
     _points(axes, problem, np.column_stack([problem.X, problem.y]))
-    axes.set(xlabel="x", ylabel="score f(x); the band is the margin")
+    axes.set(xlabel="x (solid upright: boundary; dashed: margins)", ylabel="score f(x)")
 
 
 def _in_the_plane(axes: Axes, problem: Problem, answers: Drawn) -> None:

@@ -31,7 +31,9 @@ def report(findings: Findings) -> Text:
         text.append("\n").append_text(failure(claim, findings if not position else None))
     text.append("\n")
     for (outcome, reason), ids in _grouped(findings.claims).items():
-        listed = ", ".join(ids) + (f": {reason}" if reason else "")
+        consequences = outcome is Outcome.BLOCKED and len(ids) > 3
+        listed = f"{len(ids)} claims" if consequences else ", ".join(ids)
+        listed += f": {reason}" if reason else ""
         text.append(f"{outcome:<13}", _STYLES[outcome]).append(_paragraph(listed, 13).lstrip())
     text.append("\n")
     facts = [
