@@ -1,17 +1,20 @@
 """How many mutants of the reference solvers does each kind of test catch?
 
-    python benchmarks/detection.py [--mutants 400] [--problems 3000]
+python benchmarks/detection.py [--mutants 300] [--problems 3000]
 """
 
 import argparse
+import contextlib
 import difflib
 import inspect
 import os
 import random
 import re
+import sys
 import tempfile
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -51,8 +54,17 @@ def mutants(count):
             found = sum(len(list(operator.mutation_positions(node))) for node in nodes)
             places += [(source, operator, occurrence) for occurrence in range(found)]
     print(f"{len(places)} possible mutants")
-    chosen = random.Random(0).sample(places, min(count, len(places)))
-    return [(place[0], mutate_code(*place)) for place in chosen]
+    random.Random(0).shuffle(places)
+    mutated = ((place[0], mutate_code(*place)) for place in places)
+    return list(islice((pair for pair in mutated if loaded(pair[1])), count))
+
+
+def loaded(source):
+    """The mutant's fit, or None if the mutant is not Python."""
+    namespace = {}
+    with contextlib.suppress(SyntaxError):
+        exec(source, namespace)
+    return namespace.get("fit")
 
 
 def independent_problem(rng):
@@ -95,25 +107,25 @@ def first_fault(fit):
 
 def examine(pair):
     original, source = pair
-    namespace = {}
-    exec(source, namespace)
+    fit = loaded(source)
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "mutant.py")
         file.write_text(source)
         caught = {"hingecheck": hingecheck.check(f"{file}:fit", timeout=SECONDS).exit_code == 1}
-    fault = first_fault(namespace["fit"])
+    fault = first_fault(fit)
     if fault:
-        caught |= {peer: not peers.passes(peer, namespace["fit"], seconds=4) for peer in peers.PEERS}
+        caught |= {peer: not peers.passes(peer, fit, seconds=4) for peer in peers.PEERS}
     change = [d for d in difflib.ndiff(original.splitlines(), source.splitlines()) if d[0] in "+-"]
     if bool(fault) != caught["hingecheck"]:
         kind = f"survivor, first wrong on problem {fault}" if fault else "caught, though not live"
         print(kind, *change, sep="\n", flush=True)
+    print(".", end="", file=sys.stderr, flush=True)
     return bool(fault), caught
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mutants", type=int, default=400)
+    parser.add_argument("--mutants", type=int, default=300)
     parser.add_argument("--problems", type=int, default=3000)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     arguments = parser.parse_args()

@@ -1,6 +1,6 @@
 """How often does each kind of test fail a correct solver?
 
-    python benchmarks/false_alarms.py [--seeds 100]
+python benchmarks/false_alarms.py [--seeds 100]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The cost of a check, and of the interior-point reference, as ratios to their peers.
 
-    python benchmarks/speed.py
+python benchmarks/speed.py
 """
 
 import os
@@ -91,7 +91,9 @@ def clarabel(problem):
 
 def reference(problem):
     """Its time to a relative gap of 1e-8, which is then confirmed in exact arithmetic."""
-    taken, found = seconds(lambda: interior_point.solve(problem.X, problem.y, problem.costs, gap=5e-9), 7)
+    taken, found = seconds(
+        lambda: interior_point.solve(problem.X, problem.y, problem.costs, gap=5e-9), 7
+    )
     gap = float(objective(problem, Answer(*found)) / dual_bound(problem, found[2]) - 1)
     assert gap <= 1e-8
     print(f"n = {problem.n}: interior point {taken:.3f} s, certified gap {gap:.1e}")
