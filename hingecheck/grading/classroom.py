@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from hingecheck.errors import HingecheckError
 from hingecheck.grading.exam import Exam, Paper
-from hingecheck.grading.executors import Executor
+from hingecheck.grading.executors import CLUSTER_LOST, Executor
 from hingecheck.grading.marking import Flag
 from hingecheck.grading.results import Grade, Results
 from hingecheck.grading.submissions import Submission
@@ -54,11 +54,13 @@ class Classroom:
     def _finished(self) -> Iterator[Grade]:
         for future in wait(self._under_way, return_when=FIRST_COMPLETED).done:
             sitting = self._under_way.pop(future)
+            if future.cancelled():
+                raise HingecheckError(CLUSTER_LOST)
             error = future.exception()
             if error is None:
                 yield self._results.keep(sitting.submission, sitting.digest, future.result())
             elif sitting.tries < _MOST_TRIES:
-                again = _Sitting(sitting.submission, sitting.digest, sitting.job, sitting.tries + 1)
+                again = replace(sitting, tries=sitting.tries + 1)
                 self._under_way[self._executor.submit(sitting.job)] = again
             else:
                 yield self._unmarked(sitting.submission, Flag.ERROR, error)

@@ -14,6 +14,8 @@ from hingecheck.errors import HingecheckError
 
 Result = TypeVar("Result")
 
+CLUSTER_LOST = "The cluster went away. The reports so far are kept, and a second run resumes."
+
 
 class Executor(Protocol):
     def room(self) -> int:
@@ -69,7 +71,10 @@ class Cluster:
         self._executor = self._client.get_executor(pure=False)
 
     def room(self) -> int:
-        return 2 * max(1, int(sum(self._client.nthreads().values())))
+        try:
+            return 2 * max(1, int(sum(self._client.nthreads().values())))
+        except (OSError, RuntimeError):
+            raise HingecheckError(CLUSTER_LOST) from None
 
     def submit(self, job: Callable[[], Result]) -> Future[Result]:
         future: Future[Result] = self._executor.submit(job)

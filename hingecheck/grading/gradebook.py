@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from hingecheck.errors import HingecheckError
@@ -128,8 +129,10 @@ class Gradebook:
     def _maximum(self, row: Sequence[str]) -> tuple[float, str]:
         """What the column is out of (0 if it does not say), and the decimal sign in use."""
         if self._is_canvas:
-            possible = (r for r in self._body if "points possible" in "".join(r[:3]).casefold())
-            cell = _at(next(possible, []), self._column)
+            # Points Possible, however it is spelt: the one row above the students with a number.
+            above = takewhile(lambda other: not self._id(other), self._body)
+            cells = [_at(other, self._column) for other in above]
+            cell = next((cell for cell in cells if re.search(r"\d", cell)), "")
         elif "maximum grade" in self._header or "scale" in self._header:
             cell = self._cell(row, "maximum grade") or self._cell(row, "scale")
         else:  # in any language, it follows the grade
@@ -143,7 +146,8 @@ class Gradebook:
 
     def _id(self, row: Sequence[str]) -> str:
         if self._is_canvas:
-            return self._cell(row, "id")
+            number = self._cell(row, "id").removesuffix(".0")  # as pandas saves it
+            return number if re.search(r"\d", number) else ""
         match = _PARTICIPANT.fullmatch(self._cell(row, "identifier") or _at(row, 0))
         return match[1] if match else ""
 
