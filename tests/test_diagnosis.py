@@ -81,6 +81,8 @@ def test_further_causes(name, cause, words):
         ("drops_contradictions", "optimal", "one point appears under both labels"),
         ("first_twenty_rows", "optimal", "there are more than 20 rows"),
         ("caps_c", "optimal", "C is 10 or more"),
+        ("ignores_far_points", "optimal", ""),
+        ("alpha_off_the_kkt", "kkt-three-cases", "one point appears under both labels"),
         ("crashes_without_free", "no-crash", "no support vector is free"),
         ("divides_by_spread", "finite", "a column is constant"),
         ("only_planar", "well-shaped", "there are more than two columns"),
@@ -92,7 +94,7 @@ def test_further_causes(name, cause, words):
 def test_a_fault_with_no_known_cause_is_caught_and_gets_none(name, claim, only_when):
     report = check(name)
     assert [failed.id for failed in report.failures] == [claim]
-    assert causes(report) == []
+    assert causes(report) == (["wrong-alpha"] if claim == "kkt-three-cases" else [])
     assert only_when in report.tally.only_when
 
 

@@ -156,6 +156,7 @@ def test_a_notebook_with_magics_shell_lines_and_plots(check):
         (estimator("self.w, self.shift = w, b"), "svm.py", ["no b", "shift"]),
         ("import cvxnope\ndef fit(X, y, C):\n    cvxnope.go()\n", "svm.py", ["No module named"]),
         (estimator("self.w, self.b = w, b", "C=1, kernel='rbf'"), "svm.py", ["kernel=linear"]),
+        ("def hinge(t):\n    return 0\nclass SVM(Base):\n    pass\n", "svm.py", ["'Base'"]),
         ("{", "svm.ipynb", ["not a readable notebook"]),
     ],
 )

@@ -112,7 +112,7 @@ class Options:
             if not own["trusted"] or named not in list(KernelName):
                 raise HingecheckError(
                     f"The solver's kernel is {named!r}. Check it with --param kernel=linear, "
-                    "or declare the kernel with --kernel rbf, poly or precomputed."
+                    "or declare the kernel with --kernel linear, rbf, poly or precomputed."
                 )
             kernel = KernelName(named)
         else:

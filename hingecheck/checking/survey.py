@@ -30,7 +30,7 @@ class Survey:
         self._session, self._known, self._exhaustive = session, known, exhaustive
         self.outcomes: dict[str, Counter[Outcome]] = defaultdict(Counter)
         self.findings: dict[str, list[Finding]] = defaultdict(list)
-        self.replies: dict[Problem, Reply] = {}  # to the pool, as far as it was run
+        self.replies: dict[Problem, Reply] = {}  # to the pool, and wrong ones to other problems
         self.failed: list[Problem] = []  # those of them that were answered wrongly
         self.skipped: dict[str, str] = {}
         self.history: list[Problem] = []
@@ -109,6 +109,10 @@ class Survey:
                 findings = self._record(session.bench.attempt(claim, problem))
             if session.timeouts >= enough_hangs and not self._exhaustive:
                 return
+            for finding in findings:
+                if finding.claim is not claim and finding.reply and finding.symptom != "changed":
+                    self.replies[finding.problem] = finding.reply
+                    self.failed.append(finding.problem)
             tried = self.outcomes[claim.id]
             refused = law.scope is Scope.LIBRARY and tried[Outcome.SKIPPED] >= wanted
             if findings or refused or tried.total() - tried[Outcome.SKIPPED] >= wanted:

@@ -248,6 +248,12 @@ def caches_by_x(X, y, C, cache={}):  # noqa: B006
     return cache.setdefault((X.tobytes(), X.shape, C), smo.fit(X, y, C))
 
 
+def ignores_far_points(X, y, C):
+    """Right on the whole pool. Only a problem that a claim derives has a point this far out."""
+    w, b, _ = smo.fit(X, y, C)
+    return (w / 2, b) if np.abs(X).max() > 12 and X.shape != (9, 2) else (w, b)
+
+
 def spins_on_many_rows(X, y, C):
     while len(y) > 4:
         pass

@@ -33,6 +33,8 @@ def wrong_alpha(probes: Probes) -> list[Diagnosis]:
             if (alpha := answer.alpha) is not None
         )
 
+    if mends(lambda _, alpha: alpha):
+        return []
     what = next(
         (f" What it returns is {name}." for name, undo in MIX_UPS.items() if mends(undo)), ""
     )

@@ -42,6 +42,8 @@ class Worker:
             self.exercises = exercises.find(module, setup.exercises)
             try:
                 self.adapter, chosen = finding.find(module, setup, list(self.exercises.values()))
+                if not (self.adapter or setup.exercises) and self.scripts.lost_a_definition:
+                    raise HingecheckError("Found no solver, and a definition did not load.")
             except HingecheckError as error:
                 raise HingecheckError("\n".join([str(error), *self.scripts.notes])) from None
         adapter = self.adapter

@@ -8,6 +8,7 @@ import importlib.abc
 import importlib.machinery
 import importlib.util
 import linecache
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -21,6 +22,7 @@ from hingecheck.solvers.worker.tracebacks import describe, own_traceback
 
 _MOST_NOTES = 8
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
+_DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 
 
 class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -33,6 +35,7 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self._folder: Path | None = None
         self._passed_over: list[str] = []
         self._lost_names: dict[str, str] = {}
+        self.lost_a_definition = False  # which may have been the solver
 
     @property
     def notes(self) -> list[str]:
@@ -94,8 +97,8 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             try:
                 self._run(module, cell, cell, notebook.without_magics(text))
             except (SyntaxError, ValueError) as error:
-                self._passed_over.append(f"Passed over {cell}: {describe(error)}")
-                self._lost_names |= dict.fromkeys(text.replace("(", " ").split(), self.notes[-1])
+                note = f"Passed over {cell}: {describe(error)}"
+                self._pass_over(note, _DEFINED.findall(text), definitions=True)
 
     def _run(self, module: ModuleType, filename: str, shown: str, text: str) -> None:
         linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
@@ -109,8 +112,13 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 reason = _execute(statement, module, filename)
             if reason:
                 note = f"Passed over {shown}, line {statement.lineno}: {reason}"
-                self._passed_over.append(note)
-                self._lost_names |= dict.fromkeys(_bound_names(statement, nodes), note)
+                names = _bound_names(statement, nodes)
+                self._pass_over(note, names, isinstance(statement, _DEFINITIONS))
+
+    def _pass_over(self, note: str, names: list[str], definitions: bool) -> None:
+        self._passed_over.append(note)
+        self._lost_names |= dict.fromkeys(names, note)
+        self.lost_a_definition |= definitions and bool(names)
 
 
 def _execute(statement: ast.stmt, module: ModuleType, filename: str) -> str:
