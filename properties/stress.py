@@ -20,7 +20,7 @@ def _claim(claim_id: str, family: Family, statement: str, why: str, *examples: s
     claim = Claim(claim_id, Status.HOLDS, statement, why)
     claim.on_solver(
         scope=Scope.STRESS,
-        count=16,
+        count=24,
         examples=examples,
         prepare=lambda problem: family(Random(problem.seed)).but(form=problem.form),
         needs=ON_PLAIN_PROBLEMS,

@@ -52,7 +52,9 @@ class Entry:
 
     def covers(self, finding: Finding, solver: Solver) -> bool:
         problem = finding.problem
-        if finding.symptom != self.symptom:
+        # Where (w, b) goes wrong, α sometimes goes wrong alone. That is no second fault.
+        milder = self.is_narrow and (self.symptom, finding.symptom) == ("not-optimal", "alpha")
+        if finding.symptom != self.symptom and not milder:
             return False
         if self.only_when:  # the fault shows under any claim that poses such a problem
             return bool(BY_NAME[self.only_when].holds(problem, solver.optimum(problem)))

@@ -6,8 +6,8 @@ from hingecheck.problems.families import Family, blobs, labels
 from hingecheck.verdict.problem import Problem
 
 
-def _tame(rng: Random) -> Problem:
-    y = labels(rng, rng.randint(2, 8))
+def _tame(rng: Random, least: int = 2) -> Problem:
+    y = labels(rng, rng.randint(least, 8))
     return Problem(blobs(rng, y, rng.randint(1, 2), 3, 2), y, rng.choice((1, 0.1, 10)))
 
 
@@ -27,7 +27,8 @@ def far_from_origin(rng: Random) -> Problem:
 
 
 def huge_cost(rng: Random) -> Problem:
-    return _tame(rng).but(C=rng.choice((1e4, 1e6, 1e9)))
+    """Enough rows that the classes often overlap, since only then does any α reach C."""
+    return _tame(rng, least=6).but(C=rng.choice((1e4, 1e6, 1e9)))
 
 
 def tiny_cost(rng: Random) -> Problem:

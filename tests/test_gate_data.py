@@ -1,0 +1,114 @@
+"""Users' own data: reading it, and certifying a fit of it."""
+
+import json
+
+import numpy as np
+import pytest
+
+from hingecheck import HingecheckError, certify
+from hingecheck.problems.datafile import read
+
+X, Y = [[1.5, 0], [0, -2], [3, 4.25]], [-1, 1, 1]
+
+
+def loaded(folder, content, *columns):
+    file = folder / "data.txt"
+    file.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read(file, *columns)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "1.5,0,0\n0,-2,1\n3,4.25,1",
+        "a,b,kind\r\n1.5,0,cat\r\n\r\n0,-2,Dog\r\n,,\r\n3,4.25, dog\r\n",
+        "\ufeffMy data;;\n\na;b;Label\n1,5;0;9\n0;−2;10\n3;4,25;10,0\n",
+        "y\ta\tb\n-1\t1.5\t0\n+1\t0\t-2\n1\t3\t4.25\n",
+        "x,y,side\n1.5,0,1\n0,-2,2\n3,4.25,2\n",
+        "N,1.5,0\nY,0,-2\nY,3,4.25\n",
+        '"","a","b","class",\n"1",1.5,0,"no",\n"2",0,-2,"yes",\n"3",3,4.25,"yes",\n',
+        "0,1,label\n1.5,0,a\n0,-2,b\n3,4.25,b\n",
+        "  1.5   0   -1\n  0  -2   1\n  3  4.25  1\n",
+        "-1 1:1.5\n+1 2:-2 # a remark\n\n1 2:4.25 1:3\n",
+        "# from zero\n0 0:1.5\n1 1:-2\n1 qid:7 0:3 1:4.25\n",
+    ],
+)
+def test_one_table_in_many_spellings(tmp_path, content):
+    table = loaded(tmp_path, content)
+    assert (table["X"].tolist(), table["y"].tolist(), table["weights"]) == (X, Y, None)
+
+
+@pytest.mark.parametrize("columns", [("KIND", "count"), ("1", "3")])
+def test_columns_are_named_or_numbered(tmp_path, columns):
+    table = loaded(tmp_path, "kind,a,count,b\n0,1.5,2,0\n1,0,0,-2\n1,3,1,4.25\n", *columns)
+    assert [table[key].tolist() for key in ("X", "y", "weights")] == [X, Y, [2, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "a row for each point"),
+        ("a,b,c\n1,2,0\n1,,1\n", "line 3, column b is empty"),
+        ("1,,,cat\n1,2,3,dog\n1,2,3,cat\n", "line 1, column 2 is empty"),
+        ("1,2,0\n1,nan,1\n", "row 2 of the data, column 2 holds nan"),
+        ("1,2,0\n1,2,1\n1,1\n1,2,1\n", "line 3 has 2 cells, not 3"),
+        ("1,0\n2,1\n3,2\n", "line 3 has a third label"),
+        ("1,0\n2,0\n", "needs two labels"),
+        ("1,234;0\n2,500;1\n", "decimals or thousands"),
+        ("1,5;0\n2.500;1\n", "decimals or thousands"),
+        ("1,0\n2,1\n".encode("utf-16"), "not UTF-8"),
+        ("1 1:2\n-1 1:2 1:3\n", "line 2 is not a label"),
+        ("1 1:2\n-1 99999999999:1\n", "the limit is"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_cause(tmp_path, content, cause):
+    with pytest.raises(HingecheckError, match=cause):
+        loaded(tmp_path, content)
+
+
+def test_an_archive_is_read_but_never_unpickled(tmp_path):
+    file = tmp_path / "data.npz"
+    np.savez(file, x=X, Y=["a", "b", "b"], weights=[1, 2, 3])
+    assert [part.tolist() for part in read(file).values()] == [X, Y, [1, 2, 3]]
+    np.savez(file, X=X, y=np.array(Y, object))
+    with pytest.raises(HingecheckError, match="Object arrays"):
+        read(file)
+    np.savez(file, X, Y)
+    with pytest.raises(HingecheckError, match="no array X, only arr_0, arr_1"):
+        read(file)
+
+
+def test_check_data_reports_the_proven_gap(cli, tmp_path):
+    (tmp_path / "data.csv").write_text("x,label\n-1,no\n1,yes\n")
+    (tmp_path / "svm.py").write_text("def fit(X, y, C):\n    return [1], 0\n")
+    flags = "--data data.csv --C 0.25 --json out.json --junit out.xml --github"
+    run = cli("check", "svm.py", *flags.split())
+    assert run.returncode == 1
+    assert "::error file=svm.py," in run.stdout
+    (certificate,) = json.loads((tmp_path / "out.json").read_text())["certificates"]
+    assert certificate["gap"] == pytest.approx([0.125, 0.125])
+    assert "<failure" in (tmp_path / "out.xml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("declared", "w", "b", "optimum"),
+    [
+        ({}, 1, -1, 0.5),
+        ({"bias": "penalised"}, 0.8, -0.6, 0.9),
+        ({"bias": "none"}, 0.5, 0, 1.125),
+        ({"loss": "squared-hinge"}, 0.8, -0.8, 0.4),
+        ({"weights": [0.25, 1]}, 0.5, 0, 0.375),
+    ],
+)
+def test_each_formulation_has_its_own_optimum(declared, w, b, optimum):
+    certificate = certify([[0], [2]], ["a", "b"], 1, [w], b, **declared)
+    assert certificate.accepted
+    assert certificate.optimum == pytest.approx((optimum, optimum))
+    assert not certify([[0], [2]], ["a", "b"], 1, [1.5 * w], b, **declared).accepted
+
+
+def test_wide_data_is_certified_in_the_span_of_its_rows():
+    row = np.random.default_rng(0).normal(size=4000)
+    certificate = certify([-row, row], [-1, 1], 1, row / (row @ row), 0)
+    assert certificate.accepted
+    assert certificate.optimum == pytest.approx((0.5 / (row @ row),) * 2)
