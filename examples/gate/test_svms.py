@@ -26,7 +26,7 @@ def test_svc(solver, claim):
 
 @parametrize_with_claims(
     [
-        (LinearSVC(**TIGHT), {"loss": "squared-hinge"}),
+        (LinearSVC(**TIGHT), {"loss": "squared-hinge", "known": HERE / "linearsvc-squared.json"}),
         (LinearSVC(loss="hinge", **TIGHT), {"known": HERE / "linearsvc-hinge.json"}),
     ],
     bias="penalised",
