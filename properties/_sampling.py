@@ -39,7 +39,7 @@ def for_all(*domains: Domain) -> Callable[[Callable[..., None]], Check]:
 
             for values in product(*(domain.always() for domain in domains)):
                 holds(*values)
-            test: Any = hyp.given(*(domain.strategy(strategies) for domain in domains))(holds)
+            given: Any = hyp.given(*(domain.strategy(strategies) for domain in domains))
             settings = hyp.settings(
                 hyp.settings.get_profile("default"),
                 max_examples=_DRAWS,
@@ -47,7 +47,7 @@ def for_all(*domains: Domain) -> Callable[[Callable[..., None]], Check]:
                 database=None,
                 suppress_health_check=list(hyp.HealthCheck),
             )
-            hyp.seed(0)(settings(test))()
+            hyp.seed(0)(settings(given(holds)))()
 
         check.__signature__ = inspect.Signature()  # type: ignore[attr-defined]
         return check

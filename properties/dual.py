@@ -89,7 +89,7 @@ kkt_three_cases = Claim(
     "it is inside, and the gap is zero. At m = 1 it adds nothing, so α may be anything from 0 to "
     "C.",
     usually="α is 0 outside the margin, free on it, and C inside it.",
-    formula=r"P - D(\alpha) = \frac{1}{2} \Vert w - w_\alpha \Vert^2 + "
+    formula=r"\mathrm{gap} = \frac{1}{2} \Vert w - \Sigma \alpha y x \Vert^2 + "
     r"\sum_i \alpha_i (m_i - 1)_+ + \sum_i (C - \alpha_i)(1 - m_i)_+",
     shown=("duplicate", "pair-at-threshold"),
 )

@@ -189,6 +189,17 @@ def the_sign_rule_forgives_a_positive_on_the_boundary() -> None:
     assert hinge(margins(X, y, w, 0)).sum() == 1
 
 
+@hinge_tight.plot
+def the_two_conventions() -> Figure:
+    """At t = 0 the hinge meets the filled point, a tie counted wrong, and not the open one."""
+    t = np.linspace(-1, 2, 601)
+    figure = curves(
+        t, {"zero-one": losses.zero_one(t), "hinge": hinge(t)}, xlabel="t", ylabel="loss"
+    )
+    figure.axes[0].scatter([0, 0], [1, 0], c=["black", "white"], edgecolors="black", zorder=3)
+    return figure
+
+
 overcharge_peak = Claim(
     "overcharge-peak",
     Status.HOLDS_IF,
@@ -260,6 +271,13 @@ def flat_on_the_right_and_linear_on_the_left(t: Fraction, further: Fraction) -> 
 @hinge_unbounded_below.counterexample
 def a_huge_margin_earns_no_negative_loss() -> None:
     assert _hinge(10**9) == _hinge(1) == 0
+
+
+@hinge_unbounded_below.plot
+def the_floor_and_the_ramp() -> Figure:
+    """It is the margin that has no lower bound. The loss has a floor."""
+    t = np.arange(-8, 9)
+    return curves(t, {"hinge": hinge(t)}, xlabel="t", ylabel="loss")
 
 
 loss_tables = Claim(

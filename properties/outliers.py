@@ -14,7 +14,7 @@ from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.families import REACH
 from hingecheck.properties._exact import Exact, Optimum, count, example
-from hingecheck.properties._plots import Figure, curves
+from hingecheck.properties._plots import Figure, curves, lines
 from hingecheck.properties._sampling import for_all, optima, small_optima, steps
 from hingecheck.properties._tolerance import (
     LINEAR_SVM,
@@ -177,7 +177,6 @@ outlier_pull_capped = Claim(
     "0) takes EIGHT at C = 1 from w = (1, 0) to w = 0, with its α below C.",
     usually="An outlier's pull is capped at C.",
     formula=r"\Vert w - w_{-i} \Vert \leq \alpha_i D \leq C D",
-    shown=("far-negative-20",),
 )
 
 
@@ -196,6 +195,13 @@ def one_far_point_flattens_the_fit() -> None:
     flattened = eight.plus([20, 0], -1)
     assert (list(eight.w), list(flattened.w), flattened.B) == ([1, 0], [0, 0], (-1, -1))
     assert Fraction(6, 7) <= flattened.alpha[-1] <= Fraction(18, 19) < eight.C
+
+
+@outlier_pull_capped.plot
+def the_boundary_that_is_lost() -> Figure:
+    """The fit to EIGHT. With row 8 it becomes w = 0 and b = −1, which calls everything negative."""
+    eight = example("eight-c-1")
+    return lines(example("far-negative-20"), {"without row 8": (eight.w, eight.b)})
 
 
 @outlier_pull_capped.on_solver(given=LINEAR_SVM)

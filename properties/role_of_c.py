@@ -13,6 +13,7 @@ from hingecheck.claims.law import assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.families import COSTS
 from hingecheck.properties._exact import Optimum, count, example, fractions
+from hingecheck.properties._plots import Figure, lines
 from hingecheck.properties._sampling import for_all, hard_margins, optima, positives, small_optima
 from hingecheck.properties._tolerance import (
     PLAIN_SVM,
@@ -143,7 +144,6 @@ tiny_c_ignores_data = Claim(
     "every α reaches C and w = C·Σyx: short, but pointing the right way.",
     usually="As C → 0 the boundary ignores the data.",
     formula=r"\Vert w \Vert \leq C k D, \quad P^* \leq 2 C k",
-    shown=("eight-c-1-over-1000",),
 )
 
 
@@ -173,6 +173,13 @@ def eight_is_still_separated() -> None:
         assert list(tiny.w) == [18 * C, 0]
         assert -tiny.b / tiny.w[0] == Fraction(5, 2) and tiny.errors() == 0
     assert [tiny.errors(b) for b in tiny.B] == [4, 4]
+
+
+@tiny_c_ignores_data.plot
+def the_boundary_at_a_tiny_c() -> Figure:
+    """EIGHT at C = 1/1000. The margins are far out of view, but the middle of B makes no error."""
+    tiny = example("eight-c-1-over-1000")
+    return lines(tiny, {"C = 1/1000": (tiny.w, tiny.b)})
 
 
 @tiny_c_ignores_data.on_solver(

@@ -57,7 +57,7 @@ def test_a_mistyped_id_gets_the_nearest():
 
 
 def test_every_counterexample_with_points_has_a_plot():
-    """These are about a number, a definition or three dimensions."""
+    """The exceptions are about a count, or are in three dimensions."""
     unplotted = {
         claim.id
         for claim in catalogue.claims().values()
@@ -66,8 +66,10 @@ def test_every_counterexample_with_points_has_a_plot():
         and claim.checks
     }
     assert unplotted == {
-        *("search-size", "hinge-tight", "hinge-unbounded-below"),
-        *("loo-closed-form", "all-support-means-overfit", "radius-margin"),
+        "search-size",
+        "loo-closed-form",
+        "all-support-means-overfit",
+        "radius-margin",
     }
 
 

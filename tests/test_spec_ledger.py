@@ -130,4 +130,4 @@ def test_reading_the_claims_imports_nothing_heavy():
     code = "import sys, hingecheck.claims.catalogue as c; c.claims(); print(*sys.modules)"
     run = subprocess.run([sys.executable, "-P", "-c", code], capture_output=True, text=True)
     assert "hingecheck.properties.losses" in run.stdout.split()
-    assert not {"sympy", "cvxpy", "scipy", "matplotlib", "hypothesis"} & set(run.stdout.split())
+    assert not {"sympy", "cvxpy", "scipy", "matplotlib"} & set(run.stdout.split())

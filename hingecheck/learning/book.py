@@ -14,6 +14,15 @@ from hingecheck.problems.worked import examples
 
 _MATHEMATICS = range(1, 20)  # its chapters
 
+NOTATION = (
+    "Row i has the score f = w·x + b, the margin m = y·f, the slack ξ = max(0, 1 − m) and the "
+    "multiplier α. P = ½‖w‖² + C·Σξ has the minimum P*, at w* and any b in the interval B. There "
+    "are n rows, n₊ of them positive, with d columns, and no two are further apart than D."
+)
+RUNNING_EXAMPLE = (
+    "EIGHT has positives at (3, ±1) and (6, ±1), and negatives at (1, 0), (0, ±1) and (−1, 0). "
+    "NINE adds a negative at (9/2, 0)."
+)
 MEANINGS = {
     Status.HOLDS: "true as usually stated",
     Status.HOLDS_IF: "true only under a condition",
@@ -57,7 +66,9 @@ def introduction(topic: Topic) -> str:
 
 
 def code_of(claim: Claim) -> list[Code]:
-    checks = [*claim.checks, *([("law", claim.law.check)] if claim.law else [])]
+    checks: list[tuple[str, Callable[..., None]]] = list(claim.checks)
+    if claim.law:
+        checks.append(("law", claim.law.check))
     return [
         Code(str(kind), inspect.unwrap(check.func if isinstance(check, partial) else check))
         for kind, check in checks
@@ -67,6 +78,12 @@ def code_of(claim: Claim) -> list[Code]:
 def runs_on(claim: Claim) -> list[str]:
     """Laws run on the plugged-in solver, and all other checks on the reference."""
     return ["reference"] * bool(claim.checks) + ["solver"] * bool(claim.law)
+
+
+def notation(claim: Claim) -> list[str]:
+    """What a reader of this claim alone has to be told."""
+    text = claim.statement + claim.why
+    return [NOTATION] + [RUNNING_EXAMPLE] * ("EIGHT" in text or "NINE" in text)
 
 
 def reason_heading(claim: Claim) -> str:
@@ -79,15 +96,15 @@ def tables(claim: Claim) -> Iterator[tuple[str, list[list[str]]]]:
         yield str(compute.__doc__), [[_cell(value) for value in row] for row in compute()]
 
 
-def worked_lines(name: str) -> list[str]:
+def worked_parts(name: str) -> list[list[str]]:
     """A worked example and its optimum, in fractions."""
     example = examples()[name]
     low, high = example["b_interval"]
     b = f"b = {low}" if low == high else f"any b in [{low}, {high}]"
     X, y, w, alpha = (_cell(example[key]) for key in ("X", "y", "w", "alpha"))
     return [
-        f"X = {X}   y = {y}   C = {example['C']}",
-        f"w = {w}   {b}   α = {alpha}   P* = {example['objective']}",
+        [f"X = {X}", f"y = {y}", f"C = {example['C']}"],
+        [f"w = {w}", b, f"α = {alpha}", f"P* = {example['objective']}"],
     ]
 
 

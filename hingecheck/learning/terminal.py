@@ -42,7 +42,7 @@ def explanation(claim: Claim) -> Iterator[RenderableType]:
     yield from _section("What is true" if claim.usually else "Statement", claim.statement)
     yield from _section(book.reason_heading(claim), claim.why)
     for name in claim.shown:
-        yield from _section(f"Example: {name}", *book.worked_lines(name))
+        yield from _section(f"Example: {name}", *map("   ".join, book.worked_parts(name)))
     for caption, (header, *rows) in book.tables(claim):
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
         for title in header:
@@ -50,6 +50,8 @@ def explanation(claim: Claim) -> Iterator[RenderableType]:
         for row in rows:
             table.add_row(*row)
         yield from _section(caption, table)
+    if claim.checks:
+        yield from _section("Notation", *book.notation(claim))
 
 
 def whereabouts(claim: Claim) -> Iterator[Text]:
