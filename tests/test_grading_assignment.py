@@ -40,10 +40,10 @@ def fit(X, y, C):
 def smo_by_the_handout(X, y, C):
     K, low, high = X @ X.T, np.minimum(0, C * y), np.maximum(0, C * y)
     beta, slope = np.zeros(len(y)), y.copy()
-    for _ in range(1_000_000):
+    for _ in range(2_000_000):
         i = np.where(beta < high, slope, -np.inf).argmax()
         j = np.where(beta > low, slope, np.inf).argmin()
-        if slope[i] - slope[j] < 0.0001:
+        if slope[i] - slope[j] < 0.001:
             break
         curvature = max(K[i, i] + K[j, j] - 2 * K[i, j], 1e-12)
         step = min((slope[i] - slope[j]) / curvature, high[i] - beta[i], beta[j] - low[j])

@@ -29,18 +29,21 @@ PRESETS: dict[str, dict[str, Any]] = {
         "accuracy": "standard",
         "forbidden": _SVM_LIBRARIES,
         "exercises": {},
+        "call_seconds": 10,
     },
     "smo": {
         "title": "A soft-margin SVM by sequential minimal optimisation",
         "accuracy": "standard",
         "forbidden": _SVM_LIBRARIES + _OPTIMISERS,
         "exercises": {},
+        "call_seconds": 60,  # on one seed in a hundred, some problem takes over 600,000 steps
     },
     "subgradient": {
         "title": "A soft-margin SVM by subgradient descent",
         "accuracy": "approximate",
         "forbidden": _SVM_LIBRARIES + _OPTIMISERS,
         "exercises": {"hinge": 10, "objective": 10, "subgradient": 20},
+        "call_seconds": 10,
     },
 }
 
