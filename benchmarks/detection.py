@@ -33,7 +33,8 @@ from hingecheck.verdict.bracket import Bracket, dual_bound, objective
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Accuracy, Rule
 
-SECONDS = 1  # for one fit; the unmutated solvers take milliseconds
+SECONDS = 10  # for one fit, as in a default check
+HASTY = 1  # a first, cheaper limit; the unmutated solvers take milliseconds
 # Bit operations and identity tests in place of arithmetic only ever raise TypeError on floats.
 POINTLESS = re.compile(r"_(Bit\w+|[LR]Shift|Is|IsNot|Invert)$")
 RULES = []
@@ -105,13 +106,33 @@ def first_fault(fit):
     return None
 
 
-def examine(pair):
-    original, source = pair
-    fit = loaded(source)
+def default_check_fails(source):
+    """Waiting out every hang would take hours, so the full limit is for those that need it."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "mutant.py")
         file.write_text(source)
-        caught = {"hingecheck": hingecheck.check(f"{file}:fit", timeout=SECONDS).exit_code == 1}
+        report = hingecheck.check(f"{file}:fit", timeout=HASTY)
+        failures = [claim.failure for claim in report.failures]
+        if failures and all(failure.symptom == "timeout" for failure in failures):
+            if hangs(loaded(source), failures[0].problem):
+                return True
+            report = hingecheck.check(f"{file}:fit")
+        return report.exit_code == 1
+
+
+def hangs(fit, problem):
+    try:
+        with peers.cpu_limit(SECONDS), contextlib.suppress(Exception):
+            fit(problem.X.copy(), problem.y.copy(), problem.C)
+    except peers.Hang:
+        return True
+    return False
+
+
+def examine(pair):
+    original, source = pair
+    fit = loaded(source)
+    caught = {"hingecheck": default_check_fails(source)}
     fault = first_fault(fit)
     if fault:
         caught |= {peer: not peers.passes(peer, fit, seconds=4) for peer in peers.PEERS}

@@ -28,7 +28,7 @@ from hypothesis.extra.numpy import arrays
 from hingecheck.reference.interior_point import fit
 from hingecheck.reference.primal import objective
 
-@settings(max_examples=200, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@settings(max_examples=200, deadline=None, derandomize=True, suppress_health_check=[*HealthCheck])
 @given(st.data(), st.integers(2, 30), st.integers(1, 5), st.sampled_from([0.1, 1, 10]))
 def compare(data, n, d, C):
     X = data.draw(arrays(int, (n, d), elements=st.integers(-96, 96))) / 8

@@ -25,6 +25,7 @@ _SUBJECTS = pytest.StashKey[dict[str, Subject]]()
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "solver: a claim that runs on the plugged-in solver")
     config.addinivalue_line("markers", "theory: a claim that runs on the reference")
+    config.addinivalue_line("markers", "xdist_group: tests that share one check of a solver")
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
@@ -55,7 +56,9 @@ class TopicModule(pytest.Module):
                 exercise = claim.law and claim.law.exercise and name in REFERENCES
                 if claim.id in planned and not exercise:
                     settle = _settling(subject, claim.id)
-                    yield self._test(f"{claim.id}[solver-{name}]", settle, "solver")
+                    test = self._test(f"{claim.id}[solver-{name}]", settle, "solver")
+                    test.add_marker(pytest.mark.xdist_group(name))
+                    yield test
 
     def _test(self, name: str, function: object, marker: str) -> pytest.Item:
         test = pytest.Function.from_parent(self, name=name, callobj=function)

@@ -83,10 +83,9 @@ def test_what_cannot_run_says_why_and_exits_2(cli, tmp_path, words, cause):
     assert "Traceback" not in done.stderr
 
 
-def test_the_plugin_passes_a_right_solver_and_fails_a_wrong_one_once(tmp_path):
-    (tmp_path / "right.py").write_text(RIGHT)
+def test_the_plugin_fails_a_wrong_solver_once(tmp_path):
+    """The README's example has it pass a right one."""
     (tmp_path / "wrong.py").write_text(DOUBLED)
-    assert run_pytest(tmp_path, "--hingecheck", "right.py").returncode == 0
     wrong = run_pytest(tmp_path, "--hingecheck", "wrong.py")
     assert wrong.returncode == 1
     assert "1 failed" in wrong.stdout

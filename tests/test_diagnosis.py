@@ -52,6 +52,7 @@ def test_each_cause_is_named_on_two_engines(name, cause, words, engine):
         ("first_support_b", "wrong-bias", "first support vector"),
         ("nan_without_free", "wrong-bias", "only when no support vector is free"),
         ("zero_without_free", "wrong-bias", "b is 0. That goes wrong only when no support vector"),
+        ("zero_b_when_flat", "wrong-bias", "only when the optimal w is 0"),
         ("centred", "wrong-bias", "not moved back"),
         ("standardised", "rescaled-data", "standardised"),
         ("drops_last_row", "ignores-row", "last row"),
@@ -60,8 +61,8 @@ def test_each_cause_is_named_on_two_engines(name, cause, words, engine):
         ("few_smo_steps", "not-converged", "in place of 3"),
         ("few_svc_steps", "not-converged", "warns"),
         ("loose_svc", "loose-tolerance", "tol=1e-4"),
-        ("default_slsqp", "loose-tolerance", "ftol"),
-        ("default_osqp", "loose-tolerance", "CLARABEL"),
+        ("loose_slsqp", "loose-tolerance", "ftol"),
+        ("loose_osqp", "loose-tolerance", "CLARABEL"),
     ],
 )
 def test_further_causes(name, cause, words):

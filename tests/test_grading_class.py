@@ -11,6 +11,8 @@ import zipfile
 import psutil
 import pytest
 
+pytestmark = pytest.mark.xdist_group("class")
+
 ASSIGNMENT = """
 [solver]
 points = 0

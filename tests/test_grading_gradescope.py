@@ -9,6 +9,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.xdist_group("gradescope")
+
 ASSIGNMENT = "[solver]\naccuracy = 'approximate'\n[exercises]\nhinge = { points = 10 }\n"
 SEED = 918273645
 # An image whose only Python is too old. Its pip installs a stand-in for uv.

@@ -35,7 +35,7 @@ def test_degenerate_families_are_what_they_say(flat, bounded):
 def test_a_seed_gives_the_same_pool_everywhere():
     """Grades and known failures rest on this. A change to the pool is a change to both."""
     fingerprints = "".join(problem.fingerprint for problem in pool(0))
-    assert hashlib.sha256(fingerprints.encode()).hexdigest()[:16] == "43a91c3d6ade019f"
+    assert hashlib.sha256(fingerprints.encode()).hexdigest()[:16] == "cfb761d4a8310b2a"
     assert pool(1) != pool(0)
 
 

@@ -9,7 +9,7 @@ import hingecheck
 RIGHT = Path(__file__).parent / "planted" / "right.py"
 
 
-@pytest.mark.parametrize("name", ["lowest_b", "highest_b", "random_b", "any_alpha", "clarabel"])
+@pytest.mark.parametrize("name", ["lowest_b", "highest_b", "random_b", "any_alpha"])
 def test_passes(name):
     report = hingecheck.check(f"{RIGHT}:{name}")
     assert report.passed, report

@@ -44,6 +44,11 @@ def labels(rng: Random, n: int, positives: int | None = None) -> Array:
     return np.array(rng.sample([-1.0] * (n - positives) + [1.0] * positives, n))
 
 
+def uneven_cost(rng: Random) -> float:
+    """Large and not round, so that sums of α leave rounding errors where there should be ties."""
+    return rng.randint(10, 1000) / 10
+
+
 def blobs(rng: Random, y: Array, d: int, spread: float, apart: float) -> Array:
     """Two clouds of points, somewhere within reach."""
     X = eighths(rng, len(y), d, spread) + y[:, None] * eighths(rng, 1, d, apart)
@@ -156,6 +161,19 @@ def sorted_classes(rng: Random) -> Problem:
     return Problem(blobs(rng, y, columns(rng), 3, 2), y, rng.choice(COSTS))
 
 
+def indicators(rng: Random) -> Problem:
+    """Columns of 0 and 1. Few distinct points and many ties make a solver's systems singular."""
+    y, d = labels(rng, rows(rng)), rng.randint(1, 6)
+    X = np.array([[rng.randint(0, 1) for _ in range(d)] for _ in y], dtype=float)
+    return Problem(X + integers(rng, 1, d, rng.choice((0, 8))), y, uneven_cost(rng))
+
+
+def crowded(rng: Random) -> Problem:
+    """Many rows on a handful of points."""
+    y = labels(rng, rng.randint(12, MOST_ROWS))
+    return Problem(integers(rng, len(y), rng.randint(1, 2), 1), y, uneven_cost(rng))
+
+
 GENERAL: tuple[Family, ...] = (overlapping, separable)
 DEFAULT: tuple[Family, ...] = (
     *GENERAL,
@@ -171,6 +189,8 @@ DEFAULT: tuple[Family, ...] = (
     wide,
     close_together,
     sorted_classes,
+    indicators,
+    crowded,
 )
 
 

@@ -11,7 +11,7 @@ from hingecheck.problems.worked import STRESSFUL, examples, worked
 from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, KernelName
 from hingecheck.verdict.problem import Problem
 
-GENERATED = 320
+GENERATED = 342
 WELL_CONDITIONED = 100
 MOST_KERNEL_ROWS = 2_000
 _LARGEST_KERNEL_VALUE = 720  # ‖x‖² of five coordinates of 12

@@ -96,8 +96,6 @@ def vector(value: object, name: str, size: int, each: str = "") -> Array:
 
 def _answer(message: Mapping[str, Any], problem: Problem, objective: Objective) -> Answer:
     alpha, w = message.get("alpha"), None if problem.kernel else message.get("w")
-    if w is None and alpha is None:
-        raise Malformed(f"The answer has no {'α' if problem.kernel else 'w, and no α'}.")
     if w is not None:
         w = vector(w, "w", problem.d, "column of X")
         if objective.takes_lambda:
@@ -107,4 +105,8 @@ def _answer(message: Mapping[str, Any], problem: Problem, objective: Objective) 
     if "b" not in message and problem.form.bias is not Bias.NONE:
         raise Malformed("The answer has no b.")
     b = float(vector(message.get("b", 0), "b", 1)[0])
-    return Answer.from_alpha(problem, alpha, b) if w is None else Answer(w, b, alpha)
+    if w is not None:
+        return Answer(w, b, alpha)
+    if alpha is None:
+        raise Malformed(f"The answer has no {'α' if problem.kernel else 'w, and no α'}.")
+    return Answer.from_alpha(problem, alpha, b)

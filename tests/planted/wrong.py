@@ -144,7 +144,7 @@ def loose_svc(X, y, C):
     return engines.svc(X, y, C, tol=0.3)[:2]
 
 
-def default_slsqp(X, y, C):
+def loose_slsqp(X, y, C):
     from scipy.optimize import minimize
 
     n, d = X.shape
@@ -160,12 +160,13 @@ def default_slsqp(X, y, C):
     return z[:d], z[d]
 
 
-def default_osqp(X, y, C):
+def loose_osqp(X, y, C):
     import cvxpy as cp
 
     w, b = cp.Variable(X.shape[1]), cp.Variable()
     loss = cp.sum(cp.pos(1 - cp.multiply(y, X @ w + b)))
-    cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + C * loss)).solve(polishing=False)
+    model = cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + C * loss))
+    model.solve(solver=cp.OSQP, eps_abs=0.01, eps_rel=0.01, polishing=False)
     return w.value, b.value
 
 
@@ -221,7 +222,7 @@ def divides_by_spread(X, y, C):
     return w * np.ptp(X, axis=0) / np.ptp(X, axis=0), b
 
 
-def divides_by_norm(X, y, C):
+def zero_b_when_flat(X, y, C):
     w, b, _ = smo.fit(X, y, C)
     return w, b if np.linalg.norm(w) > 1e-9 else 0.0
 

@@ -18,7 +18,7 @@ import numpy as np
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers.protocol import VERSION
 from hingecheck.solvers.setup import Setup
-from hingecheck.solvers.worker import exercises, experiments, finding
+from hingecheck.solvers.worker import exercises, finding
 from hingecheck.solvers.worker.adapter import Adapter
 from hingecheck.solvers.worker.forbidden import Watch
 from hingecheck.solvers.worker.script import Scripts
@@ -82,6 +82,8 @@ class Worker:
             return exercises.call(name, self.exercises[name], request)
         assert self.adapter
         if name := request.get("experiment"):
+            from hingecheck.solvers.worker import experiments  # a third of the time to start
+
             return experiments.run(name, self.adapter, request)
         return self.adapter.fit(request)
 

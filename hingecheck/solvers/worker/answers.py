@@ -33,8 +33,7 @@ class Reader:
         if (
             returned is None
             or isinstance(returned, Mapping)
-            or (numeric(first) is None
-            and _fields(first))
+            or (numeric(first) is None and _fields(first))
         ):
             raise _not_found("w", vocabulary.W, model if returned is None else first)
         return self._reply(self._returned.read(returned, *inputs.rows.shape), inputs, 1.0)

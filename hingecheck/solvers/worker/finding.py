@@ -6,6 +6,8 @@ import operator
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.worker import vocabulary
@@ -13,7 +15,7 @@ from hingecheck.solvers.worker.adapter import Adapter, method_name
 from hingecheck.solvers.worker.returned import returns_a_value
 from hingecheck.solvers.worker.values import ADAPTER
 
-_TRIAL = {
+_TRIAL: dict[str, Any] = {
     "X": [[0, 1], [1, 3], [2, 0], [3, 2], [5, 1]],
     "y": [-1, -1, 1, -1, 1],
     "C": 1.0,
@@ -123,7 +125,9 @@ def _may_be_a_solver(adapter: Adapter) -> bool:
         reply = adapter.fit(_TRIAL)
     except BaseException:
         return not _doubtful(adapter)
-    return "error" not in reply and not _doubtful(adapter)
+    columns = len(_TRIAL["X"][0])
+    answers = "error" not in reply and ("w" not in reply or np.size(reply["w"]) == columns)
+    return answers and not _doubtful(adapter)
 
 
 def _listing(module: ModuleType) -> str:

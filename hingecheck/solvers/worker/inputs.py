@@ -64,7 +64,7 @@ class Inputs:
     def _labelled(self) -> Array:
         if not self._labels:
             return self.signs.copy()
-        return np.where(self.signs > 0, self._labels[1], self._labels[0])
+        return np.asarray(np.where(self.signs > 0, self._labels[1], self._labels[0]))
 
 
 def _laid_out(rows: Array, layout: Layout) -> Any:
