@@ -15,3 +15,10 @@ def test_passes(name):
     assert report.passed, report
     assert not report.diagnoses
     assert report.solver_calls <= 600
+
+
+def test_simplified_smo_passes_the_approximate_level():
+    solver = f"{RIGHT.with_name('iterative.py')}:simplified_smo"
+    report = hingecheck.check(solver, accuracy="approximate")
+    assert report.passed, report
+    assert report.solver_calls <= 120
