@@ -107,6 +107,11 @@ def test_each_formulation_has_its_own_optimum(declared, w, b, optimum):
     assert not certify([[0], [2]], ["a", "b"], 1, [1.5 * w], b, **declared).accepted
 
 
+def test_a_gap_known_to_four_digits_is_given_as_one_number():
+    certificate = certify([[-1], [1]], [-1, 1], 0.25, [1], 0)
+    assert "The objective 0.5 is 0.125 above the minimum" in str(certificate)
+
+
 def test_wide_data_is_certified_in_the_span_of_its_rows():
     row = np.random.default_rng(0).normal(size=4000)
     certificate = certify([-row, row], [-1, 1], 1, row / (row @ row), 0)

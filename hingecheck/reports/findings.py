@@ -117,7 +117,8 @@ class Findings:
         counts = [
             f"{outcomes.count(outcome)} {outcome}" for outcome in Outcome if outcome in outcomes
         ]
-        return f"{', '.join(counts) or 'no claims'}; {self.solver_calls} solver calls"
+        calls = "call" if self.solver_calls == 1 else "calls"
+        return f"{', '.join(counts) or 'no claims'}; {self.solver_calls} solver {calls}"
 
     def __getitem__(self, claim_id: str) -> ClaimResult:
         return {claim.id: claim for claim in self.claims}[claim_id]

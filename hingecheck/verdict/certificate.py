@@ -46,8 +46,9 @@ class Certificate:
     def __str__(self) -> str:
         verdict = "accepted" if self.accepted else "rejected" if self.decided else "undecided"
         share = f" ({self.gap[1] / self.optimum[0]:.3g} of it)" if self.optimum[0] else ""
+        least, most = (f"{end:.4g}" for end in self.gap)
+        gap = least if least == most else f"between {least} and {most}"
         return (
-            f"The objective {self.objective:.10g} is between {self.gap[0]:.4g} and "
-            f"{self.gap[1]:.4g} above the minimum{share}: {verdict} "
+            f"The objective {self.objective:.10g} is {gap} above the minimum{share}: {verdict} "
             f"at a margin tolerance of {self.tolerance:.3g}."
         )
