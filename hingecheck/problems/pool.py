@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import cycle
 from random import Random
 
@@ -17,18 +18,19 @@ MOST_KERNEL_ROWS = 2_000
 _LARGEST_KERNEL_VALUE = 720  # ‖x‖² of five coordinates of 12
 
 
-def pool(seed: int) -> list[Problem]:
+@lru_cache(maxsize=1)  # a whole class gets one seed
+def pool(seed: int) -> tuple[Problem, ...]:
     """The worked examples and the default families, mixed so that any stretch is a fair sample."""
     rng = Random(seed)
     by_hand = [worked(name) for name in examples() if name not in STRESSFUL]
     problems = by_hand + _distinct(rng, DEFAULT + GENERAL, GENERATED)
     rng.shuffle(problems)
     # A solver that always fails or hangs should do so first on something small.
-    return list(dict.fromkeys([worked("gap"), *problems]))
+    return tuple(dict.fromkeys([worked("gap"), *problems]))
 
 
-def well_conditioned_pool(seed: int) -> list[Problem]:
-    return _distinct(Random(seed), (well_conditioned,), WELL_CONDITIONED)
+def well_conditioned_pool(seed: int) -> tuple[Problem, ...]:
+    return tuple(_distinct(Random(seed), (well_conditioned,), WELL_CONDITIONED))
 
 
 def _distinct(rng: Random, families: tuple[Family, ...], count: int) -> list[Problem]:
@@ -51,7 +53,7 @@ class Posing:
 
     def __call__(self, problem: Problem, rescale: bool = True) -> Problem:
         if self.kernel is KernelName.LINEAR:
-            return problem.but(form=self.form)
+            return problem if problem.form == self.form else problem.but(form=self.form)
         gamma = self.gamma or (1 / 16, 1 / 4, 1.0)[problem.seed % 3]
         kernel, X = Kernel(self.kernel, gamma, self.degree, self.coef0), problem.X
         if problem.n > MOST_KERNEL_ROWS:

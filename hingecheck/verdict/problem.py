@@ -150,7 +150,7 @@ class Answer:
         with np.errstate(all="ignore"):  # a wild α gives an infinite w, which a claim reports
             return Answer((alpha * problem.y) @ problem.features, b, alpha)
 
-    @property
+    @cached_property
     def finite(self) -> bool:
         parts = (self.w, self.b, self.alpha)
         return all(np.isfinite(part).all() for part in parts if part is not None)

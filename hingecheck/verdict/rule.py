@@ -98,13 +98,17 @@ class Rule:
 
     def outside_box(self, answer: Answer) -> list[int]:
         """The rows whose α is not in [0, c], give or take t·min(c, 2U)."""
-        alpha, costs = _alpha(answer), self.problem.costs
+        alpha, costs = answer.alpha, self.problem.costs
+        assert alpha is not None
+        # Comparing floats is exact too, and settles nearly every answer.
+        if ((alpha >= 0) & (alpha <= costs)).all():
+            return []
         # A row of weight 0 has no scale of its own, yet its α may carry rounding like any other.
         scales = Rationals.of(np.where(costs > 0, costs, costs.max()))
         leeway = scales.at_most(2 * self.bracket.upper) * self.t
-        outside = (alpha + leeway).numerators < 0
+        outside = (leeway + alpha).numerators < 0
         if not self.problem.form.squared:
-            outside |= (alpha - costs - leeway).numerators > 0
+            outside |= (leeway + costs - alpha).numerators < 0
         return [int(row) for row in np.flatnonzero(outside)]
 
     def imbalance(self, answer: Answer) -> Fraction:
