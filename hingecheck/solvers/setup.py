@@ -39,6 +39,14 @@ class Objective(StrEnum):
 
 
 @dataclass(frozen=True)
+class Signature:
+    """How the function for an exercise is recognised and called."""
+
+    names: str  # a pattern for its name
+    arguments: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Setup:
     source: str = ""  # a file or a module
     name: str = ""  # the solver in it; empty to look for one
@@ -49,5 +57,6 @@ class Setup:
     objective: Objective = Objective.C_SUM
     cost_name: str = ""
     exercises: Mapping[str, str] = field(default_factory=dict)  # asked for: its function, or ""
+    signatures: Mapping[str, Signature] = field(default_factory=dict)  # of every exercise
     forbidden: tuple[str, ...] = ()  # modules whose use is to be reported
     passed_over: Mapping[tuple[str, int], str] = field(default_factory=dict)  # by file and line

@@ -1,0 +1,31 @@
+"""How a call went wrong. A solver's exception is a symptom too, under the name of its class."""
+
+from enum import StrEnum
+
+
+class Symptom(StrEnum):
+    # The process is dead.
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+    EXIT = "exit"
+    GARBAGE = "garbage"
+    # It replied, with no answer.
+    ERROR = "error"
+    SHAPE = "shape"
+    UNREADABLE = "unreadable"
+    UNLOADABLE = "unloadable"
+    UNSUPPORTED = "unsupported"
+    MISSING = "missing"
+    # Its answer breaks a law.
+    NOT_FINITE = "not-finite"
+    NOT_OPTIMAL = "not-optimal"
+    HAS_B = "has-b"
+    ALPHA = "alpha"
+    CHANGED = "changed"
+    SCORES = "scores"
+    PREDICTIONS = "predictions"
+    WRONG = "wrong"
+
+
+OVER_A_LIMIT = frozenset({Symptom.TIMEOUT, Symptom.MEMORY})
+DEATHS = OVER_A_LIMIT | {Symptom.EXIT, Symptom.GARBAGE}
