@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
 
 
 class Convention(StrEnum):
@@ -38,6 +37,28 @@ class Objective(StrEnum):
         return (0.5 if self.startswith("full") else 1) / cost
 
 
+class Feature(StrEnum):
+    """What a solver can be asked for, beyond a plain fit."""
+
+    COST = "cost"
+    GAMMA = "gamma"
+    WEIGHTS = "weights"
+    LABELS = "labels"
+    LAYOUTS = "layouts"
+    SPARSE = "sparse"
+    SCORES = "scores"
+    REFIT = "refit"
+
+
+class Experiment(StrEnum):
+    """One thing to change about a Python solver, to see whether that thing is the cause."""
+
+    TIGHTER_LIBRARY = "tighter-library"
+    MORE_STEPS = "more-steps"
+    LONGER_LOOPS = "longer-loops"
+    LESS_TOLERANCE = "less-tolerance"
+
+
 @dataclass(frozen=True)
 class Signature:
     """How the function for an exercise is recognised and called."""
@@ -52,7 +73,7 @@ class Setup:
     name: str = ""  # the solver in it; empty to look for one
     pickled: bytes = b""  # or the solver itself
     path: tuple[str, ...] = ()  # where the judge imports from
-    params: Mapping[str, Any] = field(default_factory=dict)
+    params: Mapping[str, object] = field(default_factory=dict)
     conventions: tuple[Convention, ...] = ()
     objective: Objective = Objective.C_SUM
     cost_name: str = ""
