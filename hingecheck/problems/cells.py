@@ -1,57 +1,91 @@
 """What the cells of a data file hold: numbers, words and labels."""
 
 import math
+import re
 import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
 from hingecheck.errors import HingecheckError
 from hingecheck.reference import Array
 
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+
+
+def number_in(cell: str) -> float | None:
+    with suppress(ValueError):
+        return float(cell.replace(",", ".").replace("−", "-"))
+    return None
+
 
 def is_text(cell: str) -> bool:
-    return bool(cell.strip()) and not is_number(cell)
+    return bool(cell.strip()) and number_in(cell) is None
 
 
-def is_number(cell: str) -> bool:
-    try:
-        float(cell.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return False
-    return True
+@lru_cache(maxsize=64)
+def label_of(cell: str) -> float | str:
+    """1 and +1.0 are the same label, and so are Yes and yes."""
+    text = unicodedata.normalize("NFKC", cell).strip().casefold().replace("−", "-")
+    value = number_in(text)
+    return text if value is None or not math.isfinite(value) else value
 
 
+@dataclass
 class Labels:
-    """Two labels. 1 and +1.0 are the same one, and so are Yes and yes."""
-
-    def __init__(self, where: str = "") -> None:
-        self._where = where
-        self._seen: dict[float | str, str] = {}  # as each was first written
-        self._is_first = bytearray()
+    where: str = ""
+    _seen: dict[float | str, str] = field(default_factory=dict)  # as each was first written
+    _by_row: list[float | str] = field(default_factory=list)
 
     def add(self, cell: str, line: int) -> None:
         if not cell.strip():
-            raise HingecheckError(f"line {line} has no label{self._where}.")
-        label = label_of(cell)
-        self._seen.setdefault(label, cell.strip()[:40])
+            raise HingecheckError(f"line {line} has no label{self.where}.")
+        self._by_row.append(label_of(cell))
+        self._seen.setdefault(self._by_row[-1], cell.strip()[:40])
         if len(self._seen) > 2:
-            raise HingecheckError(f"line {line} has a third label{self._where}: {self._listed}.")
-        self._is_first.append(label == next(iter(self._seen)))
+            raise HingecheckError(f"line {line} has a third label{self.where}: {self}.")
 
     def signs(self) -> Array:
         """The larger label is +1."""
         if len(self._seen) < 2:
-            raise HingecheckError(f"it needs two labels{self._where}, and has {self._listed}.")
-        smaller = min(self._seen, key=lambda label: (isinstance(label, str), label))
-        sign = -1.0 if smaller == next(iter(self._seen)) else 1.0
-        return np.where(np.asarray(self._is_first), sign, -sign)
+            raise HingecheckError(f"it needs two labels{self.where}, and has {self}.")
+        larger = max(self._seen, key=lambda label: (isinstance(label, str), label))
+        return np.where([label == larger for label in self._by_row], 1.0, -1.0)
 
-    @property
-    def _listed(self) -> str:
+    def __str__(self) -> str:
         return ", ".join(map(repr, self._seen.values())) or "none"
 
 
-def label_of(cell: str) -> float | str:
-    text = unicodedata.normalize("NFKC", cell).strip().casefold().replace("−", "-")
-    value = float(text.replace(",", ".")) if is_number(text) else math.nan
-    return value if math.isfinite(value) else text
+@dataclass
+class Decimals:
+    """Numbers with a decimal point or a decimal comma, so long as the file leaves no doubt."""
+
+    columns: list[str]
+    _comma: str = ""  # where the first one is
+    _has_point: bool = False
+    _comma_is_decimal: bool = False
+
+    def read(self, cells: list[str], line: int) -> list[float]:
+        self._has_point = self._has_point or "." in "".join(cells)
+        with suppress(ValueError):
+            return list(map(float, cells))
+        places = (f"line {line}, column {name}" for name in self.columns)
+        return list(map(self._unusual, map(str.strip, cells), places))
+
+    def require_one_reading(self) -> None:
+        if self._comma and (self._has_point or not self._comma_is_decimal):
+            raise HingecheckError(
+                f"{self._comma}, where the comma may mark decimals or thousands. "
+                "Write every number with a decimal point and no grouping."
+            )
+
+    def _unusual(self, text: str, place: str) -> float:
+        if (value := number_in(text)) is None:
+            found = f"holds {text[:40]!r}, which is not a number" if text else "is empty"
+            raise HingecheckError(f"{place} {found}.")
+        if "," in text:
+            self._comma = self._comma or f"{place} holds {text!r}"
+            self._comma_is_decimal |= not _THOUSANDS.fullmatch(text)
+        return value

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.cells import Labels
@@ -41,24 +42,19 @@ def read(path: Path, label_column: str | None = None, weight_column: str | None 
 
 
 def _archive(path: Path, label_key: str | None, weight_key: str | None) -> Table:
-    with zipfile.ZipFile(path) as packed:
+    with zipfile.ZipFile(path) as packed, np.load(path, allow_pickle=False) as arrays:
         # X, y and the weights, at 8 bytes an entry. Checked before anything is unpacked.
         require_within_limits(sum(entry.file_size for entry in packed.infolist()) // 24, 1)
-    with np.load(path, allow_pickle=False) as arrays:
         keys = {key.lower(): key for key in arrays}
-        wanted = {"X": "X", "y": label_key or "y"}
-        if weight_key or "weights" in keys:
-            wanted["weights"] = weight_key or "weights"
-        for key in wanted.values():
-            if key.lower() not in keys:
-                raise HingecheckError(f"it has no array {key}, only {', '.join(arrays)}.")
-        found = {role: arrays[keys[key.lower()]] for role, key in wanted.items()}
-    return {"X": numbers(found["X"], "X"), "y": signs(found["y"]), "weights": found.get("weights")}
+        names = "X", label_key or "y", weight_key or keys.get("weights")
+        for name in filter(None, names):
+            if name.lower() not in keys:
+                raise HingecheckError(f"it has no array {name}, only {', '.join(arrays)}.")
+        X, y, *weights = [arrays[keys[name.lower()]] for name in filter(None, names)]
+    return {"X": numbers(X, "X"), "y": signs(y), "weights": next(iter(weights), None)}
 
 
 def _libsvm(lines: Iterable[str]) -> Table:
-    from scipy.sparse import csr_array
-
     labels, values, columns, ends = Labels(), array("d"), array("i"), array("i", [0])
     width = 0
     for number, line in enumerate(lines, 1):
