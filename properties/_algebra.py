@@ -4,11 +4,10 @@ A proof goes through the real line piece by piece. Each piece is written with a 
 it stands for all its points at once, and sympy can tell which side of a max applies on it.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
-
-Expr = Any
+from sympy import Expr
 
 p, q, r, C = sp.symbols("p q r C", positive=True)
 spare = sp.Symbol("spare", nonnegative=True)

@@ -6,10 +6,9 @@ an active-set method here, and is used only once its primal and dual values are 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
-from typing import Any
 
 import numpy as np
 
@@ -20,10 +19,10 @@ from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Accuracy, Rule
 
-Exact = Any  # a Fraction, where the reference's annotations say float
+Exact = Fraction | int
 
 
-def fractions(values: Any) -> Array:
+def fractions(values: object) -> Array:
     return np.asarray(np.frompyfunc(Fraction, 1, 1)(np.array(values, dtype=object)))
 
 
@@ -33,9 +32,8 @@ class Optimum:
 
     X: Array
     y: Array
-    C: Exact
+    C: Fraction
     alpha: Array
-    facts: dict[str, Any] = field(default_factory=dict)  # what is recorded of a worked example
 
     def __post_init__(self) -> None:
         assert all(0 <= pull <= self.C for pull in self.alpha) and self.alpha @ self.y == 0
@@ -59,44 +57,45 @@ class Optimum:
 
     @cached_property
     def B(self) -> tuple[Exact, Exact]:
-        return primal.bias_interval(self.X, self.y, self.w)
+        low, high = primal.bias_interval(self.X, self.y, self.w)
+        return Fraction(low), Fraction(high)
 
     @property
-    def b(self) -> Exact:
+    def b(self) -> Fraction:
         """The middle of B."""
-        return sum(self.B) / 2
+        return Fraction(sum(self.B), 2)
 
     @cached_property
-    def P(self) -> Exact:
-        return self.alpha.sum() - self.w @ self.w / 2
+    def P(self) -> Fraction:
+        return Fraction(self.alpha.sum() - self.w @ self.w / 2)
 
     @property
     def free(self) -> Array:
         return np.asarray((self.alpha > 0) & (self.alpha < self.C))
 
     @cached_property
-    def D2(self) -> Exact:
+    def D2(self) -> Fraction:
         """The diameter, squared."""
-        return ((self.X[:, None] - self.X) ** 2).sum(axis=2).max()
+        return Fraction(((self.X[:, None] - self.X) ** 2).sum(axis=2).max())
 
     @property
     def rounded(self) -> Problem:
-        return Problem(self.X, self.y, self.C)
+        return Problem(self.X, self.y, float(self.C))
 
-    def margins(self, b: Exact = None) -> Array:
-        return primal.margins(self.X, self.y, self.w, self.b if b is None else b)
+    def margins(self, b: Exact | None = None) -> Array:
+        return primal.margins(self.X, self.y, self.w, self.b if b is None else Fraction(b))
 
-    def slack(self, b: Exact = None) -> Array:
+    def slack(self, b: Exact | None = None) -> Array:
         return hinge(self.margins(b))
 
-    def errors(self, b: Exact = None) -> int:
+    def errors(self, b: Exact | None = None) -> int:
         """With a point on the boundary counted as one."""
         return count(self.margins(b) <= 0)
 
-    def value(self, w: Array, b: Exact) -> Exact:
-        return primal.objective(self.X, self.y, w, b, self.C)
+    def value(self, w: Array, b: Exact) -> Fraction:
+        return primal.objective(self.X, self.y, w, Fraction(b), self.C)
 
-    def moved(self, step: Array) -> tuple[Array, Exact]:
+    def moved(self, step: Array) -> tuple[Array, Fraction]:
         """Another (w, b)."""
         return self.w + step[: self.d], self.b + step[-1]
 
@@ -107,14 +106,14 @@ class Optimum:
     def at(self, C: Exact) -> Optimum:
         return solve(self.X, self.y, C)
 
-    def take(self, rows: Any) -> Optimum:
+    def take(self, rows: Array) -> Optimum:
         return solve(self.X[rows], self.y[rows], self.C)
 
     def without(self, row: int) -> Optimum:
         return self.take(np.arange(self.n) != row)
 
-    def plus(self, x: Any, label: int) -> Optimum:
-        return solve([*self.X, x], [*self.y, label], self.C)
+    def plus(self, x: Array | list[Exact], label: int) -> Optimum:
+        return solve(np.array([*self.X, x]), np.append(self.y, label), self.C)
 
     @cached_property
     def held_out(self) -> Array:
@@ -126,7 +125,7 @@ class Optimum:
         return np.asarray(self.held_out[:, 1] <= 0)
 
 
-def count(condition: Any) -> int:
+def count(condition: Array) -> int:
     return int(np.count_nonzero(condition))
 
 
@@ -135,9 +134,9 @@ def signed_errors(X: Array, y: Array, w: Array, b: Exact) -> int:
     return count((X @ w + b >= 0) != (y > 0))
 
 
-def is_accepted(fit: Optimum, answer: tuple[Any, ...], accuracy: Accuracy = Accuracy.EXACT) -> bool:
+def is_accepted(fit: Optimum, w: Array, b: float, accuracy: Accuracy = Accuracy.EXACT) -> bool:
     """Whether a floating-point (w, b) passes the rule, against the exact P*."""
-    given = Answer(*answer[:2])
+    given = Answer(w, b)
     return Rule(fit.rounded, Bracket(fit.P, fit.P, given), accuracy).optimal(given) is True
 
 
@@ -146,20 +145,20 @@ def example(name: str) -> Optimum:
     """A worked example, with the α that is recorded for it."""
     facts = examples()[name]
     X, y, alpha = (fractions(facts[key]) for key in ("X", "y", "alpha"))
-    return Optimum(X, y, facts["C"], alpha, facts)
+    return Optimum(X, y, facts["C"], alpha)
 
 
-def solve(X: Any, y: Any, C: Exact) -> Optimum:
-    return _solve(tuple(map(tuple, X)), tuple(y), Fraction(C))
+def solve(X: Array, y: Array, C: Exact | str) -> Optimum:
+    return _solve(tuple(map(tuple, X.tolist())), tuple(y.tolist()), Fraction(C))
 
 
-def fit(X: Array, y: Array, C: Exact) -> tuple[Array, Exact, Array]:
+def fit(X: Array, y: Array, C: Fraction) -> tuple[Array, Fraction, Array]:
     found = solve(X, y, C)
     return found.w, found.b, found.alpha
 
 
 @cache
-def _solve(rows: tuple[Any, ...], labels: tuple[Any, ...], C: Fraction) -> Optimum:
+def _solve(rows: tuple[tuple[Exact, ...], ...], labels: tuple[Exact, ...], C: Fraction) -> Optimum:
     """As in reference/smo.py, on β = αy. Each round ends at the top of a new face, so it ends."""
     X, y = fractions(rows), fractions(labels)
     box = np.minimum(0 * y, C * y), np.maximum(0 * y, C * y)
@@ -178,14 +177,14 @@ def _solve(rows: tuple[Any, ...], labels: tuple[Any, ...], C: Fraction) -> Optim
 def _top_of_the_face(X: Array, y: Array, beta: Array, box: tuple[Array, Array]) -> Array:
     """Conjugate gradients on the free rows, afresh whenever one of them reaches a bound."""
     face, direction = 0, 0 * y
-    steepness: Exact = 1
+    steepness = Fraction(1)
     while count(free := (box[0] < beta) & (beta < box[1])) > 1:
         gradient = y - X @ (beta @ X)
         slope = np.where(free, gradient - gradient[free].sum() / count(free), 0 * y)
         if not slope.any():
             break
         carried = slope @ slope / steepness if count(free) == face else 0
-        face, direction, steepness = count(free), slope + carried * direction, slope @ slope
+        face, direction, steepness = count(free), slope + carried * direction, (slope**2).sum()
         beta = _ascend(X, gradient, beta, direction, box)
     return beta
 

@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hingecheck.properties._exact import Optimum
+from hingecheck.reference import Array
 from hingecheck.verdict.problem import Answer
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Figure
 else:
-    Figure = Any
+    Figure = object
 
-Curves = Mapping[str, Any]
+Values = Array | Sequence[float] | Sequence[Fraction]
+Curves = Mapping[str, Values]
 
 
-def lines(fit: Optimum, answers: Mapping[str, tuple[Any, ...]]) -> Figure:
+def lines(fit: Optimum, answers: Mapping[str, tuple[Values, float | Fraction]]) -> Figure:
     """The points, and some (w, b) by name."""
     from hingecheck.reports.plots import boundaries
 
-    drawn = {name: Answer(np.array(w, float), float(b)) for name, (w, b, *_) in answers.items()}
+    drawn = {name: Answer(np.array(w, float), float(b)) for name, (w, b) in answers.items()}
     return boundaries(fit.rounded, drawn)
 
 
-def curves(x: Any, *panels: Curves, xlabel: str, ylabel: str) -> Figure:
+def curves(x: Array, *panels: Curves, xlabel: str, ylabel: str) -> Figure:
     """Named curves over x, in panels side by side."""
     from matplotlib.figure import Figure
 
@@ -35,7 +38,7 @@ def curves(x: Any, *panels: Curves, xlabel: str, ylabel: str) -> Figure:
     figure = Figure(figsize=(6.4, 3.4), layout="constrained")
     for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
         for colour, (name, values) in zip(COLOURS, panel.items(), strict=False):
-            axes.plot(x, values, color=colour, label=name, linewidth=2)
+            axes.plot(x, np.array(values, float), color=colour, label=name, linewidth=2)
         axes.set(xlabel=xlabel)
         axes.spines[["top", "right"]].set_visible(False)
         axes.legend(frameon=False)

@@ -1,12 +1,13 @@
 """What the properties range over. Hypothesis loads only when one of them runs."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import wraps
 from itertools import product
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from hingecheck.problems.worked import STRESSFUL, examples
 from hingecheck.properties._exact import Optimum, example, fractions, solve
 from hingecheck.verdict.problem import Problem
 
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
 _DRAWS = 30
 _MOST_COLUMNS = 3
 _HARD = 10**4  # above ½‖w‖² for every problem of the separable family
@@ -24,8 +28,8 @@ _HARD = 10**4  # above ½‖w‖² for every problem of the separable family
 
 @dataclass(frozen=True)
 class Domain:
-    strategy: Callable[[Any], Any]  # made from the module hypothesis.strategies
-    always: Callable[[], list[Any]]  # the edge cases, which are not left to chance
+    strategy: Callable[[ModuleType], "SearchStrategy[object]"]  # given hypothesis.strategies
+    always: Callable[[], Sequence[object]]  # the edge cases, which are not left to chance
 
 
 def for_all(*domains: Domain) -> Callable[[Callable[..., None]], Check]:
@@ -39,7 +43,7 @@ def for_all(*domains: Domain) -> Callable[[Callable[..., None]], Check]:
 
             for values in product(*(domain.always() for domain in domains)):
                 holds(*values)
-            given: Any = hyp.given(*(domain.strategy(strategies) for domain in domains))
+            given = hyp.given(*(domain.strategy(strategies) for domain in domains))
             settings = hyp.settings(
                 hyp.settings.get_profile("default"),
                 max_examples=_DRAWS,
@@ -64,7 +68,7 @@ def _optima(*kinds: Family, rows: int, hard: bool = False) -> Domain:
         X = problem.X[kept] if hard else problem.X[kept, :_MOST_COLUMNS]
         return solve(X, problem.y[kept], _HARD if hard else str(problem.C))
 
-    def strategy(_: Any) -> Any:
+    def strategy(_: ModuleType) -> "SearchStrategy[Optimum]":
         from hingecheck.problems.strategies import problems
 
         return problems(*kinds).map(solved)

@@ -12,6 +12,7 @@ import numpy as np
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import OPTIMAL, Given, Scope, assume, require
 from hingecheck.claims.solver import Solver
+from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Optimum, example, fractions, is_accepted, solve
 from hingecheck.properties._plots import Figure, curves
 from hingecheck.properties._sampling import for_all, optima, small_optima, steps
@@ -133,7 +134,7 @@ def the_three_implications_hold(fit: Optimum) -> None:
 @kkt_three_cases.counterexample
 def on_the_margin_alpha_may_be_zero_or_c() -> None:
     twins, pair = example("duplicate"), example("pair-at-threshold")
-    idle = Optimum(twins.X, twins.y, twins.C, fractions(twins.facts["other_alpha"]))
+    idle = Optimum(twins.X, twins.y, twins.C, fractions(examples()["duplicate"]["other_alpha"]))
     assert (idle.margins()[2], idle.alpha[2]) == (1, 0)
     assert (pair.margins()[0], pair.alpha[0]) == (1, pair.C)
 
@@ -230,7 +231,7 @@ one_against_the_rest = Claim(
 def each_class_gets_its_own_binary_optimum(fit: Optimum) -> None:
     labels = np.arange(fit.n) % 3
     for one, w, b in zip(*one_vs_rest.fit(fit.rounded.X, labels, fit.rounded.C), strict=True):
-        assert is_accepted(solve(fit.X, np.where(labels == one, 1, -1).tolist(), fit.C), (w, b))
+        assert is_accepted(solve(fit.X, np.where(labels == one, 1, -1), fit.C), w, b)
 
 
 @one_against_the_rest.counterexample

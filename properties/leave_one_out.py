@@ -13,6 +13,7 @@ import numpy as np
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
+from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import (
     Optimum,
     count,
@@ -329,7 +330,7 @@ def a_stable_fit_with_unstable_folds() -> None:
     for name, errors in (("stable-fit-unstable-folds", 4), ("stable-fit-nonzero-w", 3)):
         fit = example(name)
         counted = count(2 * fit.alpha * np.ptp(fit.X @ fit.X.T) + fit.slack() >= 1)
-        assert fit.free.any() and counted == fit.facts["xi_alpha_count"] == 2
+        assert fit.free.any() and counted == examples()[name]["xi_alpha_count"] == 2
         assert count(fit.held_out[:, 0] < 0) >= errors
     assert count(example("stable-fit-unstable-folds").held_out.sum(axis=1) < 0) == 4
 

@@ -38,8 +38,8 @@ from hingecheck.reference.primal import (
 CHAPTER = 1
 
 
-def _hinge(t: Exact) -> Exact:
-    return hinge(fractions([t]))[0]
+def _hinge(t: Exact) -> Fraction:
+    return Fraction(hinge(fractions([t]))[0])
 
 
 def _overcharge(t: Exact) -> Exact:
@@ -301,7 +301,7 @@ def hinge_against_zero_one() -> Table:
 def the_gap_near_zero() -> Table:
     """Just right of 0."""
     t = ["1e-3", "1e-6", "1e-9"]
-    return [["t", *t], ["gap", *(float(_overcharge(margin)) for margin in t)]]
+    return [["t", *t], ["gap", *(float(_overcharge(Fraction(margin))) for margin in t)]]
 
 
 @loss_tables.table
@@ -399,8 +399,8 @@ huber_tail = Claim(
 )
 
 
-def _huber(t: Exact, delta: Exact) -> Exact:
-    shortfall = max(0, 1 - t)
+def _huber(t: Fraction, delta: Fraction) -> Fraction:
+    shortfall = max(Fraction(0), 1 - t)
     return shortfall**2 / (2 * delta) if shortfall <= delta else shortfall - delta / 2
 
 
@@ -426,12 +426,12 @@ def smoothing_moves_it_by_half_delta_at_most(t: Fraction, delta: Fraction) -> No
 def near_the_kink_the_slopes_differ() -> None:
     short = Fraction(1, 100)
     assert _hinge(1 - short) / short == 1
-    assert _huber(1 - short, delta=1) / short == Fraction(1, 200)
+    assert _huber(1 - short, delta=Fraction(1)) / short == Fraction(1, 200)
 
 
 @huber_tail.plot
 def the_kink_and_the_ramp() -> Figure:
     """With δ = 1. The tails are parallel; the kink is not shared."""
     t = np.linspace(-1.5, 2, 141)
-    both = {"hinge": hinge(t), "Huber": [_huber(margin, 1) for margin in t]}
+    both = {"hinge": hinge(t), "Huber": np.array([_huber(margin, Fraction(1)) for margin in t])}
     return curves(t, both, xlabel="t", ylabel="loss")

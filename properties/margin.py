@@ -3,6 +3,8 @@
 On separable data the SVM is the separator that stays furthest from every point.
 """
 
+from fractions import Fraction
+
 import numpy as np
 
 from hingecheck.claims.claim import Claim, Status
@@ -94,8 +96,9 @@ def a_touching_separator_cannot_and_c_must_follow() -> None:
     pair = example("pair-small-c")
     assert margins(pair.X, pair.y, fractions([1]), 1).min() == 0  # at any scale
 
-    def with_target_two(w: Array) -> Exact:
-        return w @ w / 2 + pair.C * np.maximum(0, 2 - margins(pair.X, pair.y, w, 0)).sum()
+    def with_target_two(w: Array) -> Fraction:
+        slack = np.maximum(0, 2 - margins(pair.X, pair.y, w, 0))
+        return Fraction(w @ w / 2 + pair.C * slack.sum())
 
     assert with_target_two(pair.w) < with_target_two(2 * pair.w)
 

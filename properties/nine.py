@@ -12,6 +12,7 @@ import numpy as np
 from hingecheck.claims.claim import Claim, Status, Table
 from hingecheck.claims.law import require
 from hingecheck.claims.solver import Solver
+from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Optimum, example, fractions, signed_errors
 from hingecheck.properties._tolerance import (
     LINEAR_SVM,
@@ -57,7 +58,7 @@ def the_optimum_at_each_c() -> Table:
 @nine_objectives.figure
 def both_forms_reach_the_recorded_values() -> None:
     for name in NINE:
-        fit, facts = _recomputed(name), example(name).facts
+        fit, facts = _recomputed(name), examples()[name]
         assert [fit.P, list(fit.w), list(fit.B)] == [
             facts["objective"],
             facts["w"],
@@ -117,7 +118,7 @@ def the_errors_are_as_recorded() -> None:
     assert [row[-1] for row in the_errors_at_each_c()[1:]] == [3, 0, 0, 0, 0, 0, 0]
     for name in NINE:
         fit = _recomputed(name)
-        for at in example(name).facts["at_b"]:
+        for at in examples()[name]["at_b"]:
             assert signed_errors(fit.X, fit.y, fit.w, at["b"]) == at["errors_sign_rule"]
             assert fit.errors(at["b"]) == at["errors_ties_wrong"]
 
@@ -160,7 +161,7 @@ def the_slacks_across_the_interval() -> Table:
 @nine_slacks.figure
 def the_slacks_are_as_recorded() -> None:
     assert the_slacks_across_the_interval()[1:] == [
-        [at["b"], *at["slack"], Fraction(15, 4)] for at in example("nine-c-1").facts["at_b"]
+        [at["b"], *at["slack"], Fraction(15, 4)] for at in examples()["nine-c-1"]["at_b"]
     ]
     often_printed = fractions(["0.915841", "0.915841", 0, 0, "0.084159", 0, 0, 0, "1.834159"])
     assert list(_recomputed("nine-c-1").slack(Fraction("-1.415841"))) == list(often_printed)
@@ -190,7 +191,7 @@ nine_solver_gaps = Claim(
 @nine_solver_gaps.figure
 def the_gap_is_zero_and_the_interval_is_wide() -> None:
     for fit in map(_recomputed, NINE):
-        for b, other in permutations(fit.B):
+        for b, other in permutations(map(Fraction, fit.B)):
             constrained = slack_objective(fit.X, fit.y, fit.w, b, fit.slack(b), fit.C)
             assert constrained == fit.value(fit.w, other)
     low, high = _recomputed("nine-c-1").B

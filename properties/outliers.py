@@ -13,6 +13,7 @@ from hingecheck.claims.claim import Claim, Status, Table
 from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.families import REACH
+from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Exact, Optimum, count, example
 from hingecheck.properties._plots import Figure, curves, lines
 from hingecheck.properties._sampling import for_all, optima, small_optima, steps
@@ -75,8 +76,8 @@ def the_boundary_at_each_distance() -> Table:
 @outlier_table.plot
 def the_boundary_against_the_distance() -> Figure:
     """The squared-loss boundary drifts past the positives at x₁ = 3. The hinge's does not move."""
-    distances = range(6, 81, 2)
-    kept, moved, _ = zip(*map(_boundaries, distances), strict=True)
+    distances = np.arange(6, 81, 2)
+    kept, moved, _ = zip(*map(_boundaries, distances.tolist()), strict=True)
     both = {"squared loss": moved, "hinge": kept}
     figure = curves(distances, both, xlabel="distance L of the far positive", ylabel="boundary x₁")
     figure.axes[0].axhline(3, color="0.5", linestyle="--", linewidth=1)
@@ -86,10 +87,10 @@ def the_boundary_against_the_distance() -> Figure:
 @outlier_table.figure
 def the_boundaries_are_as_recorded() -> None:
     for name, row in zip(FAR_POSITIVE, the_boundary_at_each_distance()[1:], strict=True):
-        fit = example(name)
-        squared = fit.facts["squared_fit"]
+        fit, facts = example(name), examples()[name]
+        squared = facts["squared_fit"]
         assert row[1:] == [2, f"{float(squared['boundary']):.6f}", squared["errors"]]
-        assert losses.squared(fit.margins())[-1] == fit.facts["outlier_squared_loss_at_hinge_fit"]
+        assert losses.squared(fit.margins())[-1] == facts["outlier_squared_loss_at_hinge_fit"]
         assert fit.at(Fraction(1, 2)).agrees_with(fit) and fit.errors() == 0
         softer = fit.at(Fraction(49, 100))
         assert -softer.b / softer.w[0] == Fraction(97, 49)

@@ -128,7 +128,8 @@ def two_separate_models_reach_the_optimum(fit: Optimum) -> None:
 
     problem = fit.rounded
     for model in (oracle.constrained, oracle.unconstrained):
-        assert is_accepted(fit, model(problem.X, problem.y, problem.C), Accuracy.STRICT)
+        w, b = model(problem.X, problem.y, problem.C)[:2]
+        assert is_accepted(fit, w, b, Accuracy.STRICT)
 
 
 slack_reading = Claim(
@@ -236,14 +237,14 @@ objective_well_defined = Claim(
 def unrelated_solvers_reach_it(fit: Optimum) -> None:
     problem = fit.rounded
     for solver in (interior_point, smo):
-        assert is_accepted(fit, solver.fit(problem.X, problem.y, problem.C))
+        assert is_accepted(fit, *solver.fit(problem.X, problem.y, problem.C)[:2])
     assert solve(fit.X, -fit.y, fit.C).P == fit.P
 
 
 @objective_well_defined.figure
 def every_worked_example_has_its_recorded_optimum() -> None:
-    for recorded in map(example, examples()):
-        fit, facts = recorded.at(recorded.C), recorded.facts
+    for name, facts in examples().items():
+        fit = example(name).at(facts["C"])
         assert [list(fit.w), list(fit.B), fit.P] == [
             facts["w"],
             facts["b_interval"],
@@ -307,7 +308,7 @@ def every_term_lies_above_its_tangent() -> None:
 @for_all(optima, steps)
 def the_objective_lies_above_the_plane(fit: Optimum, step: Array) -> None:
     """Both ways round, since the optimum has rows at the kink."""
-    for (w, b), (v, c) in permutations([(fit.w, fit.B[0]), fit.moved(step)]):
+    for (w, b), (v, c) in permutations([(fit.w, Fraction(fit.B[0])), fit.moved(step)]):
         g_w, g_b = subgradient(fit.X, fit.y, w, b, fit.C)
         assert fit.value(v, c) >= fit.value(w, b) + g_w @ (v - w) + g_b * (c - b)
 
@@ -331,7 +332,7 @@ def no_row_is_inside_and_w_is_not_zero() -> None:
     pair = example("pair")
     assert list(pair.w) == [1] and not np.any(pair.margins() < 1)
     g_w, g_b = subgradient(pair.X, pair.y, pair.w, pair.b, pair.C)
-    assert (list(g_w), g_b) == ([1], 0)
+    assert list(g_w) == [1] and g_b == 0
 
 
 @w_from_violators.property
@@ -339,7 +340,7 @@ def no_row_is_inside_and_w_is_not_zero() -> None:
 def the_rows_on_the_margin_make_up_the_rest(fit: Optimum) -> None:
     for b in fit.B:
         m = fit.margins(b)
-        pulls = fit.y * np.select([m < 1, m == 1], [fit.C, fit.alpha], 0)
+        pulls = fit.y * np.where(m < 1, fractions(fit.C), (m == 1) * fit.alpha)
         assert list(pulls @ fit.X) == list(fit.w) and pulls.sum() == 0
 
 

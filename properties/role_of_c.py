@@ -159,7 +159,7 @@ def w_and_the_objective_shrink_with_c(fit: Optimum) -> None:
 def the_balance_of_the_classes_decides_the_rest(fit: Optimum) -> None:
     X, y, k = fit.X, fit.y, min(count(fit.y > 0), count(fit.y < 0))
     if y.sum() == 0:
-        tiny = fit.at(Fraction(2) / max(1, _spread_along_the_means(X, y)))
+        tiny = fit.at(2 / Fraction(max(1, _spread_along_the_means(X, y))))
         assert np.all(tiny.alpha == tiny.C) and list(tiny.w) == list(tiny.C * y @ X)
     else:
         tiny = fit.at(1 / (k * fit.D2 + 1))

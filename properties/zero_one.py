@@ -7,11 +7,11 @@ convex stand-in that avoids it.
 import math
 from fractions import Fraction
 from itertools import combinations, product
-from typing import Any
 
 import numpy as np
 
 from hingecheck.claims.claim import Claim, Status, Table
+from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import (
     Optimum,
     count,
@@ -78,7 +78,7 @@ zero_one_pair_normals = Claim(
 )
 
 
-def _fewest_errors(X: Array, y: Array, directions: Any) -> int:
+def _fewest_errors(X: Array, y: Array, directions: list[Array]) -> int:
     """Over these directions, both signs and every threshold."""
     fewest = min(count(y > 0), count(y < 0))
     for scores in (X @ direction for direction in directions):
@@ -109,7 +109,7 @@ def the_normals_find_the_minimum(points: Array) -> None:
 def two_points_are_not_told_apart_by_their_normal() -> None:
     pair = example("pair-on-a-line")
     along, normals = _pair_directions(pair.X)
-    assert _fewest_errors(pair.X, pair.y, normals) == pair.facts["pair_normal_minimum"] == 1
+    assert _fewest_errors(pair.X, pair.y, normals) == 1
     assert _fewest_errors(pair.X, pair.y, along) == zero_one.minimise(pair.X, pair.y)[0] == 0
 
 
@@ -135,7 +135,7 @@ def two_witnesses() -> Table:
 @nine_zero_one_minimum.figure
 def the_minimum_is_one() -> None:
     nine = example("nine-c-1")
-    recorded = nine.facts["zero_one"]
+    recorded = examples()["nine-c-1"]["zero_one"]
     assert zero_one.minimise(nine.X, nine.y)[0] == recorded["minimum"] == 1
     assert two_witnesses()[1:] == [
         [line["b"], line["errors_sign_rule"], line["errors_ties_wrong"]]

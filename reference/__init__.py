@@ -4,9 +4,11 @@ X is (n, d), y is ±1 with both classes present, and mᵢ = yᵢ(w·xᵢ + b) is
 Equation numbers are those of Deisenroth, Faisal and Ong, Mathematics for Machine Learning, §12.2.
 """
 
-from typing import Any
+from fractions import Fraction
+from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
-# Floats in the solvers. The definitions also take arrays of Fractions, and are then exact.
+# Floats in the solvers. The definitions also take Fractions, and are then exact.
 Array = NDArray[Any]
+Real = TypeVar("Real", float, Fraction)

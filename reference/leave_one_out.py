@@ -5,18 +5,18 @@ the forced errors: the rows that every optimal b of their fold gets wrong. All a
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
-from hingecheck.reference import Array
+from hingecheck.reference import Array, Real
 from hingecheck.reference.losses import hinge
 from hingecheck.reference.primal import bias_interval, margins
 
-Fit = Callable[[Array, Array, float], tuple[Any, ...]]
+Fit: TypeAlias = Callable[[Array, Array, Real], tuple[Array, Real] | tuple[Array, Real, Array]]
 
 
-def held_out_margins(X: Array, y: Array, C: float, fit: Fit) -> Array:
+def held_out_margins(X: Array, y: Array, C: Real, fit: Fit[Real]) -> Array:
     """Each row's least and greatest margin over the optimal b of the fold that lacks it.
 
     A fold with one class is not fitted. It gives that class to every point, so the margin is −∞.
@@ -32,12 +32,12 @@ def held_out_margins(X: Array, y: Array, C: float, fit: Fit) -> Array:
     return np.array(ranges)
 
 
-def forced_errors(X: Array, y: Array, C: float, fit: Fit) -> int:
+def forced_errors(X: Array, y: Array, C: Real, fit: Fit[Real]) -> int:
     """How many held-out rows have m ≤ 0 for every optimal b of their fold."""
     return int(np.count_nonzero(held_out_margins(X, y, C, fit)[:, 1] <= 0))
 
 
-def support_bound(X: Array, alpha: Array, C: float) -> int:
+def support_bound(X: Array, alpha: Array, C: Real) -> int:
     """The rows with α above half of min(C, 1/D²), which every forced error reaches."""
     threshold = C / max(1, C * _squared_diameter(X))
     return int(np.count_nonzero(alpha > threshold / 2))

@@ -4,28 +4,28 @@ import math
 
 import numpy as np
 
-from hingecheck.reference import Array
+from hingecheck.reference import Array, Real
 from hingecheck.reference.losses import hinge
 
 
-def margins(X: Array, y: Array, w: Array, b: float) -> Array:
+def margins(X: Array, y: Array, w: Array, b: Real) -> Array:
     """mᵢ = yᵢ(w·xᵢ + b): positive on the right side, at least 1 outside the band."""
     return np.asarray(y * (X @ w + b))
 
 
-def objective(X: Array, y: Array, w: Array, b: float, C: float) -> float:
+def objective(X: Array, y: Array, w: Array, b: Real, C: Real) -> Real:
     """P = ½‖w‖² + C·Σ hinge(mᵢ), equation 12.31."""
-    value: float = w @ w / 2 + C * hinge(margins(X, y, w, b)).sum()
+    value: Real = w @ w / 2 + C * hinge(margins(X, y, w, b)).sum()
     return value
 
 
-def slack_objective(X: Array, y: Array, w: Array, b: float, slack: Array, C: float) -> float:
+def slack_objective(X: Array, y: Array, w: Array, b: Real, slack: Array, C: Real) -> Real | float:
     """½‖w‖² + C·Σξᵢ where ξᵢ ≥ 0 and mᵢ ≥ 1 − ξᵢ, and ∞ elsewhere: equation 12.26."""
     feasible = np.all(slack >= 0) and np.all(margins(X, y, w, b) >= 1 - slack)
     return w @ w / 2 + C * slack.sum() if feasible else math.inf
 
 
-def subgradient(X: Array, y: Array, w: Array, b: float, C: float) -> tuple[Array, float]:
+def subgradient(X: Array, y: Array, w: Array, b: Real, C: Real) -> tuple[Array, Real]:
     """A subgradient of P in (w, b). A row at the kink, mᵢ = 1, contributes nothing."""
     pull = C * y * (margins(X, y, w, b) < 1)
     return w - pull @ X, -pull.sum()

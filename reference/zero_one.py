@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations, groupby, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,27 +18,37 @@ from hingecheck.reference import Array
 Vector = tuple[int, int]
 
 
+class _Line(NamedTuple):
+    errors: int
+    gap: float  # between the scores on either side of it
+    w: tuple[float, float]
+    b: float
+
+
 def minimise(X: Array, y: Array) -> tuple[int, Array, float]:
     """(errors, w, b) for X with one or two columns. No point lies on the boundary."""
     if X.shape[1] > 2:
         raise ValueError(f"The search is for one or two columns, and X has {X.shape[1]}.")
+    # Among equals, the widest gap survives rounding best.
+    best = min(_lines(X, y), key=lambda line: (line.errors, -line.gap))
+    return best.errors, np.array(best.w[: X.shape[1]]), best.b
+
+
+def _lines(X: Array, y: Array) -> Iterator[_Line]:
+    """The better constant rule, and then a line for every other labelling that a line can make."""
+    positives = int(np.count_nonzero(y > 0))
+    majority = 1.0 if 2 * positives >= len(y) else -1.0
+    yield _Line(min(positives, len(y) - positives), math.inf, (0.0, 0.0), majority)
+
     # In whole numbers no rounding can hide a tie.
     rows = [[Fraction(value) for value in (*row, 0)[:2]] for row in X.tolist()]
     unit = math.lcm(*(value.denominator for row in rows for value in row))
     points = [(int(u * unit), int(v * unit)) for u, v in rows]
-
-    # The constant rule is the one to beat. Among equals, the widest gap survives rounding best.
-    positives = int(np.count_nonzero(y > 0))
-    best = min(positives, len(y) - positives), -math.inf
-    w, b = np.zeros(2), 1.0 if 2 * positives >= len(y) else -1.0
     for p, q in _directions(points):
         size = max(abs(p), abs(q))
-        scores = [p * u + q * v for u, v in points]
-        for errors, below, above in _thresholds(scores, y):
-            if (found := (errors, (below - above) / (size * unit))) < best:
-                best, w = found, np.array([p / size, q / size])
-                b = -(below + above) / (2 * size * unit)
-    return best[0], w[: X.shape[1]], b
+        w, scale = (p / size, q / size), size * unit
+        for errors, below, above in _thresholds([p * u + q * v for u, v in points], y):
+            yield _Line(errors, (above - below) / scale, w, -(below + above) / (2 * scale))
 
 
 def _directions(points: list[Vector]) -> Iterator[Vector]:

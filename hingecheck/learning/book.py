@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from hingecheck.claims import catalogue
 from hingecheck.claims.catalogue import Topic
@@ -108,7 +107,7 @@ def worked_parts(name: str) -> list[list[str]]:
     ]
 
 
-def listing() -> dict[str, Any]:
+def listing() -> dict[str, object]:
     """The document that `claims --json` writes."""
     described = [
         {
