@@ -13,12 +13,13 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import psutil
 
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers import reaper
+from hingecheck.solvers.symptom import Symptom
+from hingecheck.solvers.worker.values import Message
 
 OUTPUT_KEPT = 2000  # bytes of what the child printed during one call
 WALL_FACTOR = 20  # the backstop on a loaded machine, as a multiple of the time limit
@@ -38,7 +39,7 @@ _ENVIRONMENT = {
 class Lost(Exception):
     """The child gave no usable line, and is dead."""
 
-    def __init__(self, symptom: str, message: str) -> None:
+    def __init__(self, symptom: Symptom, message: str) -> None:
         super().__init__(message)
         self.symptom = symptom
 
@@ -88,11 +89,11 @@ class Child:
         """The time that it has computed, or slept while an answer was due."""
         return self._cpu_seconds + self._idle_seconds
 
-    def send(self, message: Mapping[str, Any], reply_numbers: int = 0) -> None:
+    def send(self, message: Mapping[str, object], reply_numbers: int = 0) -> None:
         self._longest_line = _LONGEST_LINE + 32 * reply_numbers
         self._requests.put(json.dumps(message).encode() + b"\n")
 
-    def receive(self, seconds: float) -> dict[str, Any]:
+    def receive(self, seconds: float) -> Message:
         """The next message, if it comes within the limits."""
         try:
             return self._parse(self._wait(seconds))
@@ -137,7 +138,7 @@ class Child:
                 self._idle_seconds += idle
             cpu = self._cpu_seconds
             if charged > seconds or self._polled - started > WALL_FACTOR * max(seconds, 1):
-                raise Lost("timeout", f"No answer within the time limit of {seconds:g} s.")
+                raise Lost(Symptom.TIMEOUT, f"No answer within the time limit of {seconds:g} s.")
 
     def _measure(self) -> bool:
         """Enforce the memory limit and count CPU time. Says whether the child has work to do."""
@@ -156,17 +157,17 @@ class Child:
         if os.fstat(self._output.fileno()).st_size > _LONGEST_LINE:
             self._output.write(self.output().encode())
         if memory > self._megabytes << 20:
-            raise Lost("memory", f"It went past the memory limit of {self._megabytes} MB.")
+            raise Lost(Symptom.MEMORY, f"It went past the memory limit of {self._megabytes} MB.")
         return runnable
 
-    def _parse(self, line: bytes) -> dict[str, Any]:
+    def _parse(self, line: bytes) -> Message:
         if not line:
-            raise Lost("exit", f"The process {self._ending()} before it answered.")
+            raise Lost(Symptom.EXIT, f"The process {self._ending()} before it answered.")
         with suppress(ValueError, RecursionError):
             if isinstance(message := json.loads(line), dict):
                 return message
         shown = line[:200].decode(errors="replace").strip()
-        raise Lost("garbage", f"It wrote a line that is not a JSON object: {shown!r}")
+        raise Lost(Symptom.GARBAGE, f"It wrote a line that is not a JSON object: {shown!r}")
 
     def _ending(self) -> str:
         try:

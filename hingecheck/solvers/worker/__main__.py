@@ -18,7 +18,7 @@ import numpy as np
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers.protocol import VERSION
 from hingecheck.solvers.setup import Setup
-from hingecheck.solvers.worker import exercises, finding
+from hingecheck.solvers.worker import discovery, exercises
 from hingecheck.solvers.worker.adapter import Adapter
 from hingecheck.solvers.worker.forbidden import Watch
 from hingecheck.solvers.worker.script import Scripts
@@ -41,7 +41,7 @@ class Worker:
             module = self.scripts.load(setup.source)
             self.exercises = exercises.find(module, setup.exercises)
             try:
-                self.adapter, chosen = finding.find(module, setup, list(self.exercises.values()))
+                self.adapter, chosen = discovery.find(module, setup, list(self.exercises.values()))
                 if not (self.adapter or setup.exercises) and self.scripts.lost_a_definition:
                     raise HingecheckError("Found no solver, and a definition did not load.")
             except HingecheckError as error:

@@ -3,14 +3,15 @@
 import builtins
 import inspect
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
 from unittest import mock
 
+from hingecheck.solvers.setup import Experiment
 from hingecheck.solvers.worker import vocabulary
 from hingecheck.solvers.worker.adapter import Adapter
 from hingecheck.solvers.worker.script import Scripts
+from hingecheck.solvers.worker.values import Message, Theirs
 
 PATIENCE = 10  # how many times as many steps
 _CLARABEL = "solver=cp.CLARABEL in cvxpy's solve()"
@@ -18,18 +19,18 @@ _SLSQP = 'method="SLSQP", options={"ftol": 1e-12, "maxiter": 1000} in minimize()
 _CVXOPT = "abstol, reltol and feastol of 1e-10 in cvxopt's solvers.options"
 
 
-def run(name: str, adapter: Adapter, request: Mapping[str, Any]) -> dict[str, Any]:
+def run(name: Experiment, adapter: Adapter, request: Message) -> Message:
     """The reply, with the settings that the experiment changed."""
     changed: list[str] = []
     namespace = _own_namespaces(adapter)[0]
     with ExitStack() as patches:
         settings = {}
-        if name == "tighter-library":
+        if name == Experiment.TIGHTER_LIBRARY:
             _tighten_libraries(patches, namespace, changed)
-        elif name == "longer-loops":
+        elif name == Experiment.LONGER_LOOPS:
             _lengthen_loops(patches, adapter, changed, request)
         else:
-            change = _more_steps if name == "more-steps" else _less_tolerance
+            change = _more_steps if name == Experiment.MORE_STEPS else _less_tolerance
             settings, constants = change(adapter.settings), change(namespace)
             patches.enter_context(mock.patch.dict(namespace, constants))
             changed += [f"{key}={value:g}" for key, value in (settings | constants).items()]
@@ -39,7 +40,7 @@ def run(name: str, adapter: Adapter, request: Mapping[str, Any]) -> dict[str, An
     return reply | {"settings": sorted(set(changed))}
 
 
-def _more_steps(values: Mapping[str, Any]) -> dict[str, Any]:
+def _more_steps(values: Message) -> Message:
     return {
         key: _stretched(value)
         for key, value in values.items()
@@ -47,7 +48,7 @@ def _more_steps(values: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _less_tolerance(values: Mapping[str, Any]) -> dict[str, Any]:
+def _less_tolerance(values: Message) -> Message:
     return {
         key: min(value / 100, 1e-5)
         for key, value in values.items()
@@ -56,7 +57,7 @@ def _less_tolerance(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _lengthen_loops(
-    patches: ExitStack, adapter: Adapter, changed: list[str], request: Mapping[str, Any]
+    patches: ExitStack, adapter: Adapter, changed: list[str], request: Message
 ) -> None:
     """Stretch each range() that counts steps: one that a problem of another size shares."""
     other_size: set[tuple[object, ...]] = set()
@@ -80,7 +81,7 @@ def _lengthen_loops(
     recording = False
 
 
-def _own_namespaces(adapter: Adapter) -> list[dict[str, Any]]:
+def _own_namespaces(adapter: Adapter) -> list[Message]:
     """The globals of the solver's module, and of the files beside it that it imported."""
     own = getattr(inspect.unwrap(adapter.function), "__globals__", {})
     siblings = [m for m in sys.modules.values() if isinstance(getattr(m, "__loader__", 0), Scripts)]
@@ -91,11 +92,11 @@ def _stretched(steps: int) -> int:
     return max(steps * PATIENCE, 2000)
 
 
-def _tighten_libraries(patches: ExitStack, namespace: dict[str, Any], changed: list[str]) -> None:
-    def replace(owner: Any, name: str, setting: str, tighten: Callable[..., Any]) -> None:
+def _tighten_libraries(patches: ExitStack, namespace: Message, changed: list[str]) -> None:
+    def replace(owner: Theirs, name: str, setting: str, tighten: Callable[..., Theirs]) -> None:
         original = getattr(owner, name)
 
-        def tightened(*arguments: Any, **keywords: Any) -> Any:
+        def tightened(*arguments: Theirs, **keywords: Theirs) -> Theirs:
             changed.append(setting)
             return tighten(original, *arguments, **keywords)
 
@@ -103,18 +104,18 @@ def _tighten_libraries(patches: ExitStack, namespace: dict[str, Any], changed: l
         aliases = [key for key, value in namespace.items() if value is original]
         patches.enter_context(mock.patch.dict(namespace, dict.fromkeys(aliases, tightened)))
 
-    def clarabel(solve: Any, model: Any, *_: Any, **__: Any) -> Any:
+    def clarabel(solve: Theirs, model: Theirs, *_: Theirs, **__: Theirs) -> Theirs:
         return solve(model, solver="CLARABEL")
 
-    def slsqp(minimize: Any, *arguments: Any, **keywords: Any) -> Any:
+    def slsqp(minimize: Theirs, *arguments: Theirs, **keywords: Theirs) -> Theirs:
         tight = {"method": "SLSQP", "tol": None, "options": {"ftol": 1e-12, "maxiter": 1000}}
         return minimize(*arguments, **keywords | (tight if keywords.get("constraints") else {}))
 
-    def cvxopt(qp: Any, *arguments: Any, **keywords: Any) -> Any:
+    def cvxopt(qp: Theirs, *arguments: Theirs, **keywords: Theirs) -> Theirs:
         options = dict.fromkeys(("abstol", "reltol", "feastol"), 1e-10)
         return qp(*arguments, **keywords | {"options": options})
 
-    def libsvm(fit: Any, model: Any, *arguments: Any, **keywords: Any) -> Any:
+    def libsvm(fit: Theirs, model: Theirs, *arguments: Theirs, **keywords: Theirs) -> Theirs:
         if model.tol > 1e-3:
             model.tol = 1e-4
         return fit(model, *arguments, **keywords)

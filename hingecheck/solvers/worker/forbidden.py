@@ -10,9 +10,9 @@ import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
 
 from hingecheck.solvers.worker import vocabulary
+from hingecheck.solvers.worker.values import Theirs
 
 
 class Watch(importlib.abc.MetaPathFinder):
@@ -61,9 +61,9 @@ class Watch(importlib.abc.MetaPathFinder):
                 if inspect.isfunction(function := vars(value).get(method)):
                     setattr(value, method, self._watched(function, offence))
 
-    def _watched(self, function: Any, offence: str) -> Any:
+    def _watched(self, function: Theirs, offence: str) -> Theirs:
         @functools.wraps(function)
-        def watched(*arguments: Any, **keywords: Any) -> Any:
+        def watched(*arguments: Theirs, **keywords: Theirs) -> Theirs:
             self.called.add(offence)
             return function(*arguments, **keywords)
 

@@ -1,16 +1,14 @@
 """A request's arrays, in the layout and with the labels that it asks for."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from hingecheck.reference import Array
+from hingecheck.solvers.worker.values import Message, Theirs
 from hingecheck.verdict.problem import Layout
 
 
 class Inputs:
-    def __init__(self, request: Mapping[str, Any]) -> None:
+    def __init__(self, request: Message) -> None:
         # What was asked, which the solver never sees. A large X comes as the name of a file.
         X = request["X"]
         self.rows: Array = np.load(X, mmap_mode="r") if isinstance(X, str) else np.array(X, float)
@@ -25,24 +23,19 @@ class Inputs:
         if layout is Layout.READ_ONLY:
             self.y.flags.writeable = False
 
-    def orientation(self, model: Any) -> float:
+    def orientation(self, model: Theirs) -> float:
         """−1 if the model's positive class, its second, is the one that stands for our −1."""
-        if not self._labels:
-            return 1.0
-        return (
-            1.0 if getattr(model, "classes_", sorted(self._labels))[1] == self._labels[1] else -1.0
-        )
+        if self._labels and getattr(model, "classes_", sorted(self._labels))[1] != self._labels[1]:
+            return -1.0
+        return 1.0
 
     def changed(self) -> list[str]:
         X = self.X.toarray() if hasattr(self.X, "toarray") else self.X
-        pairs: dict[str, tuple[Any, Any]] = {
-            "X": (X, self.rows),
-            "y": (self.y, self._labelled()),
-            "the weights": (self.weights, self._weights),
-        }
-        return [name for name, (now, then) in pairs.items() if not np.array_equal(now, then)]
+        now: Message = {"X": X, "y": self.y, "the weights": self.weights}
+        then: Message = {"X": self.rows, "y": self._labelled(), "the weights": self._weights}
+        return [name for name in now if not np.array_equal(now[name], then[name])]
 
-    def scores(self, model: Any) -> dict[str, list[float]]:
+    def scores(self, model: Theirs) -> dict[str, list[float]]:
         """What the model makes of its training rows, together and one at a time."""
         negative, positive = self._labels or (-1, 1)
 
@@ -67,7 +60,7 @@ class Inputs:
         return np.asarray(np.where(self.signs > 0, self._labels[1], self._labels[0]))
 
 
-def _laid_out(rows: Array, layout: Layout) -> Any:
+def _laid_out(rows: Array, layout: Layout) -> Theirs:
     X = np.array(rows, order="F" if layout is Layout.FORTRAN else "C")
     match layout:
         case Layout.STRIDED:
@@ -85,16 +78,11 @@ def _laid_out(rows: Array, layout: Layout) -> Any:
     return X
 
 
-def _sparse(X: Array, layout: Layout) -> Any:
+def _sparse(X: Array, layout: Layout) -> Theirs:
     from scipy.sparse import csr_matrix
 
-    values, columns, starts = [], [], [0]
-    for row in X:
-        stored = np.flatnonzero(row)[:: -1 if layout is Layout.CSR_UNSORTED else 1]
-        # CSR allows a cell to be stored more than once, and means the sum.
-        parts = 2 if layout is Layout.CSR_REPEATED else 1
-        values += list(np.repeat(row[stored] / parts, parts))
-        columns += list(np.repeat(stored, parts))
-        starts.append(len(values))
-    arrays = np.array(values, float), np.array(columns, np.int32), np.array(starts, np.int32)
-    return csr_matrix(arrays, shape=X.shape)
+    rows, columns = np.nonzero(X)
+    parts = 2 if layout is Layout.CSR_REPEATED else 1  # a cell stored twice means the sum
+    order = np.lexsort((-columns if layout is Layout.CSR_UNSORTED else columns, rows)).repeat(parts)
+    starts = np.searchsorted(rows[order], np.arange(len(X) + 1))
+    return csr_matrix((X[rows, columns][order] / parts, columns[order], starts), shape=X.shape)

@@ -36,19 +36,21 @@ def without_magics(text: str) -> str:
     lines = text.split("\n")
     # Only a line that Python rejects is IPython's: `% 2` or `!= y` may continue an expression.
     for _ in lines:
-        try:
-            compile("\n".join(lines), "", "exec", dont_inherit=True)
-        except SyntaxError as error:
-            row = (error.lineno or 0) - 1
-            magic = _MAGIC.match(lines[row]) if 0 <= row < len(lines) else None
-            if not magic:
-                break
-            if _TIMED.match(lines[row]):
-                lines[row] = _TIMED.sub(r"\1", lines[row])
-                continue
-            while lines[row].endswith("\\") and row + 1 < len(lines):
-                lines[row : row + 2] = lines[row][:-1] + lines[row + 1], ""
-            lines[row] = f"{magic[1] or magic[2] or ''}pass"
-        else:
+        row = _rejected_row(lines)
+        if row not in range(len(lines)) or not (magic := _MAGIC.match(lines[row])):
             break
+        if _TIMED.match(lines[row]):
+            lines[row] = _TIMED.sub(r"\1", lines[row])
+            continue
+        while lines[row].endswith("\\") and row + 1 < len(lines):
+            lines[row : row + 2] = lines[row][:-1] + lines[row + 1], ""
+        lines[row] = f"{magic[magic.lastindex or 1]}pass"
     return "\n".join(lines)
+
+
+def _rejected_row(lines: list[str]) -> int:
+    try:
+        compile("\n".join(lines), "", "exec", dont_inherit=True)
+    except SyntaxError as error:
+        return (error.lineno or 0) - 1
+    return -1

@@ -5,89 +5,101 @@ import inspect
 import re
 import textwrap
 from collections.abc import Collection
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from hingecheck.reference import Array
 from hingecheck.solvers.setup import Convention
 from hingecheck.solvers.worker import vocabulary
-from hingecheck.solvers.worker.values import Found, Unreadable, numeric
+from hingecheck.solvers.worker.values import Found, Located, Part, Theirs, Unreadable, numeric
+
+
+class _Item(NamedTuple):
+    position: int
+    source: str  # how the `return` statement writes it
+    raw: Theirs
+    value: Array | None
+
+    @property
+    def size(self) -> int:
+        return -1 if self.value is None else self.value.size
+
+    def named_alpha(self, n: int) -> bool:
+        """Whether the source says α itself, and not something worked out from it."""
+        derived = re.search(r"[@<>]|dot|sum|nonzero|where|\barg", self.source)
+        return "alpha" in self.source and not derived and self.size == n
+
+    def read_as(self, part: Part) -> Found:
+        if self.value is None:
+            raise Unreadable(f"returned {repr(self.raw)[:80]} for {part}.")
+        return {part: Located(f"item {self.position + 1} returned", self.value)}
 
 
 class Returned:
     """Position says what an item is. Its size, and its name in the source, can say otherwise."""
 
-    def __init__(self, function: Any, conventions: Collection[Convention]) -> None:
-        self._order = ["b", "w"] if Convention.B_FIRST in conventions else ["w", "b"]
+    def __init__(self, function: Theirs, conventions: Collection[Convention]) -> None:
+        self._order = [Part.B, Part.W] if Convention.B_FIRST in conventions else [Part.W, Part.B]
         if Convention.B_LAST in conventions:
-            self._order = ["w"]
+            self._order = [Part.W]
         tuples = [node for node in _returned(function) or () if isinstance(node, ast.Tuple)]
         self._names = [ast.unparse(item).lower() for item in tuples[-1].elts] if tuples else []
         # What sizes have shown so far. One call cannot tell w from α when n = d.
         self._alpha_first = False
         self._not_alpha: set[int] = set()
 
-    def read(self, returned: Any, n: int, d: int) -> Found:
-        packed = isinstance(returned, tuple) or (
-            isinstance(returned, list) and any(np.ndim(item) for item in returned)
-        )
-        items = list(returned) if packed else [returned]
-        names = self._names if len(self._names) == len(items) else [""] * len(items)
-        values = [numeric(item) for item in items]
-        if not items or values[0] is None:
-            raise Unreadable(f"returned {repr(returned)[:80]}; it should return (w, b).")
-        if n != d and self._order == ["w", "b"] and len(items) > 1:
-            self._alpha_first = values[0].size == n
-
-        found: Found = {}
-        wanted = list(self._order)
-        for position, (name, value) in enumerate(zip(names, values, strict=True)):
-            if value is None:
-                if wanted:
-                    raise Unreadable(f"returned {repr(items[position])[:80]} for {wanted[0]}.")
-                continue
-            place = f"item {position + 1} returned"
-            if wanted and (_names_alpha(name, value, n) or (self._alpha_first and not position)):
-                found["alpha"] = place, value
-                if wanted[0] == "w" and not _leads_with_w(values[position + 1 :], d):
-                    wanted.pop(0)
-            elif wanted:
-                found[wanted.pop(0)] = place, value
-            elif "alpha" not in found and self._is_alpha(position, name, items[position], n):
-                found["alpha"] = place, value
-        if found.keys() == {"alpha"}:
+    def read(self, returned: Theirs, n: int, d: int) -> Found:
+        items = self._items(returned)
+        if n != d and self._order == [Part.W, Part.B] and len(items) > 1:
+            self._alpha_first = items[0].size == n
+        found = self._take_leading(items, n, d)
+        if found.keys() == {Part.ALPHA}:
             raise Unreadable("returned α alone; it should return (w, b) or (α, b).")
+        for item in items:
+            if Part.ALPHA not in found and self._is_alpha(item, n):
+                found |= item.read_as(Part.ALPHA)
         return found
 
-    def _is_alpha(self, position: int, name: str, item: Any, n: int) -> bool:
+    def _items(self, returned: Theirs) -> list[_Item]:
+        listed = isinstance(returned, list) and any(map(np.ndim, returned))
+        raws = list(returned) if listed or isinstance(returned, tuple) else [returned]
+        if not raws or numeric(raws[0]) is None:
+            raise Unreadable(f"returned {repr(returned)[:80]}; it should return (w, b).")
+        names = self._names if len(self._names) == len(raws) else [""] * len(raws)
+        return [_Item(i, names[i], raw, numeric(raw)) for i, raw in enumerate(raws)]
+
+    def _take_leading(self, items: list[_Item], n: int, d: int) -> Found:
+        """Take w and b off the front, and an α that stands before them or in the place of w."""
+        found, wanted = Found(), list(self._order)
+        while wanted and items:
+            item = items.pop(0)
+            alpha = item.named_alpha(n) or (self._alpha_first and not item.position)
+            found |= item.read_as(Part.ALPHA if alpha else wanted.pop(0))
+            if alpha and wanted[0] is Part.W and not _leads_with_w(items, d):
+                wanted.pop(0)
+        return found
+
+    def _is_alpha(self, item: _Item, n: int) -> bool:
         """Whether an item after w and b is α, and not the slacks, a history or some indices."""
-        value = numeric(item)
-        if value is not None and _names_alpha(name, value, n):
-            return True
-        if value is None or value.size != n or vocabulary.NOT_ALPHA.search(name):
-            self._not_alpha.add(position)
-        counts = np.asarray(item).dtype.kind in "bi" and np.any(item)
-        return position not in self._not_alpha and not counts
+        if item.value is None or item.named_alpha(n):
+            return item.value is not None
+        if item.size != n or vocabulary.NOT_ALPHA.search(item.source):
+            self._not_alpha.add(item.position)
+        counts = np.asarray(item.raw).dtype.kind in "bi" and np.any(item.raw)
+        return item.position not in self._not_alpha and not counts
 
 
-def _names_alpha(name: str, value: Array, n: int) -> bool:
-    """Whether the source says α itself, and not something worked out from it."""
-    derived = re.search(r"[@<>]|dot|sum|nonzero|where|\barg", name)
-    return "alpha" in name and not derived and value.size == n
-
-
-def _leads_with_w(values: list[Array | None], d: int) -> bool:
+def _leads_with_w(items: list[_Item], d: int) -> bool:
     """Whether these are (w, b, …), and not (b, …)."""
-    w, b, *_ = *values, None, None
-    return w is not None and b is not None and w.ndim > 0 and (w.size, b.size) == (d, 1)
+    return [item.size for item in items[:2]] == [d, 1] and bool(getattr(items[0].value, "ndim", 0))
 
 
-def returns_a_value(function: Any) -> bool:
+def returns_a_value(function: Theirs) -> bool:
     return _returned(function) != []
 
 
-def _returned(function: Any) -> list[ast.expr] | None:
+def _returned(function: Theirs) -> list[ast.expr] | None:
     """What the function's `return` statements return, in order, or None if there is no source."""
     try:
         (definition,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body

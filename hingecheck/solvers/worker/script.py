@@ -13,12 +13,12 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers.target import FILE_TYPES
 from hingecheck.solvers.worker import notebook
 from hingecheck.solvers.worker.tracebacks import describe, own_traceback
+from hingecheck.solvers.worker.values import Message
 
 _MOST_NOTES = 8
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
@@ -29,7 +29,7 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Loads the user's file, and the files beside it that it imports."""
 
     def __init__(
-        self, stuck: Mapping[tuple[str, int], str], send: Callable[[dict[str, Any]], None]
+        self, stuck: Mapping[tuple[str, int], str], send: Callable[[Message], None]
     ) -> None:
         self._stuck, self._send = stuck, send
         self._folder: Path | None = None

@@ -1,28 +1,39 @@
 """What every way of reading an answer shares."""
 
 from contextlib import suppress
-from typing import Any
+from enum import StrEnum
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from hingecheck.reference import Array
+from hingecheck.solvers.symptom import Symptom
 
-ADAPTER = """\
-Any solver can be checked through three lines like these, added to its file:
-    def fit(X, y, C):
-        model = MySVM(C); model.learn(X, y)
-        return model.my_w, model.my_b"""
+Theirs: TypeAlias = Any  # an object of the solver's author, which may be anything
+Message: TypeAlias = dict[str, Theirs]  # a line of the protocol, which carries such objects
 
-Found = dict[str, tuple[str, Array]]  # for each of w, b and alpha: where it was, and its value
+
+class Part(StrEnum):
+    W = "w"
+    B = "b"
+    ALPHA = "alpha"
+
+
+class Located(NamedTuple):
+    place: str
+    value: Array
+
+
+Found = dict[Part, Located]
 
 
 class Unreadable(Exception):
-    def __init__(self, message: str, symptom: str = "shape") -> None:
+    def __init__(self, message: str, symptom: Symptom = Symptom.SHAPE) -> None:
         super().__init__(message)
         self.symptom = symptom
 
 
-def numeric(value: Any) -> Array | None:
+def numeric(value: Theirs) -> Array | None:
     """The value as floats, whichever library's array it is, or None."""
     if hasattr(value, "detach"):
         value = value.detach().numpy()

@@ -44,3 +44,9 @@ NOT_ALPHA = re.compile(
 )
 STEPS = re.compile(r"iter|epoch|steps|passes|sweeps|rounds|^t$")
 TOLERANCE = re.compile(r"tol|^eps")
+
+ADAPTER = """\
+Any solver can be checked through three lines like these, added to its file:
+    def fit(X, y, C):
+        model = MySVM(C); model.learn(X, y)
+        return model.my_w, model.my_b"""

@@ -1,0 +1,87 @@
+"""Which of a solver's parameters take X, y, C and the row weights."""
+
+from enum import StrEnum
+
+from hingecheck.errors import HingecheckError
+from hingecheck.solvers.setup import Setup
+from hingecheck.solvers.worker import vocabulary
+from hingecheck.solvers.worker.signatures import Interface, Parameters, required, takes_any
+from hingecheck.solvers.worker.vocabulary import ADAPTER, normal
+
+
+class Role(StrEnum):
+    X = "X"
+    Y = "y"
+    COST = "C"
+    WEIGHTS = "weights"
+
+
+class Roles(dict[str, Role]):
+    """By parameter. Names settle what they can, and position the rest."""
+
+    def __init__(self, interface: Interface, setup: Setup) -> None:
+        self._interface, self._setup, self._name = interface, setup, interface.name
+        self |= {k: Role.WEIGHTS for k in interface.called if normal(k) in vocabulary.ROW_WEIGHTS}
+        self |= dict.fromkeys(self._named_costs(), Role.COST)
+        self._place_data()
+        if Role.COST not in self.values():
+            self._place_unnamed_cost()
+        self._check_the_rest()
+
+    def _named_costs(self) -> list[str]:
+        setup, parameters = self._setup, self._interface.parameters
+        words = (*vocabulary.LAMBDA, "alpha") if setup.objective.takes_lambda else vocabulary.COST
+        for word in [normal(setup.cost_name)] if setup.cost_name else words:
+            if named := [key for key in parameters if normal(key) == word]:
+                return named
+        return []
+
+    def _place_data(self) -> None:
+        interface, words = self._interface, {Role.X: vocabulary.ROWS, Role.Y: vocabulary.LABELS}
+        # Of an object's attributes, `X` or `data` is what it remembers and not what it takes.
+        free = self._free(interface.parameters if interface.is_class else interface.called)
+        self |= {key: role for role in words for key in free if normal(key) in words[role]}
+        missing = [role for role in words if role not in self.values()]
+        spare = self._free(interface.called)
+        if len(spare) < len(missing):
+            raise HingecheckError(f"{self._name} does not take X and y.\n{ADAPTER}")
+        self |= zip(spare, missing, strict=False)
+
+    def _place_unnamed_cost(self) -> None:
+        name, interface = self._name, self._interface
+        if self._setup.cost_name:
+            raise HingecheckError(f"{name} has no parameter {self._setup.cost_name}.")
+        lambdas = [k for k in self._free(interface.parameters) if normal(k) in vocabulary.LAMBDA]
+        if hasattr(interface.solver, "get_params") and "alpha" in interface.parameters:
+            lambdas.append("alpha")
+        if lambdas:
+            raise HingecheckError(
+                f"{name} takes {lambdas[0]} and no C. Declare how it weighs the loss with "
+                "--objective: lambda-mean for ½λ‖w‖² + mean loss, lambda-sum for the sum, "
+                "full-lambda-mean or full-lambda-sum without the ½. "
+                f"If {lambdas[0]} is C by another name, say --cost-name {lambdas[0]}."
+            )
+        if len(unset := self._unset()) == 1 and not interface.method:
+            self[unset[0]] = Role.COST  # the third of fit(X, y, C), by any name
+        elif self._setup.objective.takes_lambda:
+            raise HingecheckError(f"Say which parameter of {name} is λ: --cost-name NAME.")
+
+    def _check_the_rest(self) -> None:
+        name, interface = self._name, self._interface
+        if unset := self._unset():
+            raise HingecheckError(
+                f"{name} needs a value for {', '.join(unset)}: give --param {unset[0]}=VALUE."
+            )
+        takes_any_key = takes_any(interface.solver) or takes_any(interface.function)
+        for key in self._setup.params:
+            if key in self:
+                raise HingecheckError(f"{key} is part of each problem, so --param cannot set it.")
+            if key not in interface.parameters and not takes_any_key:
+                choices = ", ".join(k for k in interface.parameters if k not in self) or "none"
+                raise HingecheckError(f"{name} has no parameter {key}. It has: {choices}.")
+
+    def _free(self, keys: Parameters) -> list[str]:
+        return [key for key in keys if key not in self and key not in self._setup.params]
+
+    def _unset(self) -> list[str]:
+        return self._free({k: p for k, p in self._interface.parameters.items() if required(p)})
