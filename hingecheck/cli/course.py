@@ -10,6 +10,7 @@ import typer
 from hingecheck.cli.check import option
 from hingecheck.cli.output import errors, results
 from hingecheck.errors import HingecheckError
+from hingecheck.files import write
 
 if TYPE_CHECKING:
     from hingecheck.grading.exam import Exam
@@ -47,7 +48,6 @@ def grade(
     ] = False,
 ) -> None:
     """Grade a class. Run it again to resume, or to regrade what changed."""
-    from hingecheck.files import write
     from hingecheck.grading import confinement, executors, overview
     from hingecheck.grading.assignment import private_file
     from hingecheck.grading.classroom import Classroom
@@ -55,35 +55,24 @@ def grade(
     from hingecheck.grading.results import Results
     from hingecheck.grading.submissions import collect
 
-    if jobs is not None and (jobs < 1 or scheduler):
-        raise HingecheckError("--jobs takes a number from 1 up, and does not go with --scheduler.")
-    if column and not gradebook:
-        raise HingecheckError("--column goes with --gradebook.")
-    if out.resolve() == submissions.resolve() or out.is_file():
-        raise HingecheckError(f"--out needs a folder of its own, and {out} is not one.")
-    if gradebook and gradebook.resolve() in {(out / f).resolve() for f in ("grades.csv", _FILLED)}:
-        raise HingecheckError(f"{gradebook} would be overwritten. Move it, or change --out.")
+    connect = executors.chosen(jobs, scheduler)
+    _require_apart(out, submissions, gradebook, column)
     exam = _exam(assignment, seed, sandbox)
-    private = [out, *([private_file(assignment)] if assignment else [])]
+    seeds = [private_file(assignment)] if assignment else []
     if sandbox:
-        confinement.require_hidden([submissions, *private])
+        confinement.require_hidden([submissions, out, *seeds])
     book = Gradebook(gradebook, column, exam.assignment.title) if gradebook else None
-    handed_in, strays = collect(submissions, [out, *(path.parent for path in private[1:])])
+    handed_in, strays = collect(submissions, [out, *(file.parent for file in seeds)])
     folder = Results(out, handed_in)
-
-    cores = jobs or executors.usable_cores()
-    with closing(executors.Cluster(scheduler) if scheduler else executors.Cores(cores)) as executor:
+    with closing(connect()) as executor:
         room = Classroom(exam, folder, executor)
-        by_student = {
-            g.submission.student: g for g in _shown(room.grade(handed_in), len(handed_in))
-        }
-    grades = [by_student[submission.student] for submission in handed_in]
-
+        done = {g.submission.key: g for g in _shown(room.grade(handed_in), len(handed_in))}
+    grades = [done[submission.key] for submission in handed_in]
     folder.write_table(grades)
-    remarks = {"Not a submission, so passed over": strays}
     _say(overview.summary(grades))
     if room.reused:
         _say(f"{room.reused} had not changed, and were not run again.")
+    remarks = {"Not a submission, so passed over": strays}
     if book:
         filled = book.fill(grades)
         write(out / _FILLED, filled.content)
@@ -91,7 +80,22 @@ def grade(
         remarks["Not matched to one row of the gradebook"] = filled.unmatched
         remarks["In the gradebook with no submission"] = filled.absent
         remarks["Excused in the gradebook, and left so"] = filled.excused
-    remarks = {remark: names for remark, names in remarks.items() if names}
+    _conclude(exam, out, grades, remarks)
+
+
+def _require_apart(out: Path, submissions: Path, book: Path | None, column: str | None) -> None:
+    if column and not book:
+        raise HingecheckError("--column goes with --gradebook.")
+    if out.resolve() == submissions.resolve() or out.is_file():
+        raise HingecheckError(f"--out needs a folder of its own, and {out} is not one.")
+    if book and book.resolve() in {(out / name).resolve() for name in ("grades.csv", _FILLED)}:
+        raise HingecheckError(f"{book} would be overwritten. Move it, or change --out.")
+
+
+def _conclude(exam: "Exam", out: Path, grades: list["Grade"], found: dict[str, list[str]]) -> None:
+    from hingecheck.grading import marking, overview
+
+    remarks = {remark: names for remark, names in found.items() if names}
     write(out / "index.html", overview.page(exam, grades, remarks))
     flagged = [f"{g.submission.student} ({', '.join(g.flags)})" for g in grades if g.flags]
     for remark, names in ({"For you to look at": flagged} | remarks).items():
@@ -99,7 +103,7 @@ def grade(
             more = f"; and {len(names) - _MOST_LISTED} more" * (len(names) > _MOST_LISTED)
             _say(f"{remark}: {'; '.join(names[:_MOST_LISTED])}{more}")
     _say(f"Wrote {out / 'grades.csv'}, {out / 'index.html'} and the reports in {out / 'reports'}.")
-    if any("grader-error" in grade.flags for grade in grades):
+    if any(marking.Flag.ERROR in grade.flags for grade in grades):
         raise HingecheckError("Some submissions met an error of ours. A second run retries them.")
 
 
@@ -109,7 +113,6 @@ def gradescope(
     minutes: Annotated[int, option("N", "Gradescope's timeout. 10 by default.")] = 10,
 ) -> None:
     """Write a Gradescope autograder."""
-    from hingecheck.files import write
     from hingecheck.grading.gradescope import autograder
 
     if not 1 <= minutes <= 40:
@@ -139,9 +142,7 @@ def _shown(grades: Iterable["Grade"], total: int) -> Iterator["Grade"]:
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("grading", total=total)
-        for done, grade in enumerate(grades, 1):
-            bar.advance(task)
+        for done, grade in enumerate(bar.track(grades, total, description="grading"), 1):
             if not errors.is_terminal:
                 score = "not graded" if grade.score is None else f"{grade.score:g}"
                 errors.print(harmless(f"[{done}/{total}] {grade.submission.student}: {score}"))

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from hingecheck.errors import HingecheckError
 
@@ -31,27 +31,28 @@ class Cores:
 
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
-        self._latest: dict[ProcessPoolExecutor, Future[Any]] = {}
+        self._is_idle: dict[ProcessPoolExecutor, Callable[[], bool]] = {}
         self._others = set(multiprocessing.active_children())
 
     def room(self) -> int:
         return self._jobs
 
     def submit(self, job: Callable[[], Result]) -> Future[Result]:
-        pool = next((pool for pool, latest in self._latest.items() if latest.done()), None)
+        pool = next((pool for pool, is_idle in self._is_idle.items() if is_idle()), None)
         pool = pool or ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _serve)
         try:
-            future = self._latest[pool] = pool.submit(job)
+            future = pool.submit(job)
         except BrokenExecutor:
-            del self._latest[pool]
+            del self._is_idle[pool]
             return self.submit(job)
+        self._is_idle[pool] = future.done
         return future
 
     def close(self) -> None:
-        if not all(latest.done() for latest in self._latest.values()):
+        if not all(is_idle() for is_idle in self._is_idle.values()):
             for process in set(multiprocessing.active_children()) - self._others:
                 process.terminate()
-        for pool in self._latest:
+        for pool in self._is_idle:
             pool.shutdown(cancel_futures=True)
 
 
@@ -63,9 +64,8 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise HingecheckError("--scheduler needs the extra: hingecheck[dask].") from None
-        connect: Any = Client
         try:
-            self._client = connect(address, timeout=10, set_as_default=False)
+            self._client = Client(address, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
             raise HingecheckError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
         self._executor = self._client.get_executor(pure=False)
@@ -85,8 +85,11 @@ class Cluster:
         self._client.close()
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+def chosen(jobs: int | None, scheduler: str | None) -> Callable[[], Executor]:
+    if jobs is not None and (jobs < 1 or scheduler):
+        raise HingecheckError("--jobs takes a number from 1 up, and does not go with --scheduler.")
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return lambda: Cluster(scheduler) if scheduler else Cores(jobs or cores)
 
 
 def _serve() -> None:

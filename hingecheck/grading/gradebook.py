@@ -5,19 +5,107 @@ import io
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 from hingecheck.errors import HingecheckError
 from hingecheck.grading.results import Grade, decimal
+from hingecheck.grading.submissions import Submission
 
 LARGEST_FILE = 100 << 20
 _BOM = "\ufeff"
 _NAMES = ("student", "full name", "sis user id", "sis login id", "email address", "id number", "id")
-_NUMBERED = re.compile(r"(.*?)\s*\(\d+\)")  # how Canvas heads an assignment's column
-_PARTICIPANT = re.compile(r"\D*?(\d+)")
+
+
+class Sheet:
+    """A CSV file that is written back in the form it came in."""
+
+    def __init__(self, file: Path, column: str | None) -> None:
+        self.file = file
+        try:
+            if file.stat().st_size > LARGEST_FILE:
+                raise HingecheckError(f"{file} is over the limit of {LARGEST_FILE >> 20} MB.")
+            # Bytes that are not UTF-8 go back out as they came in.
+            self._text = file.read_bytes().decode(errors="surrogateescape")
+            self._delimiter, self._rows, top = self._table(column)
+        except (OSError, csv.Error) as error:
+            raise HingecheckError(f"Cannot read {file} as CSV: {error}.") from None
+        self.titles, self.body = [cell.strip() for cell in self._rows[top]], self._rows[top + 1 :]
+        self.headings = [title.casefold() for title in self.titles]
+
+    def cell(self, row: Sequence[str], heading: str) -> str:
+        return _at(row, self.headings.index(heading)) if heading in self.headings else ""
+
+    def column(self, found: Sequence[int], choices: Collection[int] = ()) -> int:
+        if len(found) != 1:
+            titles = ", ".join(repr(self.titles[n]) for n in choices or range(len(self.titles)))
+            raise HingecheckError(
+                f"Name the column of {self.file} to fill in, with --column. It has {titles}."
+            )
+        return found[0]
+
+    def saved(self) -> bytes:
+        text = io.StringIO()
+        text.write(_BOM * self._text.startswith(_BOM))
+        ending = "\r\n" if "\r\n" in self._text else "\n"
+        csv.writer(text, delimiter=self._delimiter, lineterminator=ending).writerows(self._rows)
+        return text.getvalue().encode(errors="surrogateescape")
+
+    def _table(self, column: str | None) -> tuple[str, list[list[str]], int]:
+        """The separator under which some row is a header, the rows, and which one that is."""
+        telling = {"identifier", column.strip().casefold() if column else "identifier"}
+        for delimiter in ",;\t":
+            text = io.StringIO(self._text.removeprefix(_BOM), newline="")
+            rows = list(csv.reader(text, delimiter=delimiter))
+            for top, row in enumerate(rows[:20]):
+                cells = [cell.strip().casefold() for cell in row]
+                if _heads_canvas(cells) or (len(cells) > 1 and telling.intersection(cells)):
+                    return delimiter, rows, top
+        raise HingecheckError(
+            f"{self.file} is not a UTF-8 CSV export of a Canvas gradebook (Student, ID, …) or a "
+            "Moodle grading worksheet (Identifier, …). For a worksheet in another language, name "
+            "its grade column with --column."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    cells: list[str]
+    id: str
+    maximum: str  # as it is written, and empty if the export does not say
+    team: str = ""
+
+
+def _canvas(sheet: Sheet, asked: str | None, title: str) -> tuple[int, list[Row]]:
+    def id_of(cells: Sequence[str]) -> str:
+        number = sheet.cell(cells, "id").removesuffix(".0")  # as pandas saves it
+        return number if re.search(r"\d", number) else ""
+
+    wanted, headings = (asked or title).strip().casefold(), list(enumerate(sheet.headings))
+    numbered = {n: m[1] for n, cell in headings if (m := re.fullmatch(r"(.*?)\s*\(\d+\)", cell))}
+    found = [n for n, cell in headings if wanted in (cell, numbered.get(n))]
+    column = sheet.column(found if found or asked else list(numbered), numbered)
+    # Points Possible, however it is spelt: the one row above the students with a number.
+    above = (_at(cells, column) for cells in takewhile(lambda row: not id_of(row), sheet.body))
+    maximum = next(filter(re.compile(r"\d").search, above), "")
+    return column, [Row(cells, id_of(cells), maximum) for cells in filter(id_of, sheet.body)]
+
+
+def _moodle(sheet: Sheet, asked: str | None, title: str) -> tuple[int, list[Row]]:
+    def maximum(cells: Sequence[str]) -> str:
+        if {"maximum grade", "scale", "identifier"}.isdisjoint(sheet.headings):
+            return _at(cells, column + 1)  # in any language, it follows the grade
+        return sheet.cell(cells, "maximum grade") or sheet.cell(cells, "scale")
+
+    wanted = (asked or "grade").strip().casefold()
+    column = sheet.column([n for n, cell in enumerate(sheet.headings) if cell == wanted])
+    return column, [
+        Row(cells, number[1], maximum(cells), sheet.cell(cells, "group"))
+        for cells in sheet.body
+        if (number := re.fullmatch(r"\D*?(\d+)", sheet.cell(cells, "identifier") or _at(cells, 0)))
+    ]
 
 
 @dataclass
@@ -31,132 +119,61 @@ class Filled:
 
 class Gradebook:
     def __init__(self, file: Path, column: str | None, title: str) -> None:
-        self._file = file
-        try:
-            if file.stat().st_size > LARGEST_FILE:
-                raise HingecheckError(f"{file} is over the limit of {LARGEST_FILE >> 20} MB.")
-            # Bytes that are not UTF-8 go back out as they came in.
-            self._text = file.read_bytes().decode(errors="surrogateescape")
-            self._delimiter, self._rows, top = self._table(column)
-        except (OSError, csv.Error) as error:
-            raise HingecheckError(f"Cannot read {file} as CSV: {error}.") from None
-        self._titles = [cell.strip() for cell in self._rows[top]]
-        self._header = [title.casefold() for title in self._titles]
-        self._body = self._rows[top + 1 :]
-        self._is_canvas = _heads_canvas(self._header)
-        self._column = self._find_column(column, title)
-        self._students = [row for row in self._body if self._id(row)]
-        if not self._students:
+        self._sheet = sheet = Sheet(file, column)
+        platform = _canvas if _heads_canvas(sheet.headings) else _moodle
+        self._column, self._rows = platform(sheet, column, title)
+        if not self._rows:
             raise HingecheckError(f"{file} lists no students with an id.")
-        for row in self._students:
-            self._maximum(row)  # so that a scale is refused before any grading
+        self._teams, self._ids, self._names = (defaultdict[str, set[Row]](set) for _ in range(3))
+        for row in self._rows:
+            if not re.fullmatch(r"(\d+([.,]\d{1,2}|\.\d{4,})?)?", row.maximum):
+                raise HingecheckError(
+                    f"In {file}, {sheet.titles[self._column]!r} is out of {row.maximum!r}, "
+                    "which is not a plain number of points."
+                )
+            self._teams[_key(row.team)].add(row)
+            self._ids[row.id].add(row)
+            for cell in filter(
+                _key, [self._name(row), *(sheet.cell(row.cells, h) for h in _NAMES)]
+            ):
+                for form in (cell, cell.partition("@")[0], "".join(cell.split(",")[::-1])):
+                    self._names[_key(form)].add(row)
 
     def fill(self, grades: Sequence[Grade]) -> Filled:
-        filled = Filled()
-        matches = self._matches(grades)
-        claims = Counter(number for numbers in matches for number in numbers)
-        for grade, numbers in zip(grades, matches, strict=True):
-            if not numbers or any(claims[number] > 1 for number in numbers):
+        matches = [self._match(grade.submission) for grade in grades]
+        claims = Counter(chain(*matches))
+        filled = Filled(absent=[self._name(row) for row in self._rows if row not in claims])
+        for grade, rows in zip(grades, matches, strict=True):
+            if set(map(claims.get, rows)) != {1}:
                 filled.unmatched.append(grade.submission.student)
                 continue
-            for row in (self._students[number] for number in numbers):
-                row += [""] * (self._column + 1 - len(row))
-                if row[self._column].strip().upper() == "EX":
+            for row in rows:
+                row.cells.extend([""] * (self._column + 1 - len(row.cells)))
+                if row.cells[self._column].strip().upper() == "EX":
                     filled.excused.append(grade.submission.student)
                 elif grade.score is not None:
-                    maximum, point = self._maximum(row)
-                    scaled = grade.score * (maximum or grade.max_score) / grade.max_score
-                    row[self._column] = decimal(scaled).replace(".", point)
+                    row.cells[self._column] = _scaled(grade.score, grade.max_score, row.maximum)
                     filled.count += 1
-        filled.absent = [self._name(r) for n, r in enumerate(self._students) if n not in claims]
-        text = io.StringIO()
-        ending = "\r\n" if "\r\n" in self._text else "\n"
-        csv.writer(text, delimiter=self._delimiter, lineterminator=ending).writerows(self._rows)
-        start = _BOM if self._text.startswith(_BOM) else ""
-        filled.content = (start + text.getvalue()).encode(errors="surrogateescape")
+        filled.content = self._sheet.saved()
         return filled
 
-    def _table(self, column: str | None) -> tuple[str, list[list[str]], int]:
-        """The separator under which some row is a header, the rows, and which one that is."""
-        for delimiter in ",;\t":
-            text = io.StringIO(self._text.removeprefix(_BOM), newline="")
-            rows = list(csv.reader(text, delimiter=delimiter))
-            for top, row in enumerate(rows[:20]):
-                cells = [cell.strip().casefold() for cell in row]
-                named = len(cells) > 1 and column and column.strip().casefold() in cells
-                if _heads_canvas(cells) or (len(cells) > 1 and "identifier" in cells) or named:
-                    return delimiter, rows, top
-        raise HingecheckError(
-            f"{self._file} is not a UTF-8 CSV export of a Canvas gradebook (Student, ID, …) or a "
-            "Moodle grading worksheet (Identifier, …). For a worksheet in another language, name "
-            "its grade column with --column."
-        )
+    def _match(self, who: Submission) -> set[Row]:
+        """By its team, by its id or, without one, by an unshared name."""
+        if who.id and (name := _key(who.name)) and self._teams[name]:
+            return self._teams[name]
+        found = self._ids[who.id] if who.id else self._names[_key(who.name)]
+        return found if len(found) == 1 else set()
 
-    def _find_column(self, asked: str | None, title: str) -> int:
-        wanted = (asked or (title if self._is_canvas else "grade")).strip().casefold()
-        matches = {n: _NUMBERED.fullmatch(cell) for n, cell in enumerate(self._header)}
-        numbered = {n: match[1] for n, match in matches.items() if match and self._is_canvas}
-        found = [n for n, cell in enumerate(self._header) if wanted in (cell, numbered.get(n))]
-        found = found if found or asked else list(numbered)
-        if len(found) != 1:
-            choices = ", ".join(repr(self._titles[n]) for n in numbered or matches)
-            raise HingecheckError(
-                f"Name the column of {self._file} to fill in, with --column. It has {choices}."
-            )
-        return found[0]
+    def _name(self, row: Row) -> str:
+        headings = "lastname", "firstname", "student", "full name"
+        last, first, student, full = (self._sheet.cell(row.cells, h) for h in headings)
+        return ", ".join(filter(None, (last, first))) or student or full or _at(row.cells, 0)
 
-    def _matches(self, grades: Sequence[Grade]) -> list[list[int]]:
-        """Each submission's rows: by its team, by its id or, without one, by an unshared name."""
-        teams, ids, names = defaultdict(list), defaultdict(list), defaultdict(set)
-        for number, row in enumerate(self._students):
-            ids[self._id(row)].append(number)
-            if not self._is_canvas and (team := _key(self._cell(row, "group"))):
-                teams[team].append(number)
-            cells = [self._name(row), *(self._cell(row, heading) for heading in _NAMES)]
-            for cell in filter(_key, cells):
-                for form in (cell, cell.partition("@")[0], "".join(cell.split(",")[::-1])):
-                    names[_key(form)].add(number)
 
-        def rows(grade: Grade) -> list[int]:
-            who, name = grade.submission, _key(grade.submission.name)
-            if who.id and name in teams:
-                return teams[name]
-            found = ids[who.id] if who.id else list(names[name])
-            return found if len(found) == 1 else []
-
-        return list(map(rows, grades))
-
-    def _maximum(self, row: Sequence[str]) -> tuple[float, str]:
-        """What the column is out of (0 if it does not say), and the decimal sign in use."""
-        if self._is_canvas:
-            # Points Possible, however it is spelt: the one row above the students with a number.
-            above = takewhile(lambda other: not self._id(other), self._body)
-            cells = [_at(other, self._column) for other in above]
-            cell = next((cell for cell in cells if re.search(r"\d", cell)), "")
-        elif "maximum grade" in self._header or "scale" in self._header:
-            cell = self._cell(row, "maximum grade") or self._cell(row, "scale")
-        else:  # in any language, it follows the grade
-            cell = "" if "identifier" in self._header else _at(row, self._column + 1)
-        if cell and not re.fullmatch(r"\d+([.,]\d{1,2}|\.\d{4,})?", cell):
-            raise HingecheckError(
-                f"In {self._file}, {self._titles[self._column]!r} is out of {cell!r}, "
-                "which is not a plain number of points."
-            )
-        return float(cell.replace(",", ".") or 0), "," if "," in cell else "."
-
-    def _id(self, row: Sequence[str]) -> str:
-        if self._is_canvas:
-            number = self._cell(row, "id").removesuffix(".0")  # as pandas saves it
-            return number if re.search(r"\d", number) else ""
-        match = _PARTICIPANT.fullmatch(self._cell(row, "identifier") or _at(row, 0))
-        return match[1] if match else ""
-
-    def _name(self, row: Sequence[str]) -> str:
-        parts = ", ".join(filter(None, (self._cell(row, h) for h in ("lastname", "firstname"))))
-        return parts or self._cell(row, "student") or self._cell(row, "full name") or _at(row, 0)
-
-    def _cell(self, row: Sequence[str], heading: str) -> str:
-        return _at(row, self._header.index(heading)) if heading in self._header else ""
+def _scaled(score: float, out_of: float, maximum: str) -> str:
+    """The score on the export's scale, with its decimal sign."""
+    scaled = decimal(score * (float(maximum.replace(",", ".") or 0) or out_of) / out_of)
+    return scaled.replace(".", ",") if "," in maximum else scaled
 
 
 def _heads_canvas(cells: Sequence[str]) -> bool:

@@ -12,7 +12,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from importlib.metadata import requires, version
 from pathlib import Path
-from typing import Any
 
 from hingecheck.errors import HingecheckError
 from hingecheck.files import write_json
@@ -46,9 +45,9 @@ def autograder(file: Path, seed: int, minutes: int) -> bytes:
     return _zipped(files | {PUBLIC_FILE: public, wheel: _wheel()})
 
 
-def results(marked: Marked) -> dict[str, Any]:
+def results(marked: Marked) -> dict[str, object]:
     """The content of results.json."""
-    tests: list[dict[str, Any]] = [
+    tests: list[dict[str, object]] = [
         {"name": m.part, "score": m.score, "max_score": m.max_score, "output": harmless(m.reason)}
         for m in marked.marks
     ]

@@ -10,10 +10,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from hingecheck.files import write, write_json
 from hingecheck.grading.exam import Paper
+from hingecheck.grading.marking import Flag
 from hingecheck.grading.submissions import Submission
 from hingecheck.reports.wording import harmless
 
@@ -28,7 +28,8 @@ class Grade:
     max_score: float
     diagnoses: tuple[str, ...]
     failed: tuple[str, ...]
-    flags: Mapping[str, str]
+    flags: Mapping[Flag, str]
+    digest: str = ""
 
 
 class Results:
@@ -46,10 +47,9 @@ class Results:
     def kept(self, submission: Submission, digest: str) -> Grade | None:
         """The grade from an earlier run, if it has a score and nothing has changed since."""
         with suppress(OSError, ValueError, LookupError, TypeError):
-            record = json.loads(self._file(submission, "json").read_bytes())
-            current = record["digest"] == digest and record["score"] is not None
-            if current and self._file(submission, "html").exists():
-                return self._grade(submission, record)
+            if self._file(submission, "html").exists():
+                grade = self._grade(submission)
+                return grade if grade.digest == digest and grade.score is not None else None
         return None
 
     def keep(self, submission: Submission, digest: str, paper: Paper) -> Grade:
@@ -59,7 +59,7 @@ class Results:
             self._file(submission, "json").unlink()
         write(self._file(submission, "html"), paper.page)
         write_json(self._file(submission, "json"), record)
-        return self._grade(submission, record)
+        return self._grade(submission)
 
     def write_table(self, grades: Sequence[Grade]) -> None:
         text = io.StringIO()
@@ -78,7 +78,8 @@ class Results:
     def _file(self, submission: Submission, suffix: str) -> Path:
         return self.folder / "reports" / f"{self._stems[submission.student]}.{suffix}"
 
-    def _grade(self, submission: Submission, record: Mapping[str, Any]) -> Grade:
+    def _grade(self, submission: Submission) -> Grade:
+        record = json.loads(self._file(submission, "json").read_bytes())
         return Grade(
             submission,
             self._file(submission, "html").relative_to(self.folder).as_posix(),
@@ -86,7 +87,8 @@ class Results:
             record["max_score"],
             tuple(diagnosis["id"] for diagnosis in record["diagnoses"]),
             tuple(claim["id"] for claim in record["claims"] if claim["outcome"] == "failed"),
-            record["flags"],
+            {Flag(flag): text for flag, text in record["flags"].items()},
+            record["digest"],
         )
 
 

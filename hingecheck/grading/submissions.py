@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from hingecheck.errors import HingecheckError
@@ -29,6 +29,13 @@ class Submission:
     late: bool = False
     entries: dict[PurePosixPath, Entry] = field(default_factory=dict)
 
+    @property
+    def key(self) -> str:
+        return self.id or f"/{self.name}"
+
+    def holding(self, entry: Entry) -> "Submission":
+        return replace(self, entries={entry.path: entry})
+
     def files(self) -> dict[str, bytes]:
         return archives.contents(list(self.entries.values()))
 
@@ -36,46 +43,66 @@ class Submission:
 def collect(source: Path, leave_out: Sequence[Path] = ()) -> tuple[list[Submission], list[str]]:
     """The submissions, and the names of the files that belong to none."""
     entries = _entries(source, leave_out)
-    loose = [entry.path.name for entry in entries if len(entry.path.parts) == 1]
-    # One student's hw_1_2_final.py does not make a folder a Canvas download.
-    handed_in = [name for name in loose if _is_work(name) or _CANVAS.fullmatch(name)]
-    from_canvas = 2 * len(list(filter(_CANVAS.fullmatch, handed_in))) > len(handed_in)
-    if from_canvas:
+    layouts = [_moodle, _plain]
+    if _is_from_canvas(entries):
+        layouts.insert(1, _canvas)
         entries.sort(key=_upload_number)  # so that a later upload replaces an earlier one
-
     found: dict[str, Submission] = {}
     strays = []
     for entry in entries:
-        top, *below = entry.path.parts
-        name, number, late = top if below else entry.path.stem, "", False
-        if match := _MOODLE.fullmatch(top):
-            name, number = match["name"], match["id"]
-            below = below or [match["file"] or top]
-        elif from_canvas and not below and (match := _CANVAS.fullmatch(top)):
-            name, number, late = match["name"] or match["id"], match["id"], bool(match["late"])
-            late |= name == "LATE"
-            name = number if name == "LATE" else name
-            below = [_RESUBMITTED.sub(r"\1", match["file"] or top)]
-        elif not below and not _is_work(top):
-            strays.append(top)
-            continue
-        submission = found.setdefault(number or f"/{name}", Submission(name, name, number))
-        submission.late |= late
-        own = entry.at(*(below or [top]))
-        submission.entries[own.path] = own
+        if piece := next(filter(None, (layout(entry) for layout in layouts)), None):
+            whole = found.setdefault(piece.key, piece)
+            whole.late |= piece.late
+            whole.entries |= piece.entries
+        else:
+            strays.append(entry.path.name)
     # An empty folder is a student who handed in nothing, and is not to vanish from the list.
-    for folder in archives.sub_folders(source, leave_out):
-        match = _MOODLE.fullmatch(folder)
-        name, number = (match["name"], match["id"]) if match else (folder, "")
-        found.setdefault(number or f"/{name}", Submission(name, name, number))
+    for empty in map(_owner, archives.sub_folders(source, leave_out)):
+        found.setdefault(empty.key, empty)
     if not found:
         raise HingecheckError(f"{source} holds no .py, .ipynb or .zip file and no sub-folder.")
+    return _roll(found.values()), strays
 
-    namesakes = Counter(submission.name for submission in found.values())
-    for submission in found.values():
+
+def _moodle(entry: Entry) -> Submission | None:
+    top, *below = entry.path.parts
+    match = _MOODLE.fullmatch(top)
+    return _owner(top).holding(entry.at(*below or [match["file"] or top])) if match else None
+
+
+def _canvas(entry: Entry) -> Submission | None:
+    if len(entry.path.parts) > 1 or not (match := _CANVAS.fullmatch(entry.path.name)):
+        return None
+    name = match["id"] if match["name"] in (None, "", "LATE") else match["name"]
+    sender = Submission(name, name, match["id"], bool(match["late"]) or match["name"] == "LATE")
+    return sender.holding(entry.at(_RESUBMITTED.sub(r"\1", match["file"] or match[0])))
+
+
+def _plain(entry: Entry) -> Submission | None:
+    top, *below = entry.path.parts
+    if below:
+        return Submission(top, top).holding(entry.at(*below))
+    return Submission(entry.path.stem, entry.path.stem).holding(entry) if _is_work(top) else None
+
+
+def _owner(folder: str) -> Submission:
+    if match := _MOODLE.fullmatch(folder):
+        return Submission(match["name"], match["name"], match["id"])
+    return Submission(folder, folder)
+
+
+def _is_from_canvas(entries: Sequence[Entry]) -> bool:
+    """One student's hw_1_2_final.py does not make a folder a Canvas download."""
+    loose = [entry.path.name for entry in entries if len(entry.path.parts) == 1]
+    return sum(1 if _CANVAS.fullmatch(name) else -_is_work(name) for name in loose) > 0
+
+
+def _roll(submissions: Collection[Submission]) -> list[Submission]:
+    namesakes = Counter(submission.name for submission in submissions)
+    for submission in submissions:
         if submission.id and namesakes[submission.name] > 1:
             submission.student = f"{submission.name} ({submission.id})"
-    return sorted(found.values(), key=lambda s: (s.student.casefold(), s.student)), strays
+    return sorted(submissions, key=lambda s: (s.student.casefold(), s.student))
 
 
 def candidates(files: Iterable[str], wanted: str) -> list[str]:
