@@ -10,7 +10,6 @@ from hingecheck.problems.worked import worked
 from hingecheck.reference import Array
 from hingecheck.reference.primal import bias_interval, margins
 from hingecheck.verdict import bracket
-from hingecheck.verdict.formulation import Bias
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Rule
 
@@ -61,7 +60,7 @@ def reach(rule: Rule, fuller: Rule | None = None) -> float:
 
 def penalised(problem: Problem, answer: Answer) -> Array:
     """The vector whose norm the objective charges."""
-    return np.append(answer.w, answer.b) if problem.form.bias is Bias.PENALISED else answer.w
+    return np.append(answer.w, answer.b) if problem.form.b_weight else answer.w
 
 
 def length(vector: Array) -> float:

@@ -94,7 +94,7 @@ def a_larger_c_buys_less_slack_with_a_longer_w(solver: Solver, problem: Problem)
 def _total_loss(rule: Rule, answer: Answer) -> float:
     """Of the answer divided by 1 − t, whose objective the rule bounds."""
     slack = hinge(margins_of(rule.problem, answer) / float(1 - rule.t))
-    return float((slack**2 if rule.problem.form.squared else slack).sum())
+    return float((slack**rule.problem.form.penalty.power).sum())
 
 
 large_c_is_hard_margin = Claim(

@@ -3,32 +3,39 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
+from pydantic import BaseModel, ValidationError
 
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.pool import MOST_KERNEL_ROWS
 from hingecheck.reference import Array
-from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, KernelName
-from hingecheck.verdict.problem import PLAIN, Delivery, Layout, Problem
+from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel
+from hingecheck.verdict.problem import PLAIN, Delivery, Label, Layout, Problem
 
 MOST_ENTRIES = 50_000_000
 MOST_COLUMNS = 5_000
 LARGEST = 1e50  # the product of a few such numbers is still a float
 
 
-def plain(values: Any) -> Any:
+class _Extras(BaseModel):
+    kernel: Kernel | None = None
+    layout: Layout = Layout.PLAIN
+    labels: tuple[Label, ...] = ()
+    earlier: tuple[Mapping[str, object], ...] = ()
+    refit: bool = False
+    scores: bool = False
+
+
+def plain(values: object) -> object:
     """Numbers as they are best read, 1 and not 1.0, in lists that round-trip."""
-    if isinstance(values, np.ndarray):
-        values = values.tolist()
-    if isinstance(values, list):
-        return [plain(value) for value in values]
-    value = float(values)
+    if (array := np.asarray(values, float)).ndim:
+        return [plain(value) for value in array]
+    value = float(array)
     return int(value) if value.is_integer() and abs(value) < 1e15 else value
 
 
-def to_record(problem: Problem) -> dict[str, Any]:
+def to_record(problem: Problem) -> dict[str, object]:
     record = {"X": plain(problem.X), "y": plain(problem.y), "C": plain(problem.C)}
     delivery = problem.delivery
     extras = {
@@ -43,7 +50,7 @@ def to_record(problem: Problem) -> dict[str, Any]:
     return record | {key: value for key, value in extras.items() if value}
 
 
-def from_record(record: Mapping[str, Any], form: Formulation = STANDARD) -> Problem:
+def from_record(record: Mapping[str, object], form: Formulation = STANDARD) -> Problem:
     """The problem in a record. Its y may hold any two labels; the larger one is +1."""
     if not isinstance(record, Mapping) or not {"X", "y", "C"} <= record.keys():
         raise HingecheckError("A problem is a dict with the keys X, y and C.")
@@ -53,33 +60,35 @@ def from_record(record: Mapping[str, Any], form: Formulation = STANDARD) -> Prob
     require_within_limits(*X.shape)
     if C.ndim or C < 1 / LARGEST:
         raise HingecheckError(f"C must be a positive number, not {record['C']!r}.")
-    weights = None if record.get("weights") is None else numbers(record["weights"], "weights")
-    if weights is not None and (weights.shape != y.shape or weights.min() < 0):
-        raise HingecheckError(f"weights must be {len(y)} numbers, none of them negative.")
-    try:
-        given = record.get("kernel")
-        kernel = Kernel(**{**given, "name": KernelName(given["name"])}) if given else None
-        layout = Layout(record.get("layout", PLAIN.layout))
-    except (KeyError, TypeError, ValueError) as error:
-        raise HingecheckError(f"A problem's kernel or layout cannot be read: {error}") from None
-    if kernel and len(y) > MOST_KERNEL_ROWS:
-        raise HingecheckError(
-            f"With a kernel the limit is {MOST_KERNEL_ROWS:,} rows, not {len(y)}."
-        )
-    delivery = Delivery(
-        layout,
-        tuple(record.get("labels", ())) or None,
-        tuple(from_record(earlier, form) for earlier in record.get("earlier", ())),
-        bool(record.get("refit")),
-        bool(record.get("scores")),
-    )
-    narrow = {Layout.INTEGER: np.int64, Layout.FLOAT32: np.float32}.get(layout)
-    if narrow and (abs(X).max() > 1e18 or (X.astype(narrow) != X).any()):
-        raise HingecheckError(f"X cannot be held exactly in the layout {layout}.")
-    problem = Problem(X, y, float(C), weights, form, kernel, delivery)
+    weights = _weights(record.get("weights"), len(y))
+    problem = Problem(X, y, float(C), weights, form, *_posed(record, X, form))
     if not problem.has_both_classes:
         raise HingecheckError("Each class needs a row whose weight is above 0.")
     return problem
+
+
+def _weights(given: object, n: int) -> Array | None:
+    weights = None if given is None else numbers(given, "weights")
+    if weights is not None and (weights.shape != (n,) or weights.min() < 0):
+        raise HingecheckError(f"weights must be {n} numbers, none of them negative.")
+    return weights
+
+
+def _posed(
+    record: Mapping[str, object], X: Array, form: Formulation
+) -> tuple[Kernel | None, Delivery]:
+    try:
+        how = _Extras.model_validate(record)
+    except ValidationError as error:
+        key, cause = error.errors()[0]["loc"][0], error.errors()[0]["msg"]
+        raise HingecheckError(f"A problem's {key} cannot be read: {cause}") from None
+    if how.kernel and (n := len(X)) > MOST_KERNEL_ROWS:
+        raise HingecheckError(f"With a kernel the limit is {MOST_KERNEL_ROWS:,} rows, not {n}.")
+    narrow = {Layout.INTEGER: np.int64, Layout.FLOAT32: np.float32}.get(how.layout)
+    if narrow and (abs(X).max() > 1e18 or (X.astype(narrow) != X).any()):
+        raise HingecheckError(f"X cannot be held exactly in the layout {how.layout}.")
+    earlier = tuple(from_record(before, form) for before in how.earlier)
+    return how.kernel, Delivery(how.layout, how.labels or None, earlier, how.refit, how.scores)
 
 
 def require_within_limits(rows: int, columns: int) -> None:
@@ -88,8 +97,8 @@ def require_within_limits(rows: int, columns: int) -> None:
         raise HingecheckError(f"X is too large: the limit is {limit}.")
 
 
-def numbers(values: Any, name: str) -> Array:
-    if hasattr(values, "toarray"):
+def numbers(values: object, name: str) -> Array:
+    if hasattr(values, "toarray") and hasattr(values, "shape"):
         require_within_limits(math.prod(values.shape), 1)
         values = values.toarray()
     try:
@@ -101,10 +110,10 @@ def numbers(values: Any, name: str) -> Array:
     return array
 
 
-def signs(labels: Any) -> Array:
+def signs(labels: object) -> Array:
     """Two labels as −1 and +1, in sorted order as scikit-learn has them."""
     try:
-        classes, positions = np.unique(np.ravel(labels), return_inverse=True)
+        classes, positions = np.unique(np.asarray(labels).ravel(), return_inverse=True)
     except (TypeError, ValueError) as error:
         raise HingecheckError(f"The labels cannot be sorted: {error}") from None
     if len(classes) != 2 or (classes != classes).any():

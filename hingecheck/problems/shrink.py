@@ -5,6 +5,7 @@ derived problems too, and cross from one family to another.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -30,7 +31,7 @@ def shrink(
     """A problem that still `fails` and that no step simplifies, unless the budget is `spent`."""
     tried = {problem}
     while True:
-        for candidate in _simpler(problem):
+        for candidate in chain(_smaller(problem), _rounder(problem)):
             if spent():
                 return problem
             if candidate in tried or not candidate.has_both_classes:
@@ -43,15 +44,19 @@ def shrink(
             return problem
 
 
-def _simpler(problem: Problem) -> Iterator[Problem]:
-    X, n = problem.X, problem.n
+def _smaller(problem: Problem) -> Iterator[Problem]:
+    n = problem.n
     size = n // 2
     while size:
         for start in range(0, n, size):
             yield problem.take(np.r_[0:start, min(start + size, n) : n]).but(inherited=None)
         size //= 2
     for column in range(problem.d if problem.d > 1 else 0):
-        yield problem.but(X=np.delete(X, column, axis=1))
+        yield problem.but(X=np.delete(problem.X, column, axis=1))
+
+
+def _rounder(problem: Problem) -> Iterator[Problem]:
+    X, n = problem.X, problem.n
     for rounded in (np.round(X), np.round(X / 2), np.round(2 * X) / 2, np.sign(X)):
         yield problem.but(X=rounded + 0.0)
     for C in (1, 2, 10, 0.5, 0.1, 100):

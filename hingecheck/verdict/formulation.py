@@ -1,11 +1,28 @@
-"""Which SVM is meant: its loss, what it does with b, and its kernel."""
+"""Which SVM is meant. A formulation owns its mathematics, and a new kind of SVM is a subclass."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
+from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hingecheck.reference import Array
+from hingecheck.reference.primal import bias_interval
+from hingecheck.verdict.losses import Hinge, SquaredHinge
+from hingecheck.verdict.rationals import Rationals, row_combination, row_products
+
+if TYPE_CHECKING:
+    from hingecheck.verdict.problem import Answer, Problem
+
+Solution = tuple[Array, float, Array]  # w, b and α
+
+_FEW_COLUMNS = 50
+_ORACLE_ENTRIES = 20_000  # past this size cvxpy costs more than a second opinion is worth
 
 
 class Loss(StrEnum):
@@ -28,6 +45,8 @@ class KernelName(StrEnum):
 
 @dataclass(frozen=True)
 class Formulation:
+    """The binary C-SVM."""
+
     loss: Loss = Loss.HINGE
     bias: Bias = Bias.FREE
 
@@ -35,10 +54,85 @@ class Formulation:
     def squared(self) -> bool:
         return self.loss is Loss.SQUARED_HINGE
 
+    @property
+    def penalty(self) -> Hinge | SquaredHinge:
+        return SquaredHinge() if self.squared else Hinge()
+
+    @property
+    def has_b(self) -> bool:
+        return self.bias is not Bias.NONE
+
+    @property
+    def free_b(self) -> bool:
+        return self.bias is Bias.FREE
+
+    @property
+    def b_weight(self) -> int:
+        """How much of ½b² the objective holds."""
+        return int(self.bias is Bias.PENALISED)
+
     def __str__(self) -> str:
-        norm = "½(‖w‖² + b²)" if self.bias is Bias.PENALISED else "½‖w‖²"
-        score = "w·x" if self.bias is Bias.NONE else "w·x + b"
-        return f"{norm} + C·Σ max(0, 1 − y({score})){'²' if self.squared else ''}"
+        norm = "½(‖w‖² + b²)" if self.b_weight else "½‖w‖²"
+        score = "w·x + b" if self.has_b else "w·x"
+        return f"{norm} + C·Σ max(0, 1 − y({score})){self.penalty.exponent}"
+
+    def margins(self, problem: Problem, answer: Answer) -> Rationals:
+        return (row_products(problem.features, answer.w) + answer.b).signed(problem.y)
+
+    def objective(self, problem: Problem, answer: Answer, margins: Rationals) -> Fraction:
+        w, losses = Rationals.of(answer.w), self.penalty.of((1 - margins).positive_part())
+        return (w @ w + self.b_weight * Fraction(answer.b) ** 2) / 2 + losses @ problem.costs
+
+    def dual_bound(self, problem: Problem, alpha: Array) -> Fraction:
+        feasible, slack = self.penalty.multipliers(alpha, problem.costs)
+        positive = problem.y > 0
+        masses = [feasible.where(side, 0).sum() for side in (positive, ~positive)]
+        if self.free_b and masses[0] != masses[1]:
+            lighter, scale = positive == (masses[0] < masses[1]), min(masses) / max(masses)
+            feasible = feasible.where(lighter, feasible * scale)
+            slack = slack.where(lighter, slack * scale)
+        signed = feasible.signed(problem.y)
+        w = row_combination(signed, problem.features)
+        return feasible.sum() - (w @ w + self.b_weight * signed.sum() ** 2 + feasible @ slack) / 2
+
+    def solutions(self, problem: Problem) -> Iterator[Solution]:
+        """The optimum in floating point, by one method after another."""
+        counted = problem.costs > 0
+        X = problem.features if counted.all() else problem.features[counted]
+        X = np.column_stack([X, np.ones(len(X))]) if self.b_weight else X
+        # w* lies in the span of the rows, and a step costs the cube of the dimension.
+        basis = np.linalg.qr(X.T)[0] if X.shape[1] > max(len(X), _FEW_COLUMNS) else None
+        X = X if basis is None else X @ basis
+        for w, b, counted_alpha in self._solve(X, problem.y[counted], problem.costs[counted]):
+            alpha = np.zeros(problem.n)
+            alpha[counted] = counted_alpha
+            w = w if basis is None else basis @ w
+            yield (w[:-1], float(w[-1]), alpha) if self.b_weight else (w, b, alpha)
+
+    def _solve(self, X: Array, y: Array, costs: Array) -> Iterator[Solution]:
+        with suppress(np.linalg.LinAlgError):
+            with np.errstate(all="ignore"):
+                found = self.penalty.solve(X, y, costs, intercept=self.free_b)
+            yield found
+        if X.size <= _ORACLE_ENTRIES:
+            from cvxpy import SolverError
+
+            from hingecheck.reference import oracle
+
+            with suppress(SolverError):
+                power = self.penalty.power
+                yield oracle.constrained(X, y, costs, intercept=self.free_b, power=power)[:3]
+
+    def best_b(self, problem: Problem, w: Array, optimal_b: float) -> float:
+        """The b that suits w or, where no formula gives it, the b that suits w*."""
+        simple = self == STANDARD and problem.weights is None
+        return sum(bias_interval(problem.features, problem.y, w)) / 2 if simple else optimal_b
+
+    def kkt_case(self, margin: float, near: float) -> str:
+        """What the KKT conditions make of a margin. One that is `near` 1 counts as on it."""
+        if abs(margin - 1) <= near:
+            return f"on: {self.penalty.alpha_on}"
+        return f"inside: α = {self.penalty.alpha_inside}" if margin < 1 else "beyond: α = 0"
 
 
 STANDARD = Formulation()

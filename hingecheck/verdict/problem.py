@@ -6,7 +6,6 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -102,14 +101,14 @@ class Problem:
         """Seeds the solver and whatever a claim draws, so that a problem determines its run."""
         return int(self.fingerprint, 16) % 2**31
 
-    def but(self, **changes: Any) -> Problem:
+    def but(self, **changes: object) -> Problem:
         """A copy with some fields changed."""
         if "X" in changes or "kernel" in changes:
             changes.setdefault("inherited", None)
-        return replace(self, **changes)
+        return replace(self, **changes)  # type: ignore[arg-type]
 
-    def delivered(self, **how: Any) -> Problem:
-        return self.but(delivery=Delivery(**how))
+    def delivered(self, **how: object) -> Problem:
+        return self.but(delivery=Delivery(**how))  # type: ignore[arg-type]
 
     @property
     def plain(self) -> Problem:

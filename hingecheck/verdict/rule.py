@@ -8,8 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hingecheck.verdict.bracket import Bracket, implied_slack, margins, objective
-from hingecheck.verdict.formulation import Bias
+from hingecheck.verdict.bracket import Bracket, objective
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import Rationals, row_combination, to_float
 
@@ -47,8 +46,7 @@ class Rule:
         problem, upper = self.problem, to_float(self.bracket.upper)
         t, epsilon = LEVELS[self.accuracy]
         if self.forgives_rounding:
-            radius_squared = (problem.features**2).sum(axis=1).max()
-            radius_squared += problem.form.bias is Bias.PENALISED
+            radius_squared = (problem.features**2).sum(axis=1).max() + problem.form.b_weight
             t += min(epsilon * radius_squared * upper, 0.01)
         if problem.kernel:
             # Σα ≤ 2U, for the solver's answer and for ours.
@@ -73,7 +71,7 @@ class Rule:
 
     def margins(self, answer: Answer) -> Rationals:
         if answer not in self._margins:
-            self._margins[answer] = margins(self.problem, answer)
+            self._margins[answer] = self.problem.form.margins(self.problem, answer)
         return self._margins[answer]
 
     def objective(self, answer: Answer) -> Fraction:
@@ -85,7 +83,7 @@ class Rule:
 
     def optimal(self, answer: Answer) -> bool | None:
         """Whether (w, b) is accepted, or None if the bracket is too wide to say."""
-        if self.problem.form.bias is Bias.NONE and answer.b != 0:
+        if not self.problem.form.has_b and answer.b != 0:
             return False
         charged = self.charged(answer)
         if charged <= (1 + 2 * self.t) * self.bracket.lower:
@@ -106,34 +104,25 @@ class Rule:
         # A row of weight 0 has no scale of its own, yet its α may carry rounding like any other.
         scales = Rationals.of(np.where(costs > 0, costs, costs.max()))
         leeway = scales.at_most(2 * self.bracket.upper) * self.t
-        outside = (leeway + alpha).numerators < 0
-        if not self.problem.form.squared:
-            outside |= (leeway + costs - alpha).numerators < 0
-        return [int(row) for row in np.flatnonzero(outside)]
+        above = self.problem.form.penalty.too_large(-leeway + alpha, costs)
+        return [int(row) for row in np.flatnonzero(above | ((leeway + alpha).numerators < 0))]
 
     def imbalance(self, answer: Answer) -> Fraction:
         """|Σαy|, which only a free b requires to vanish."""
-        if self.problem.form.bias is not Bias.FREE:
-            return Fraction(0)
-        return abs(_alpha(answer).signed(self.problem.y).sum())
+        return abs(_alpha(answer).signed(self.problem.y).sum()) * self.problem.form.free_b
 
     def mismatch(self, answer: Answer) -> Fraction:
         """½‖w − Σαyx‖²."""
         signed = _alpha(answer).signed(self.problem.y)
         difference = row_combination(signed, self.problem.features) - answer.w
-        in_b = signed.sum() - Fraction(answer.b) if self.problem.form.bias is Bias.PENALISED else 0
+        in_b = self.problem.form.b_weight * (signed.sum() - Fraction(answer.b))
         return (difference @ difference + in_b**2) / 2
 
     def slackness(self, answer: Answer) -> tuple[Rationals, Rationals]:
         """By row: α spent beyond the margin, and α missing inside it, times the distance past t."""
         assert answer.alpha is not None
-        costs, shortfall = self.problem.costs, 1 - self.margins(answer)
-        alpha = np.clip(answer.alpha, 0, None if self.problem.form.squared else costs)
-        beyond = (-shortfall - self.t).positive_part() * alpha
-        if self.problem.form.squared:
-            off = abs(shortfall.positive_part() - implied_slack(alpha, costs)) - self.t
-            return beyond, off.positive_part() * off * costs
-        return beyond, (shortfall - self.t).positive_part() * (Rationals.of(costs) - alpha)
+        problem, shortfall = self.problem, 1 - self.margins(answer)
+        return problem.form.penalty.slackness(shortfall, answer.alpha, problem.costs, self.t)
 
     def accepts_alpha(self, answer: Answer) -> bool:
         """Whether α is feasible and every term of the duality gap is within the allowance."""

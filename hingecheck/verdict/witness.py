@@ -5,8 +5,6 @@ from fractions import Fraction
 import numpy as np
 
 from hingecheck.reference import Array
-from hingecheck.reference.primal import bias_interval
-from hingecheck.verdict.formulation import STANDARD
 from hingecheck.verdict.problem import Answer
 from hingecheck.verdict.rule import Rule
 
@@ -25,9 +23,7 @@ def witness(rule: Rule, refuted: Answer | None = None) -> Answer:
     for decimals in range(17):
         alpha = _rounded(best.alpha, decimals if problem.kernel else max(decimals, 6))
         w = Answer.from_alpha(problem, alpha, 0).w if problem.kernel else _rounded(best.w, decimals)
-        b = best.b
-        if problem.form == STANDARD and problem.weights is None:
-            b = sum(bias_interval(problem.features, problem.y, w)) / 2
+        b = problem.form.best_b(problem, w, best.b)
         short = Answer(w, round(float(b), decimals) + 0.0, alpha)
         if rule.objective(short) < ceiling:
             return short
