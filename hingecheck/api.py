@@ -1,35 +1,36 @@
 """The public functions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
-from hingecheck.checking.examination import examine
-from hingecheck.checking.options import Options, choice
+from hingecheck.checking import pipeline
+from hingecheck.checking.options import Options
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.records import from_record, numbers
 from hingecheck.reports.report import Report
 from hingecheck.solvers.target import Command
 from hingecheck.verdict.bracket import bracket
 from hingecheck.verdict.certificate import Certificate
-from hingecheck.verdict.formulation import Bias, Formulation, Loss
 from hingecheck.verdict.problem import Answer
-from hingecheck.verdict.rule import Accuracy, Rule
+from hingecheck.verdict.rule import Rule
+
+if TYPE_CHECKING:
+    from pytest import MarkDecorator
 
 __all__ = ["Certificate", "Command", "HingecheckError", "Report"]
 
 
-def check(solver: object, *, write_known: Path | str | None = None, **options: Any) -> Report:
+def check(solver: object, *, write_known: Path | str | None = None, **options: object) -> Report:
     """Hold a solver to the claims, in a child process.
 
     The solver is a function fit(X, y, C), an estimator class or object, a `Command`, or a name such
     as "file.py" or "package.module:name". The options are those of `hingecheck check`.
     """
-    return examine(
-        solver, Options.of(options), write_known=Path(write_known) if write_known else None
-    )
+    file = Path(write_known) if write_known else None
+    return pipeline.check(solver, Options.of(options), write_known=file)
 
 
 def certify(
@@ -45,21 +46,21 @@ def certify(
     accuracy: str = "standard",
 ) -> Certificate:
     """How far from optimal (w, b) provably is. Of the two labels in y, the larger is positive."""
-    form, level = Formulation(choice(Loss, loss), choice(Bias, bias)), choice(Accuracy, accuracy)
-    if level is Accuracy.APPROXIMATE:
+    terms = Options.of({"loss": loss, "bias": bias, "accuracy": accuracy})
+    if terms.approximate:
         raise HingecheckError("approximate judges many fits together. For one, read its gap.")
-    problem = from_record({"X": X, "y": y, "C": C, "weights": weights}, form)
+    problem = from_record({"X": X, "y": y, "C": C, "weights": weights}, terms.form)
     slopes, intercept = numbers(w, "w").ravel(), numbers(b, "b").ravel()
     if (slopes.size, intercept.size) != (problem.d, 1):
         sizes = f"not {slopes.size} and {intercept.size}"
         raise HingecheckError(f"w must have {problem.d} entries and b one, {sizes}.")
-    if form.bias is Bias.NONE and intercept.any():
+    if not terms.form.has_b and intercept.any():
         raise HingecheckError("With bias='none', b must be 0.")
-    rule = Rule(problem, bracket(problem), level, forgives_rounding=False)
+    rule = Rule(problem, bracket(problem), terms.accuracy, forgives_rounding=False)
     return Certificate.of(rule, Answer(slopes, float(intercept[0])))
 
 
-def parametrize_with_claims(solvers: Iterable[object], **options: Any) -> Callable[..., Any]:
+def parametrize_with_claims(solvers: Iterable[object], **options: object) -> "MarkDecorator":
     """Make a test `def test(solver, claim): claim(solver)` run once for each solver and claim.
 
     The options are those of `check`, with the library claims on. A pair (solver, options) gives

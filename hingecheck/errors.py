@@ -7,3 +7,7 @@ class HingecheckError(ValueError):
 
 class OutOfTime(HingecheckError):
     """The solver spent the CPU time allowed for a whole check."""
+
+
+class NoSuchName(HingecheckError):
+    """The file defines nothing under the name that was given for the solver."""

@@ -3,7 +3,6 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
 
 from hingecheck.errors import HingecheckError
 
@@ -27,5 +26,5 @@ def write(path: Path, content: str | bytes) -> None:
         raise HingecheckError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def write_json(path: Path, document: Any) -> None:
+def write_json(path: Path, document: object) -> None:
     write(path, json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n")

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from hingecheck.checking.options import Options
-from hingecheck.checking.session import selected
 from hingecheck.claims.catalogue import claims_in, is_topic
 from hingecheck.cli.check import options_from_flags
 from hingecheck.errors import HingecheckError
@@ -52,7 +51,7 @@ class TopicModule(pytest.Module):
             for evidence, check in claim.checks:
                 yield self._test(f"{claim.id}[{evidence}-{check.__name__}]", check, "theory")
             for name, subject in _subjects(self.config).items():
-                planned = [other.id for other in selected(subject.options)]
+                planned = [other.id for other in subject.claims]
                 exercise = claim.law and claim.law.exercise and name in REFERENCES
                 if claim.id in planned and not exercise:
                     settle = _settling(subject, claim.id)
@@ -76,13 +75,13 @@ def _subjects(config: pytest.Config) -> dict[str, Subject]:
         if solver := config.getoption("hingecheck"):
             try:
                 options = options_from_flags(config.getoption("hingecheck_options"))
-                selected(options)
+                subject = Subject.of(solver, options)
             except HingecheckError as error:
                 pytest.exit(str(error), returncode=2)
-            config.stash[_SUBJECTS] = {Path(solver).name: Subject(solver, options)}
+            config.stash[_SUBJECTS] = {Path(solver).name: subject}
         else:
             config.stash[_SUBJECTS] = {
-                name: Subject(f"hingecheck.reference.{name}:fit", options)
+                name: Subject.of(f"hingecheck.reference.{name}:fit", options)
                 for name, options in REFERENCES.items()
             }
     return config.stash[_SUBJECTS]

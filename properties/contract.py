@@ -6,8 +6,10 @@ These laws are applied to every call that a check makes, whichever claim makes i
 import numpy as np
 
 from hingecheck.claims.claim import Claim, Status
-from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, Scope, assume, require, require_optimal
+from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, assume, require, require_optimal
 from hingecheck.claims.solver import Solver
+from hingecheck.claims.suite import CONTRACT
+from hingecheck.solvers.symptom import OVER_A_LIMIT, Symptom
 from hingecheck.verdict.problem import Problem
 
 CHAPTER = 0
@@ -20,10 +22,10 @@ in_time = Claim(
 )
 
 
-@in_time.on_solver(scope=Scope.EVERY_CALL, needs=())
+@in_time.on_solver(suite=CONTRACT, needs=())
 def answers_in_time(solver: Solver, problem: Problem) -> None:
     if fault := solver.reply(problem).fault:
-        require(fault.symptom not in ("timeout", "memory"), fault.message, fault.symptom)
+        require(fault.symptom not in OVER_A_LIMIT, fault.message, fault.symptom)
 
 
 no_crash = Claim(
@@ -34,11 +36,11 @@ no_crash = Claim(
 )
 
 
-@no_crash.on_solver(scope=Scope.EVERY_CALL, needs=())
+@no_crash.on_solver(suite=CONTRACT, needs=())
 def does_not_crash(solver: Solver, problem: Problem) -> None:
     if fault := solver.reply(problem).fault:
-        assume(fault.symptom not in ("timeout", "memory"))
-        require(fault.symptom in ("shape", "unreadable"), fault.message, fault.symptom)
+        assume(fault.symptom not in OVER_A_LIMIT)
+        require(fault.symptom in (Symptom.SHAPE, Symptom.UNREADABLE), fault.message, fault.symptom)
 
 
 well_shaped = Claim(
@@ -49,7 +51,7 @@ well_shaped = Claim(
 )
 
 
-@well_shaped.on_solver(scope=Scope.EVERY_CALL, needs=("in-time", "no-crash"))
+@well_shaped.on_solver(suite=CONTRACT, needs=("in-time", "no-crash"))
 def has_the_right_shape(solver: Solver, problem: Problem) -> None:
     if fault := solver.reply(problem).fault:
         require(False, fault.message, fault.symptom)
@@ -63,12 +65,14 @@ finite = Claim(
 )
 
 
-@finite.on_solver(scope=Scope.EVERY_CALL, needs=("well-shaped",))
+@finite.on_solver(suite=CONTRACT, needs=("well-shaped",))
 def is_finite(solver: Solver, problem: Problem) -> None:
     answer = solver.reply(problem).answer
     assert answer
     for name, value in (("α", answer.alpha), ("w", answer.w), ("b", answer.b)):
-        require(value is None or np.isfinite(value).all(), f"{name} is not finite.", "not-finite")
+        require(
+            value is None or np.isfinite(value).all(), f"{name} is not finite.", Symptom.NOT_FINITE
+        )
 
 
 optimal = Claim(
@@ -80,11 +84,11 @@ optimal = Claim(
 )
 
 
-@optimal.on_solver(scope=Scope.EVERY_CALL, needs=("finite",))
+@optimal.on_solver(suite=CONTRACT, needs=("finite",))
 def is_optimal(solver: Solver, problem: Problem) -> None:
     answer = solver(problem)
-    if problem.form.bias == "none":
-        require(answer.b == 0, f"b is {answer.b:g}, but the formulation has no b.", "has-b")
+    if not problem.form.has_b:
+        require(answer.b == 0, f"b is {answer.b:g}, but the formulation has no b.", Symptom.HAS_B)
     require_optimal(solver, problem, answer, "Another answer has a lower objective.")
 
 
@@ -96,10 +100,10 @@ inputs_unchanged = Claim(
 )
 
 
-@inputs_unchanged.on_solver(scope=Scope.EVERY_CALL, needs=("well-shaped",))
+@inputs_unchanged.on_solver(suite=CONTRACT, needs=("well-shaped",))
 def leaves_inputs_alone(solver: Solver, problem: Problem) -> None:
     changed = solver.reply(problem).changed
-    require(not changed, f"It wrote to {' and '.join(changed)}.", "changed")
+    require(not changed, f"It wrote to {' and '.join(changed)}.", Symptom.CHANGED)
 
 
 history_free = Claim(

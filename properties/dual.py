@@ -10,8 +10,9 @@ from random import Random
 import numpy as np
 
 from hingecheck.claims.claim import Claim, Status
-from hingecheck.claims.law import OPTIMAL, Given, Scope, assume, require
+from hingecheck.claims.law import OPTIMAL, Given, assume, require
 from hingecheck.claims.solver import Solver
+from hingecheck.claims.suite import CONTRACT
 from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Optimum, example, fractions, is_accepted, solve
 from hingecheck.properties._plots import Figure, curves
@@ -19,6 +20,7 @@ from hingecheck.properties._sampling import for_all, optima, small_optima, steps
 from hingecheck.properties._tolerance import assume_textbook, require_carried_back
 from hingecheck.reference import Array, kernel, one_vs_rest
 from hingecheck.reports.wording import number
+from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.bracket import dual_bound
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import to_float
@@ -63,23 +65,23 @@ def the_dual_meets_the_primal_and_never_passes_it(fit: Optimum, step: Array) -> 
     assert dual_bound(fit.rounded, other) <= fit.P
 
 
-@dual_problem.on_solver(scope=Scope.EVERY_CALL, given=(Given.ALPHA,))
+@dual_problem.on_solver(suite=CONTRACT, given=(Given.ALPHA,))
 def alpha_is_feasible_and_gives_w(solver: Solver, problem: Problem) -> None:
     answer, rule = solver(problem), solver.rule(problem)
     assume(answer.alpha is not None)
     assert answer.alpha is not None
     for row in rule.outside_box(answer):
         box = "negative" if answer.alpha[row] < 0 else f"above its bound {problem.costs[row]:g}"
-        require(False, f"α[{row}] = {answer.alpha[row]:.6g} is {box}.", "alpha")
+        require(False, f"α[{row}] = {answer.alpha[row]:.6g} is {box}.", Symptom.ALPHA)
     imbalance = rule.imbalance(answer)
     require(
         imbalance <= rule.allowance,
         f"|Σαy| is {to_float(imbalance):.6g}, not 0. With a free b the classes pull equally hard.",
-        "alpha",
+        Symptom.ALPHA,
     )
     if rule.mismatch(answer) > rule.allowance:
         implied = Answer.from_alpha(problem, answer.alpha, 0).w
-        require(False, f"Σαyx is {number(implied)}, which is not w.", "alpha")
+        require(False, f"Σαyx is {number(implied)}, which is not w.", Symptom.ALPHA)
 
 
 kkt_three_cases = Claim(
@@ -139,9 +141,7 @@ def on_the_margin_alpha_may_be_zero_or_c() -> None:
     assert (pair.margins()[0], pair.alpha[0]) == (1, pair.C)
 
 
-@kkt_three_cases.on_solver(
-    scope=Scope.EVERY_CALL, needs=(OPTIMAL, "dual-problem"), given=(Given.ALPHA,)
-)
+@kkt_three_cases.on_solver(suite=CONTRACT, needs=(OPTIMAL, "dual-problem"), given=(Given.ALPHA,))
 def alpha_matches_the_margins(solver: Solver, problem: Problem) -> None:
     answer, rule = solver(problem), solver.rule(problem)
     assume(answer.alpha is not None)
@@ -152,7 +152,7 @@ def alpha_matches_the_margins(solver: Solver, problem: Problem) -> None:
         margin = rule.margins(answer).floats()[row]
         due = "0" if margin > 1 else problem.form.penalty.alpha_inside
         found = f"Row {row} has margin {margin:.6g} and α = {answer.alpha[row]:.6g}"
-        require(False, f"{found}; that margin calls for α = {due}.", "alpha")
+        require(False, f"{found}; that margin calls for α = {due}.", Symptom.ALPHA)
 
 
 kernel_dual = Claim(

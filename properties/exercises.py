@@ -5,17 +5,22 @@ for. Inputs are multiples of 1/8, so that margins, and with them ties and kinks,
 """
 
 from random import Random
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import numpy as np
 
 from hingecheck.claims.claim import Claim, Status
-from hingecheck.claims.law import Scope, Violation, assume
+from hingecheck.claims.law import Exercise, Law, Violation, assume
 from hingecheck.claims.solver import Solver
+from hingecheck.claims.suite import EXERCISES
 from hingecheck.problems.families import eighths
 from hingecheck.problems.records import plain
+from hingecheck.properties._accepted import is_accepted
 from hingecheck.reference import Array, losses, primal, smo, squared_loss, zero_one
 from hingecheck.reports.wording import number
+from hingecheck.solvers.setup import Signature
+from hingecheck.solvers.symptom import Symptom
+from hingecheck.solvers.worker.values import Theirs
 from hingecheck.verdict.problem import Problem
 from hingecheck.verdict.rule import LEVELS
 
@@ -25,39 +30,43 @@ CHAPTER = 22
 class Attempt:
     """One call of the student's function, with what it returned as a list of arrays."""
 
-    def __init__(self, solver: Solver, exercise: str, **arguments: Any) -> None:
+    def __init__(self, solver: Solver, exercise: str, **arguments: Theirs) -> None:
         self.tolerance = LEVELS[solver.accuracy][0]
         self.reply = solver.exercise(exercise, **arguments)
         self.given = "   ".join(f"{name} = {plain(value)}" for name, value in arguments.items())
         if fault := self.reply.fault:
-            shown = "" if fault.symptom == "missing" else f"\n{self.given}"
+            shown = "" if fault.symptom == Symptom.MISSING else f"\n{self.given}"
             raise Violation(f"{fault.message}{shown}", fault.symptom, reply=self.reply)
-        self.value: Any = self.reply.extras.get("value")
+        self.value: Theirs = self.reply.extras.get("value")
 
     def numbers(self, *counts: int) -> Array:
         """All that was returned, in order, if that is one of these counts of finite numbers."""
         found = _flattened(self.value)
         if len(found) not in counts or not all(isinstance(x, int | float) for x in found):
-            self.fail(f"It returned {str(self.value)[:200]}, which has the wrong form.", "shape")
+            self.fail(
+                f"It returned {str(self.value)[:200]}, which has the wrong form.", Symptom.SHAPE
+            )
         if not np.isfinite(found).all():
-            self.fail("It returned NaN or an infinity.", "not-finite")
+            self.fail("It returned NaN or an infinity.", Symptom.NOT_FINITE)
         return np.array(found, dtype=float)
 
-    def differs(self, found: Any, right: Any) -> bool:
+    def differs(self, found: Theirs, right: Theirs) -> bool:
         return bool(
             np.any(np.abs(found - right) > self.tolerance * (np.abs(right) + self.tolerance))
         )
 
-    def fail(self, message: str, symptom: str = "wrong") -> NoReturn:
+    def fail(self, message: str, symptom: str = Symptom.WRONG) -> NoReturn:
         raise Violation(f"{message}\n{self.given}", symptom, reply=self.reply)
 
 
-def _flattened(value: object) -> list[Any]:
+def _flattened(value: object) -> list[Theirs]:
     return [x for item in value for x in _flattened(item)] if isinstance(value, list) else [value]
 
 
-def _exercise(name: str, statement: str, why: str) -> Claim:
-    return Claim(f"exercise-{name}", Status.HOLDS, statement, why)
+def _claim(exercise: Exercise, why: str) -> Claim:
+    statement = f"{exercise.call()} is {exercise.returns}."
+    law = Law(is_accepted, EXERCISES, needs=(), exercise=exercise)
+    return Claim(f"exercise-{exercise.name}", Status.HOLDS, statement, why, law=law)
 
 
 def _some_line(problem: Problem) -> tuple[Array, float]:
@@ -75,42 +84,49 @@ def _losses(solver: Solver, problem: Problem, name: str) -> list[tuple[Attempt, 
     return [(attempt, t, attempt.numbers(1)[0]) for t, attempt in attempts.items()]
 
 
-hinge = _exercise(
-    "hinge",
-    "hinge(t) is max(0, 1 − t).",
+hinge = _claim(
+    Exercise("hinge", "hinge", Signature(r"hinge(_loss)?", ("t",)), "max(0, 1 − t)"),
     "t is the margin y·f(x). The loss is linear below 1 and flat from there on: see hinge-pieces.",
 )
 
 
-@hinge.on_solver(scope=Scope.EXERCISE, exercise="hinge", needs=(), count=8)
+@hinge.on_solver(count=8)
 def hinge_has_the_right_values(solver: Solver, problem: Problem) -> None:
     for attempt, t, found in _losses(solver, problem, "hinge"):
         if attempt.differs(found, losses.hinge(t)):
             attempt.fail(f"It returned {number(found)}; the loss is {number(losses.hinge(t))}.")
 
 
-zero_one_loss = _exercise(
-    "zero-one",
-    "zero_one(t) is 1 for t < 0 and 0 for t > 0.",
+zero_one_loss = _claim(
+    Exercise(
+        "zero-one",
+        "zero_one",
+        Signature(r"(zero_?one|loss_?01)(_loss)?", ("t",)),
+        "1 for t < 0 and 0 for t > 0",
+    ),
     "At t = 0 either value is accepted, because courses differ: see hinge-tight.",
 )
 
 
-@zero_one_loss.on_solver(scope=Scope.EXERCISE, exercise="zero-one", needs=(), count=8)
+@zero_one_loss.on_solver(count=8)
 def zero_one_has_the_right_values(solver: Solver, problem: Problem) -> None:
     for attempt, t, found in _losses(solver, problem, "zero-one"):
         if found != losses.zero_one(t) and (t, found) != (0, 0):
             attempt.fail(f"It returned {number(found)}; the loss is {losses.zero_one(t)}.")
 
 
-objective = _exercise(
-    "objective",
-    "objective(X, y, w, b, C) is ½‖w‖² + C·Σ max(0, 1 − y(w·x + b)).",
+objective = _claim(
+    Exercise(
+        "objective",
+        "objective",
+        Signature(r"(svm_|primal_|hinge_)*objective", ("X", "y", "w", "b", "C")),
+        "½‖w‖² + C·Σ max(0, 1 − y(w·x + b))",
+    ),
     "The hinge loss of each row may be returned after it. See two-forms-agree.",
 )
 
 
-@objective.on_solver(scope=Scope.EXERCISE, exercise="objective", needs=(), count=30)
+@objective.on_solver(count=30)
 def objective_has_the_right_value(solver: Solver, problem: Problem) -> None:
     X, y, C, (w, b) = problem.X, problem.y, problem.C, _some_line(problem)
     attempt = Attempt(solver, "objective", X=X, y=y, w=w, b=b, C=C)
@@ -129,15 +145,19 @@ def objective_has_the_right_value(solver: Solver, problem: Problem) -> None:
         attempt.fail(f"It gave the rows {number(found[1:])}; their losses are {right_losses}.")
 
 
-subgradient = _exercise(
-    "subgradient",
-    "subgradient(X, y, w, b, C) is a subgradient (g_w, g_b) of the objective.",
+subgradient = _claim(
+    Exercise(
+        "subgradient",
+        "subgradient",
+        Signature(r"(svm_|hinge_|objective_)*sub_?grad(ient)?", ("X", "y", "w", "b", "C")),
+        "a subgradient (g_w, g_b) of the objective",
+    ),
     "A row with m = 1 may contribute any share of −Cy(x, 1), from none to all, and each choice is "
     "accepted. See subgradient-valid.",
 )
 
 
-@subgradient.on_solver(scope=Scope.EXERCISE, exercise="subgradient", needs=(), count=30)
+@subgradient.on_solver(count=30)
 def subgradient_is_valid(solver: Solver, problem: Problem) -> None:
     from scipy.optimize import nnls
 
@@ -157,14 +177,18 @@ def subgradient_is_valid(solver: Solver, problem: Problem) -> None:
         attempt.fail(f"It returned {returned}; {'one' if kinks else 'the'} valid answer is {one}.")
 
 
-loo_bound = _exercise(
-    "loo-bound",
-    "loo_bound(alpha, C, y, X, w, b) is the share of rows that are support vectors.",
+loo_bound = _claim(
+    Exercise(
+        "loo-bound",
+        "loo_bound",
+        Signature(r"(loo|leave_one_out)(_error)?_bound", ("alpha", "C", "y", "X", "w", "b")),
+        "the share of rows that are support vectors",
+    ),
     "Every support vector counts, on the margin or inside it: see loo-narrow-counts.",
 )
 
 
-@loo_bound.on_solver(scope=Scope.EXERCISE, exercise="loo-bound", needs=(), count=30)
+@loo_bound.on_solver(count=30)
 def loo_bound_counts_the_support(solver: Solver, problem: Problem) -> None:
     X, y, C = problem.X, problem.y, problem.C
     w, b, alpha = smo.fit(X, y, C)
@@ -178,9 +202,13 @@ def loo_bound_counts_the_support(solver: Solver, problem: Problem) -> None:
         attempt.fail(f"It returned {number(found)}; the bound is {right}.")
 
 
-zero_one_minimum = _exercise(
-    "zero-one-minimum",
-    "best_zero_one(X, y) is the fewest errors that a line in the plane makes, with such a (w, b).",
+zero_one_minimum = _claim(
+    Exercise(
+        "zero-one-minimum",
+        "best_zero_one",
+        Signature(r"(best|min\w*|exact)_zero_one\w*|zero_one_(min|opt|fit)\w*", ("X", "y")),
+        "the fewest errors that a line in the plane makes, with such a (w, b)",
+    ),
     "Either convention for points on the line is accepted. See zero-one-pair-normals.",
 )
 
@@ -191,9 +219,7 @@ def _in_the_plane(problem: Problem) -> Problem:
     return few.but(X=np.column_stack([few.X, np.zeros(few.n)])[:, :2])
 
 
-@zero_one_minimum.on_solver(
-    scope=Scope.EXERCISE, exercise="zero-one-minimum", needs=(), count=30, prepare=_in_the_plane
-)
+@zero_one_minimum.on_solver(count=30, prepare=_in_the_plane)
 def zero_one_minimum_is_attained(solver: Solver, problem: Problem) -> None:
     assume(problem.d == 2)
     X, y = problem.X, problem.y
@@ -214,14 +240,18 @@ def zero_one_minimum_is_attained(solver: Solver, problem: Problem) -> None:
             attempt.fail(f"Its line, {line}, makes {errors} errors; {best}.")
 
 
-squared_fit = _exercise(
-    "squared-fit",
-    "squared_fit(X, y) is the (w, b) that minimises ½‖w‖² + Σ(1 − y(w·x + b))².",
+squared_fit = _claim(
+    Exercise(
+        "squared-fit",
+        "squared_fit",
+        Signature(r"squared(_loss)?_fit|fit_squared(_loss)?", ("X", "y")),
+        "the (w, b) that minimises ½‖w‖² + Σ(1 − y(w·x + b))²",
+    ),
     "b is not penalised, and plain least squares is another problem. See outlier-table.",
 )
 
 
-@squared_fit.on_solver(scope=Scope.EXERCISE, exercise="squared-fit", needs=(), count=30)
+@squared_fit.on_solver(count=30)
 def squared_fit_is_optimal(solver: Solver, problem: Problem) -> None:
     X, y = problem.X, problem.y
     attempt = Attempt(solver, "squared-fit", X=X, y=y, C=1.0)

@@ -10,16 +10,17 @@ from functools import partial
 from random import Random
 
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
 
 from hingecheck.claims.claim import Claim, Status
-from hingecheck.claims.law import HISTORY_FREE, Given, LawCheck, Scope, Violation, require
+from hingecheck.claims.law import HISTORY_FREE, Given, LawCheck, Violation, require
 from hingecheck.claims.solver import Solver
+from hingecheck.claims.suite import LIBRARY
 from hingecheck.problems.families import overlapping
 from hingecheck.properties._accepted import ON_PLAIN_PROBLEMS, is_accepted
+from hingecheck.properties._sampling import Domain, for_all
 from hingecheck.reference import Array
 from hingecheck.solvers.protocol import Malformed, vector
+from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.bracket import bracket
 from hingecheck.verdict.problem import Label, Layout, Problem
 
@@ -39,9 +40,7 @@ def _claim(
 ) -> Claim:
     claim = Claim(claim_id, Status.HOLDS, statement, why)
     needs = (*ON_PLAIN_PROBLEMS, *after)
-    claim.on_solver(scope=Scope.LIBRARY, count=12, prepare=prepare, needs=needs, given=features)(
-        law
-    )
+    claim.on_solver(suite=LIBRARY, count=12, prepare=prepare, needs=needs, given=features)(law)
     return claim
 
 
@@ -74,7 +73,7 @@ weight_repeats_row = _claim(
 
 
 @weight_repeats_row.property
-@given(st.randoms(use_true_random=False))
+@for_all(Domain(lambda st: st.randoms(use_true_random=False), list))
 def weighted_and_repeated_rows_have_one_optimum(rng: Random) -> None:
     problem = overlapping(rng)
     counts = np.array([rng.randint(1, 3) for _ in problem.y])
@@ -195,21 +194,23 @@ def _reported(solver: Solver, problem: Problem, key: str) -> list[tuple[float, f
     try:
         said: Array = vector(solver.reply(problem).extras.get(key), key, problem.n, "row of X")
     except Malformed as error:
-        raise Violation(str(error), "shape") from None
+        raise Violation(str(error), Symptom.SHAPE) from None
     return list(zip(said, scores, float(rule.t) * np.maximum(1, abs(scores)), strict=True))
 
 
 def _scores_agree(key: str, solver: Solver, problem: Problem) -> None:
     for row, (said, score, leeway) in enumerate(_reported(solver, problem, key)):
         message = f"It scores row {row} as {said:.6g}, but its parameters give {score:.6g}."
-        require(abs(said - score) <= leeway, message, "scores")
+        require(abs(said - score) <= leeway, message, Symptom.SCORES)
 
 
 def _predictions_agree(key: str, solver: Solver, problem: Problem) -> None:
     for row, (said, score, leeway) in enumerate(_reported(solver, problem, key)):
-        require(abs(said) == 1, f"It predicts neither of the labels for row {row}.", "predictions")
+        require(
+            abs(said) == 1, f"It predicts neither of the labels for row {row}.", Symptom.PREDICTIONS
+        )
         message = f"Its parameters score row {row} as {score:.6g}, but it predicts the other class."
-        require(said * score >= -leeway, message, "predictions")
+        require(said * score >= -leeway, message, Symptom.PREDICTIONS)
 
 
 def _row_by_row(solver: Solver, problem: Problem) -> None:

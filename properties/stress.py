@@ -8,7 +8,8 @@ one leaves the others in force.
 from random import Random
 
 from hingecheck.claims.claim import Claim, Status
-from hingecheck.claims.law import Given, Scope
+from hingecheck.claims.law import Given
+from hingecheck.claims.suite import STRESS
 from hingecheck.problems import stress
 from hingecheck.problems.families import Family
 from hingecheck.properties._accepted import ON_PLAIN_PROBLEMS, is_accepted
@@ -19,7 +20,7 @@ CHAPTER = 21
 def _claim(claim_id: str, family: Family, statement: str, why: str, *examples: str) -> Claim:
     claim = Claim(claim_id, Status.HOLDS, statement, why)
     claim.on_solver(
-        scope=Scope.STRESS,
+        suite=STRESS,
         count=24,
         examples=examples,
         prepare=lambda problem: family(Random(problem.seed)).but(form=problem.form),

@@ -5,43 +5,38 @@ from random import Random
 import numpy as np
 import pytest
 from gate_library import Library
+from in_process import InProcess
 
 import hingecheck
-from hingecheck.checking.trial import Bench
+from hingecheck.checking.bench import Bench
+from hingecheck.checking.options import Options
+from hingecheck.checking.plan import plan_for
 from hingecheck.claims import catalogue
-from hingecheck.claims.law import Scope
 from hingecheck.claims.solver import Solver
+from hingecheck.claims.suite import LIBRARY, STRESS
 from hingecheck.problems.families import overlapping
 from hingecheck.problems.records import from_record
 from hingecheck.solvers import protocol
+from hingecheck.solvers.running import Profile
 from hingecheck.solvers.setup import Objective, Setup
 from hingecheck.solvers.worker.adapter import Adapter
-from hingecheck.verdict.rule import Accuracy
 
-LAWS = [claim for claim in catalogue.claims().values() if claim.law]
-SPECIAL = [claim for claim in LAWS if claim.law.scope in (Scope.LIBRARY, Scope.STRESS)]
+SPECIAL = [claim for claim in catalogue.claims().laws if claim.law.suite in (LIBRARY, STRESS)]
 
 
-def bench(library):
-    """The laws of every call, on a library that runs in this process."""
+def blamed(library, claim):
     adapter = Adapter(library, Setup())
 
     def fit(problem):
-        for earlier in problem.delivery.earlier:
-            fit(earlier)
         try:
             message = adapter.fit(protocol.request(problem, Objective.C_SUM))
         except ValueError as error:
             message = {"error": str(error)}
         return protocol.reply(message, "", problem, Objective.C_SUM)
 
-    every_call = [claim for claim in LAWS if claim.law.scope is Scope.EVERY_CALL]
-    return Bench(Solver(fit, Accuracy.STANDARD), every_call)
-
-
-def blamed(library, claim):
+    plan = plan_for(Options(), Profile(), catalogue.claims())
     problems = (claim.law.prepare(overlapping(Random(seed))) for seed in range(claim.law.count))
-    trials = (bench(library).attempt(claim, problem) for problem in problems)
+    trials = (Bench(plan, InProcess(fit)).attempt(claim, problem) for problem in problems)
     return next((trial.findings[0].claim for trial in trials if trial.findings), None)
 
 

@@ -4,14 +4,15 @@ import json
 import numpy as np
 import pytest
 
+from hingecheck.claims import catalogue
 from hingecheck.claims.solver import Solver
 from hingecheck.errors import HingecheckError
 from hingecheck.grading import assignment
 from hingecheck.grading.presets import PRESETS, write_assignment
 from hingecheck.problems.pool import pool
-from hingecheck.solvers.worker.exercises import EXERCISES
 from hingecheck.verdict.rule import Accuracy
 
+EXERCISES = catalogue.claims().exercises
 # What the subgradient handout asks for, with the settings that it recommends.
 SUBGRADIENT = """
 import numpy as np
@@ -121,3 +122,11 @@ def test_a_mistake_names_the_key_and_the_choices(tmp_path, text, said):
 def test_flags_cannot_change_an_assignments_terms(cli):
     done = cli("check", "svm.py", "--assignment", "assignment.toml", "--accuracy", "approximate")
     assert done.returncode == 2 and "--accuracy does not go with --assignment" in done.stderr
+
+
+def test_the_handout_and_the_starter_ask_for_what_the_judge_demands(tmp_path):
+    (tmp_path / "assignment.toml").write_text("[exercises]\nsquared-fit = { points = 1 }")
+    files = {file.name: file.read_text() for file, _ in write_assignment(tmp_path, None)}
+    ridge = "minimises ½‖w‖² + Σ(1 − y(w·x + b))²"
+    assert ridge in catalogue.named("exercise-squared-fit").statement
+    assert ridge in files["handout.md"] and ridge in files["svm.py"]

@@ -5,8 +5,9 @@ import socket
 
 import pytest
 
+from hingecheck.checking import pipeline
 from hingecheck.errors import HingecheckError
-from hingecheck.grading import confinement, marking
+from hingecheck.grading import confinement
 from hingecheck.grading.assignment import Assignment
 from hingecheck.grading.confinement import Walls
 from hingecheck.grading.exam import Exam
@@ -94,7 +95,7 @@ def test_what_proves_nothing_is_not_a_zero(monkeypatch):
     monkeypatch.setattr(confinement, "_wrapper", lambda *_: ("false",))
     unstarted = mark(HINGE)
     assert (unstarted.score, list(unstarted.flags)) == (None, ["grader-error"])
-    monkeypatch.setattr(marking, "examine", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(pipeline, "check", lambda *_, **__: 1 / 0)
     assert mark(HINGE).flags == {"grader-error": "ZeroDivisionError: division by zero"}
 
 

@@ -1,1 +1,1 @@
-"""Holding one solver to the claims: what to run, what failed first, and why."""
+"""Holding one solver to the claims. `pipeline` has the steps, and each step has a module."""

@@ -1,15 +1,16 @@
 """Judge an iterative solver by quantiles. A search for its worst case would fail honest work."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from hingecheck.checking.trial import Finding, Trial
-from hingecheck.claims import catalogue
-from hingecheck.claims.law import OPTIMAL, Violation
-from hingecheck.claims.solver import Solver
+from hingecheck.checking.log import Finding, Trial
+from hingecheck.claims.claim import Claim
+from hingecheck.claims.law import Violation
+from hingecheck.claims.solver import Rules
 from hingecheck.problems.shrink import complexity
-from hingecheck.reports.findings import Outcome
+from hingecheck.reports.report import Outcome
 from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.problem import Problem
 
 # The most that (P − P*)/P* may be on half of the problems, and on nine in ten.
@@ -24,17 +25,16 @@ def within_bounds(excesses: Sequence[float]) -> bool:
     return quantile(excesses, 0.5) <= MEDIAN and quantile(excesses, 0.9) <= NINETIETH
 
 
-def judge(solver: Solver, replies: Mapping[Problem, Reply]) -> Trial:
-    """The claim `optimal`, of all the answers together."""
-    answers = {
-        p: reply.answer for p, reply in replies.items() if reply.answer and reply.answer.finite
-    }
-    excess = {problem: solver.rule(problem).excess(answer) for problem, answer in answers.items()}
+def judge(optimal: Claim, rules: Rules, replies: Mapping[Problem, Reply]) -> Iterator[Trial]:
+    """The claim `optimal`, of all the answers together, if there are any."""
+    answers = {problem: reply.usable for problem, reply in replies.items() if reply.usable}
+    excess = {problem: rules(problem).excess(answer) for problem, answer in answers.items()}
     excesses = list(excess.values())
     if not excesses:
-        return Trial({}, [])
+        return
     if within_bounds(excesses):
-        return Trial({OPTIMAL: Outcome.PASSED}, [])
+        yield Trial({optimal.id: Outcome.PASSED})
+        return
     median, ninetieth = quantile(excesses, 0.5), quantile(excesses, 0.9)
     example = min((problem for problem in excess if excess[problem] >= ninetieth), key=complexity)
     message = (
@@ -42,6 +42,6 @@ def judge(solver: Solver, replies: Mapping[Problem, Reply]) -> Trial:
         f"median and by {ninetieth:.1%} at the 90th percentile. The limits are {MEDIAN:.0%} and "
         f"{NINETIETH:.0%}. Here it is {excess[example]:.1%}:"
     )
-    violation = Violation(message, "not-optimal", on=(example, answers[example]))
-    finding = Finding(catalogue.named(OPTIMAL), example, violation, replies[example])
-    return Trial({OPTIMAL: Outcome.FAILED}, [finding])
+    violation = Violation(message, Symptom.NOT_OPTIMAL, on=(example, answers[example]))
+    finding = Finding(optimal, example, violation, replies[example])
+    yield Trial({optimal.id: Outcome.FAILED}, (finding,), posed_by=optimal)

@@ -1,142 +1,152 @@
-"""Everything that can be said about a check."""
+"""Everything that can be said about a check: by a flag, by a keyword or in an assignment."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Self
 
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SkipValidation,
+    ValidationError,
+    field_validator,
+)
+from pydantic_core import ErrorDetails
+
+from hingecheck.claims.catalogue import Catalogue
+from hingecheck.claims.suite import CONTRACT, LIBRARY, STRESS, Suite
 from hingecheck.errors import HingecheckError
-from hingecheck.problems.pool import Posing
-from hingecheck.solvers.running import Limits, Profile
+from hingecheck.solvers.running import Limits
 from hingecheck.solvers.setup import Convention, Objective, Setup
 from hingecheck.verdict.formulation import Bias, Formulation, KernelName, Loss
 from hingecheck.verdict.rule import Accuracy
 
-Choice = TypeVar("Choice", bound=StrEnum)
-
 SECONDS, MEGABYTES = 10.0, 2048
 DATA_SECONDS, DATA_MEGABYTES = 600.0, 8192  # for the user's own data
 
+Word = BeforeValidator(
+    lambda word: str(word).lower().replace("_", "-").replace("penalized", "penalised")
+)
+Seed = Annotated[int, Field(ge=0, strict=True, description="a whole number from 0 up")]
+Amount = Annotated[int | float | None, Field(gt=0, description="a positive number")]
+Record = SkipValidation[Mapping[str, object]]  # a problem, which `from_record` reads
 
-@dataclass(frozen=True)
-class Options:
-    params: Mapping[str, Any] = field(default_factory=dict)
-    accuracy: Accuracy = Accuracy.STANDARD
-    seed: int = 0
-    stress: bool = False
-    library: bool = False
-    timeout: float | None = None
-    memory: int | None = None
-    total_timeout: float | None = None
-    loss: Loss = Loss.HINGE
-    bias: Bias = Bias.FREE
-    objective: Objective = Objective.C_SUM
+
+class Terms(BaseModel):
+    """What problem is solved, and how the solver is called. An assignment sets these too."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    params: dict[str, object] = {}
+    accuracy: Annotated[Accuracy, Word] = Accuracy.STANDARD
+    loss: Annotated[Loss, Word] = Loss.HINGE
+    bias: Annotated[Bias, Word] = Bias.FREE
+    objective: Annotated[Objective, Word] = Objective.C_SUM
     cost_name: str = ""
-    conventions: Sequence[Convention] = ()
-    kernel: KernelName | None = None  # None takes the solver's word
-    gamma: float | None = None
-    degree: int | None = None
-    coef0: float | None = None
-    exercises: Mapping[str, str] = field(default_factory=dict)
-    forbidden: Sequence[str] = ()  # modules whose use the report is to name
-    claims: Sequence[str] = ()
-    problems: Sequence[Mapping[str, Any]] = ()
-    data: Mapping[str, Any] | None = None
-    known: Path | str | None = None
-
-    def __post_init__(self) -> None:
-        def listed(value: Any) -> tuple[Any, ...]:
-            return (value,) if isinstance(value, str | Mapping) else tuple(value)
-
-        exercises = self.exercises
-        settled = {
-            "accuracy": choice(Accuracy, self.accuracy),
-            "loss": choice(Loss, self.loss),
-            "bias": choice(Bias, self.bias),
-            "objective": choice(Objective, self.objective),
-            "kernel": self.kernel and choice(KernelName, self.kernel),
-            "conventions": tuple(choice(Convention, word) for word in listed(self.conventions)),
-            "forbidden": listed(self.forbidden),
-            "claims": listed(self.claims),
-            "problems": listed(self.problems),
-            "exercises": exercises
-            if isinstance(exercises, Mapping)
-            else dict.fromkeys(listed(exercises), ""),
-        }
-        for name, value in settled.items():
-            object.__setattr__(self, name, value)
-        for name in ("timeout", "memory", "total_timeout", "gamma"):
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, int | float) and 0 < value < math.inf):
-                raise HingecheckError(f"{name} must be a positive number, not {value!r}.")
-        if not isinstance(self.seed, int) or self.seed < 0:
-            raise HingecheckError(f"seed must be a whole number from 0 up, not {self.seed!r}.")
-
-    @staticmethod
-    def of(given: Mapping[str, Any]) -> "Options":
-        names = [option.name for option in fields(Options)]
-        if unknown := given.keys() - names:
-            raise HingecheckError(
-                f"There is no option {min(unknown)}. The solver's own arguments go in params; "
-                f"the options are {', '.join(names)}."
-            )
-        return Options(**given)
+    conventions: tuple[Annotated[Convention, Word], ...] = ()
+    forbidden: tuple[Annotated[str, Field(pattern=r"^\w+(\.\w+)*$")], ...] = ()  # modules to report
 
     @property
     def form(self) -> Formulation:
         return Formulation(self.loss, self.bias)
 
     @property
+    def approximate(self) -> bool:
+        return self.accuracy is Accuracy.APPROXIMATE
+
+
+class Call(Terms):
+    """All that it takes to repeat one call."""
+
+    timeout: Amount = None
+    memory: Amount = None
+    kernel: Annotated[KernelName, Word] | None = None  # None takes the solver's word
+    gamma: Amount = None
+    degree: int | None = None
+    coef0: int | float | None = None
+    exercises: dict[str, str | None] = {}  # those asked for, each with its function's name or none
+
+
+class Options(Call):
+    seed: Seed = 0
+    stress: Annotated[bool, BeforeValidator(bool)] = False
+    library: Annotated[bool, BeforeValidator(bool)] = False
+    total_timeout: Amount = None
+    claims: tuple[str, ...] = ()
+    problems: tuple[Record, ...] = ()
+    data: Record | None = None
+    known: Path | None = None
+
+    @field_validator("conventions", "forbidden", "claims", "problems", mode="before")
+    @classmethod
+    def _one_is_a_list(cls, given: object) -> object:
+        return [given] if isinstance(given, str | Mapping) else given
+
+    @field_validator("exercises", mode="before")
+    @classmethod
+    def _names_will_do(cls, given: object) -> object:
+        names = [given] if isinstance(given, str) else given
+        listed = isinstance(names, Iterable) and not isinstance(names, Mapping)
+        return dict.fromkeys(names, "") if listed else given  # type: ignore[call-overload]
+
+    @classmethod
+    def of(cls, given: Mapping[str, object]) -> Self:
+        try:
+            return cls.model_validate({k: v for k, v in given.items() if v is not None})
+        except ValidationError as error:
+            raise HingecheckError(_mistake(error.errors()[0])) from None
+
+    @property
+    def own_problems(self) -> tuple[Mapping[str, object], ...]:
+        return (*self.problems, self.data) if self.data else self.problems
+
+    def runs(self, suite: Suite) -> bool:
+        """Whether the suite's laws run without being named."""
+        wanted = {STRESS: self.stress, LIBRARY: self.library}.get(suite, True)
+        return suite is CONTRACT or (wanted and not self.claims and not self.own_problems)
+
+    @property
+    def for_one_call(self) -> dict[str, object]:
+        """The keywords that repeat a call, as plain values."""
+
+        def plain(value: object) -> object:
+            if isinstance(value, tuple):
+                return list(map(plain, value))
+            return str(value) if isinstance(value, StrEnum) else value
+
+        values = {name: getattr(self, name) for name in Call.model_fields}
+        return {k: plain(v) for k, v in values.items() if v != Call.model_fields[k].default}
+
+    @property
     def limits(self) -> Limits:
         seconds, megabytes = (DATA_SECONDS, DATA_MEGABYTES) if self.data else (SECONDS, MEGABYTES)
         return Limits(self.timeout or seconds, int(self.memory or megabytes), self.total_timeout)
 
-    @property
-    def setup(self) -> Setup:
+    def setup(self, catalogue: Catalogue) -> Setup:
         return Setup(
-            params=dict(self.params),
-            conventions=tuple(self.conventions),
+            params=self.params,
+            conventions=self.conventions,
             objective=self.objective,
             cost_name=self.cost_name,
-            exercises=dict(self.exercises),
-            forbidden=tuple(self.forbidden),
+            exercises={name: function or "" for name, function in self.exercises.items()},
+            signatures={name: task.signature for name, task in catalogue.exercises.items()},
+            forbidden=self.forbidden,
         )
 
-    def posing(self, profile: Profile) -> Posing:
-        """The kind of problem to pose: as declared, or else as the solver's own settings say."""
-        own = profile.kernel
-        named = str(own.get("kernel", "linear")).lower()
-        if not self.kernel and not named.startswith("lin"):
-            if not own["trusted"] or named not in list(KernelName):
-                raise HingecheckError(
-                    f"The solver's kernel is {named!r}. Check it with --param kernel=linear, "
-                    "or declare the kernel with --kernel linear, rbf, poly or precomputed."
-                )
-            kernel = KernelName(named)
-        else:
-            kernel = self.kernel or KernelName.LINEAR
-        if kernel is KernelName.LINEAR:
-            return Posing(self.form)
 
-        own_gamma = None if isinstance(own.get("gamma"), str) else own.get("gamma")
-        gamma = self.gamma or own_gamma
-        degree = own.get("degree", 3) if self.degree is None else self.degree
-        coef0 = own.get("coef0", 0.0) if self.coef0 is None else self.coef0
-        if not gamma and "gamma" not in profile.features and kernel is not KernelName.PRECOMPUTED:
-            raise HingecheckError("The solver takes no gamma, so declare its value with --gamma.")
-        if self.objective.takes_lambda:
-            raise HingecheckError("A kernel solver is judged by its α, whose scale λ leaves open.")
-        positive = coef0 >= 0 and degree in range(1, 11)
-        if (kernel is KernelName.POLY and not positive) or (gamma or 0) < 0:
-            raise HingecheckError("A kernel needs gamma > 0, coef0 ≥ 0 and a degree from 1 to 10.")
-        return Posing(self.form, kernel, gamma, int(degree), float(coef0))
-
-
-def choice(kind: type[Choice], word: object) -> Choice:
-    try:
-        return kind(str(word).lower().replace("_", "-").replace("penalized", "penalised"))
-    except ValueError:
-        name = kind.__name__.removesuffix("Name").lower()
-        raise HingecheckError(f"{name} is one of {', '.join(kind)}, not {word!r}.") from None
+def _mistake(mistake: ErrorDetails) -> str:
+    name, given = str(mistake["loc"][0]), mistake["input"]
+    if name not in Options.model_fields:
+        return (
+            f"There is no option {name}. The solver's own arguments go in params; "
+            f"the options are {', '.join(Options.model_fields)}."
+        )
+    if mistake["type"] == "enum":
+        choices = mistake["ctx"]["expected"].replace(" or", ",").replace("'", "")
+        return f"{name} is one of {choices}, not {given!r}."
+    wanted = Options.model_fields[name].description
+    demand = f"must be {wanted}" if wanted else mistake["msg"].partition(" ")[2]
+    return f"{name} {demand}, not {given!r}."

@@ -1,9 +1,9 @@
 """A claim: a statement, and the code that proves, checks or refutes it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from hingecheck.claims.law import Law, LawCheck
 
@@ -65,11 +65,11 @@ class Claim:
         self.plots.append(draw)
         return draw
 
-    def on_solver(self, **how: Any) -> Callable[[LawCheck], LawCheck]:
+    def on_solver(self, **how: object) -> Callable[[LawCheck], LawCheck]:
         """Make a function the claim's law. The keywords are the fields of `Law`."""
 
         def attach(check: LawCheck) -> LawCheck:
-            self.law = Law(check, **how)
+            self.law = replace(self.law or Law(check), check=check, **how)  # type: ignore[arg-type]
             return check
 
         return attach
@@ -77,3 +77,8 @@ class Claim:
     def _add(self, evidence: Evidence, check: Check) -> Check:
         self.checks.append((evidence, check))
         return check
+
+
+def law_of(claim: Claim) -> Law:
+    assert claim.law
+    return claim.law

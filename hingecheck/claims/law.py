@@ -2,24 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum
 
 from hingecheck.claims.solver import Solver
+from hingecheck.claims.suite import DEFAULT, Suite
 from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.setup import Signature
+from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.problem import Answer, Problem
 
 LawCheck = Callable[[Solver, Problem], None]
 
 OPTIMAL = "optimal"
 HISTORY_FREE = "history-free"
-
-
-class Scope(Enum):
-    EVERY_CALL = auto()  # the pool, and every problem that another law poses
-    SAMPLE = auto()  # a few problems of the pool
-    STRESS = auto()
-    LIBRARY = auto()
-    EXERCISE = auto()
 
 
 class Given(Enum):
@@ -40,15 +35,28 @@ class Given(Enum):
 
 
 @dataclass(frozen=True)
+class Exercise:
+    """A function that a course sets. The judge, the handout and the starter all read this."""
+
+    name: str
+    function: str  # as the starter names it
+    signature: Signature
+    returns: str
+
+    def call(self, function: str = "") -> str:
+        return f"{function or self.function}({', '.join(self.signature.arguments)})"
+
+
+@dataclass(frozen=True)
 class Law:
     check: LawCheck
-    scope: Scope = Scope.SAMPLE
+    suite: Suite = DEFAULT
     count: int = 6  # how many problems, beside the examples, unless it runs on every call
     examples: tuple[str, ...] = ()  # worked examples to run first
     prepare: Callable[[Problem], Problem] | None = None  # makes its problem from one of the pool
     needs: tuple[str, ...] = (OPTIMAL,)  # claims whose failure blocks it
     given: tuple[Given, ...] = ()
-    exercise: str = ""
+    exercise: Exercise | None = None
 
 
 class Violation(Exception):
@@ -57,7 +65,7 @@ class Violation(Exception):
     def __init__(
         self,
         message: str,
-        symptom: str = "wrong",
+        symptom: str = Symptom.WRONG,
         on: tuple[Problem, Answer] | None = None,
         reply: Reply | None = None,
     ) -> None:
@@ -80,7 +88,7 @@ def assume(condition: object) -> None:
         raise Unsuitable
 
 
-def require(condition: object, message: str, symptom: str = "wrong") -> None:
+def require(condition: object, message: str, symptom: str = Symptom.WRONG) -> None:
     if not condition:
         raise Violation(message, symptom)
 
@@ -90,4 +98,4 @@ def require_optimal(solver: Solver, problem: Problem, answer: Answer, message: s
     if verdict is None:
         raise Undecided
     if not verdict:
-        raise Violation(message, "not-optimal", on=(problem, answer))
+        raise Violation(message, Symptom.NOT_OPTIMAL, on=(problem, answer))

@@ -4,7 +4,7 @@ import ast
 import re
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,12 +12,14 @@ from hingecheck.cli.output import progress, results
 from hingecheck.errors import HingecheckError
 
 if TYPE_CHECKING:
+    from hingecheck.checking.bench import Progress
     from hingecheck.checking.options import Options
-    from hingecheck.checking.session import Progress
     from hingecheck.grading.marking import Marked
+    from hingecheck.reports.report import Report
+    from hingecheck.solvers.worker.values import Message
 
 
-def option(metavar: str | None, description: str, *names: str) -> Any:
+def option(metavar: str | None, description: str, *names: str) -> object:
     return typer.Option(*names, metavar=metavar, help=description, show_default=False)
 
 
@@ -32,7 +34,9 @@ def check(
     ] = None,
     command: Annotated[str | None, option("LINE", "Check a program in any language.")] = None,
     assignment: Annotated[Path | None, option("FILE", "Score it by this assignment.")] = None,
-    param: Annotated[Words, option("KEY=VALUE", "A further argument for the solver.")] = None,
+    params: Annotated[
+        Words, option("KEY=VALUE", "A further argument for the solver.", "--param")
+    ] = None,
     accuracy: Annotated[
         str | None, option("LEVEL", "approximate, standard (the default), strict or exact.")
     ] = None,
@@ -41,8 +45,12 @@ def check(
     library: Annotated[
         bool, option(None, "Add weights, labels, sparse input, layouts and refits.", "--library")
     ] = False,
-    claim: Annotated[Words, option("ID", "Of the further claims, run only this.")] = None,
-    exercise: Annotated[Words, option("NAME[=FUNCTION]", "Require this exercise.")] = None,
+    claims: Annotated[
+        Words, option("ID", "Of the further claims, run only this.", "--claim")
+    ] = None,
+    exercises: Annotated[
+        Words, option("NAME[=FUNCTION]", "Require this exercise.", "--exercise")
+    ] = None,
     timeout: Annotated[float | None, option("SECONDS", "For each call. 10 by default.")] = None,
     memory: Annotated[int | None, option("MB", "For the solver. 2048 by default.")] = None,
     loss: Annotated[str | None, option("LOSS", "hinge or squared-hinge.", "--loss")] = None,
@@ -54,7 +62,9 @@ def check(
         ),
     ] = None,
     cost_name: Annotated[str | None, option("NAME", "The parameter that takes C or λ.")] = None,
-    convention: Annotated[Words, option("WORD", "minus-b, b-first or b-last.")] = None,
+    conventions: Annotated[
+        Words, option("WORD", "minus-b, b-first or b-last.", "--convention")
+    ] = None,
     kernel: Annotated[str | None, option("NAME", "linear, rbf, poly or precomputed.")] = None,
     gamma: Annotated[float | None, option("X", "The kernel's gamma.")] = None,
     degree: Annotated[int | None, option("N", "The polynomial kernel's degree.")] = None,
@@ -75,59 +85,65 @@ def check(
     ] = False,
 ) -> None:
     """Hold one solver to the claims."""
-    from hingecheck.checking.examination import examine
-    from hingecheck.files import write, write_json
+    from hingecheck.checking import pipeline
     from hingecheck.reports import terminal
     from hingecheck.reports.wording import harmless
     from hingecheck.solvers.target import Command
 
     if (solver is None) == (command is None):
         raise HingecheckError("Name one solver: a SOLVER such as my_svm.py, or a --command.")
-    marked, title = None, ""
     with progress() as show:
-        if assignment:
-            marked, title = _marked(context.params, show)
+        if marked := _marked(context, show) if assignment else None:
             report = marked.report
         else:
-            subject = solver if command is None else Command(command)
-            options = _options(context.params)
-            report = examine(subject, options, progress=show, write_known=write_known)
+            subject, options = (
+                solver if command is None else Command(command),
+                _options(context.params),
+            )
+            report = pipeline.check(subject, options, progress=show, write_known=write_known)
     assert report is not None
-    results.print(terminal.report(report))
+    results.print(terminal.whole(report))
     if marked:
         results.print(f"\n{harmless(marked)}")
-    if json:
-        write_json(json, marked.to_dict() if marked else report.to_dict())
-    if html:
-        write(html, marked.to_html(title) if marked else report.to_html())
-    if junit or github:
-        from hingecheck.reports import ci
-
-        if junit:
-            write(junit, ci.junit(report))
-        if github:
-            ci.publish(report)
+    _write(context, report, marked or report)
     # Exercises can all pass in a file that lacks the solver.
     incomplete = marked is not None and marked.score != marked.max_score
     raise typer.Exit(report.exit_code or int(incomplete))
 
 
-def _marked(flags: dict[str, Any], show: "Progress") -> tuple["Marked", str]:
-    """What `grade` would say on the public seed, and the assignment's title."""
+def _write(context: typer.Context, report: "Report", result: "Report | Marked") -> None:
+    from hingecheck.files import write, write_json
+    from hingecheck.reports import ci
+
+    flags = context.params
+    if flags["json"]:
+        write_json(Path(flags["json"]), result.to_dict())
+    if flags["html"]:
+        write(Path(flags["html"]), result.to_html())
+    if flags["junit"]:
+        write(Path(flags["junit"]), ci.junit(report))
+    if flags["github"]:
+        ci.publish(report)
+
+
+def _marked(context: typer.Context, show: "Progress") -> "Marked":
+    """What `grade` would say on the public seed."""
     from hingecheck.grading.assignment import read
     from hingecheck.grading.marking import Marker
 
+    flags = context.params
     free = ("solver", "assignment", "seed", "json", "html", "junit", "github")
-    for name, value in flags.items():
-        if name not in free and (value or type(value) in (int, float)):
-            flag = "C" if name == "cost" else name.replace("_", "-")
-            raise HingecheckError(f"--{flag} does not go with --assignment, which sets the terms.")
+    for parameter in context.command.params:
+        value = flags[str(parameter.name)]
+        if parameter.name not in free and (value or type(value) in (int, float)):
+            flag = parameter.opts[0]
+            raise HingecheckError(f"{flag} does not go with --assignment, which sets the terms.")
     assignment = read(Path(flags["assignment"]))
     seed = assignment.seed if flags["seed"] is None else flags["seed"]
     marked = Marker(assignment, seed, progress=show).mark([flags["solver"]])
     if marked.report is None:
         raise HingecheckError("\n".join(marked.flags.values()))
-    return marked, assignment.title
+    return marked
 
 
 def options_from_flags(flags: str) -> "Options":
@@ -141,16 +157,12 @@ def options_from_flags(flags: str) -> "Options":
     return _options(context.params)
 
 
-def _options(flags: dict[str, Any]) -> "Options":
+def _options(flags: "Message") -> "Options":
     from hingecheck.checking.options import Options
 
-    given = {name: value for name, value in flags.items() if name in Options.__annotations__}
-    given |= {
-        "params": dict(map(_parameter, flags["param"] or ())),
-        "exercises": dict(word.partition("=")[::2] for word in flags["exercise"] or ()),
-        "claims": flags["claim"],
-        "conventions": flags["convention"],
-    }
+    given = {name: value for name, value in flags.items() if name in Options.model_fields}
+    given["params"] = dict(map(_parameter, flags["params"] or ()))
+    given["exercises"] = dict(word.partition("=")[::2] for word in flags["exercises"] or ())
     if flags["assignment"]:
         raise HingecheckError("--assignment is for the command hingecheck check.")
     if (flags["data"] is None) != (flags["cost"] is None):
@@ -160,10 +172,10 @@ def _options(flags: dict[str, Any]) -> "Options":
 
         table = read(Path(flags["data"]), flags["label_column"], flags["weight_column"])
         given["data"] = table | {"C": flags["cost"]}
-    return Options(**{name: value for name, value in given.items() if value is not None})
+    return Options.of(given)
 
 
-def _parameter(assignment: str) -> tuple[str, Any]:
+def _parameter(assignment: str) -> tuple[str, object]:
     """A Python literal, a power such as 10**8, or else text."""
     key, equals, text = (part.strip() for part in assignment.partition("="))
     if not equals or not key.isidentifier():

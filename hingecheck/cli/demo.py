@@ -1,10 +1,13 @@
 """hingecheck demo"""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import typer
 
 from hingecheck.cli.output import progress, results
+
+if TYPE_CHECKING:
+    from hingecheck.reference import Array
 
 SOLVERS = {
     "hingecheck.reference.smo:fit": "A right solver: sequential minimal optimisation.",
@@ -12,7 +15,7 @@ SOLVERS = {
 }
 
 
-def averaged_bias(X: Any, y: Any, C: float) -> tuple[Any, float]:
+def averaged_bias(X: "Array", y: "Array", C: float) -> tuple["Array", float]:
     """Right about w. It then averages b over all the support vectors, as many tutorials do."""
     from hingecheck.reference import smo
 
@@ -22,7 +25,7 @@ def averaged_bias(X: Any, y: Any, C: float) -> tuple[Any, float]:
 
 def demo() -> None:
     """Check one right and one wrong solver."""
-    from hingecheck.checking.examination import examine
+    from hingecheck.checking import pipeline
     from hingecheck.checking.options import Options
     from hingecheck.reports import terminal
 
@@ -30,8 +33,8 @@ def demo() -> None:
     for solver, introduction in SOLVERS.items():
         results.print(f"{introduction}\n$ hingecheck check {solver}\n", style="bold")
         with progress() as show:
-            report = examine(solver, Options(), progress=show)
-        results.print(terminal.report(report), end="\n\n")
+            report = pipeline.check(solver, Options(), progress=show)
+        results.print(terminal.whole(report), end="\n\n")
         exit_codes.append(report.exit_code)
     results.print(
         "Now yours. Write fit(X, y, C), return (w, b), and run: hingecheck check my_svm.py"

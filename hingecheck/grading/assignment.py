@@ -2,52 +2,39 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
 
-from hingecheck.checking.options import Options
+from hingecheck.checking.options import Options, Seed, Terms, Word
+from hingecheck.claims import catalogue
+from hingecheck.claims.claim import law_of
 from hingecheck.errors import HingecheckError
-from hingecheck.solvers.setup import Convention, Objective
-from hingecheck.solvers.worker.exercises import EXERCISES
-from hingecheck.verdict.formulation import Bias, KernelName, Loss
-from hingecheck.verdict.rule import Accuracy
+from hingecheck.verdict.formulation import KernelName
 
 PUBLIC_FILE, PRIVATE_FILE = "assignment.toml", "private.toml"
 
-Word = BeforeValidator(
-    lambda word: str(word).lower().replace("_", "-").replace("penalized", "penalised")
-)
-Seed = Annotated[int, Field(ge=0, strict=True)]
 Worth = Annotated[float, Field(ge=0, strict=True)]
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 Positive = Annotated[float, Field(gt=0, strict=True)]
-Module = Annotated[str, Field(pattern=r"^\w+(\.\w+)*$")]
 
 
 class Table(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = Terms.model_config
 
     @model_validator(mode="before")
     @classmethod
-    def _has_only_known_keys(cls, given: Any) -> Any:
+    def _has_only_known_keys(cls, given: object) -> object:
         keys = [field.alias or name for name, field in cls.model_fields.items()]
         if isinstance(given, dict) and (unknown := given.keys() - keys):
             raise ValueError(f"there is no key {min(unknown)!r}; the keys are {', '.join(keys)}")
         return given
 
 
-class SolverTable(Table):
+class SolverTable(Table, Terms):
     file: str = "svm.py"
     name: Annotated[str, Field(pattern=r"^([^\W\d][\w.]*)?$")] = ""
-    accuracy: Annotated[Accuracy, Word] = Accuracy.STANDARD
-    loss: Annotated[Loss, Word] = Loss.HINGE
-    bias: Annotated[Bias, Word] = Bias.FREE
-    objective: Annotated[Objective, Word] = Objective.C_SUM
-    cost_name: str = ""
-    conventions: tuple[Annotated[Convention, Word], ...] = ()
-    params: dict[str, Any] = {}
-    forbidden: tuple[Module, ...] = ()
     points: Worth = 100
     partial_credit: tuple[Share, Share, Share] = (0.9, 0.3, 0.1)
 
@@ -81,8 +68,9 @@ class Assignment(Table):
 
     @model_validator(mode="after")
     def _can_be_graded(self) -> "Assignment":
-        if unknown := self.exercises.keys() - EXERCISES:
-            choices = ", ".join(EXERCISES)
+        known = catalogue.claims().exercises
+        if unknown := self.exercises.keys() - known:
+            choices = ", ".join(known)
             raise ValueError(f"there is no exercise {min(unknown)!r}; the exercises are {choices}")
         if not self.max_score:
             raise ValueError("solver.points is 0, and no exercise has points either")
@@ -93,28 +81,21 @@ class Assignment(Table):
         return self.solver.points + sum(exercise.points for exercise in self.exercises.values())
 
     def options(self, seed: int) -> Options:
-        solver = self.solver
-        return Options(
-            params=solver.params,
-            accuracy=solver.accuracy,
-            seed=seed,
-            timeout=self.limits.call_seconds,
-            memory=self.limits.memory_mb,
-            total_timeout=self.limits.total_seconds,
-            loss=solver.loss,
-            bias=solver.bias,
-            objective=solver.objective,
-            cost_name=solver.cost_name,
-            conventions=solver.conventions,
-            kernel=KernelName.LINEAR,  # or a solver could choose its own problem
-            exercises={name: exercise.function for name, exercise in self.exercises.items()},
-            forbidden=solver.forbidden,
-            claims=() if solver.points else self.exercise_claims,
-        )
+        given = {
+            "seed": seed,
+            "timeout": self.limits.call_seconds,
+            "memory": self.limits.memory_mb,
+            "total_timeout": self.limits.total_seconds,
+            "kernel": KernelName.LINEAR,  # or a solver could choose its own problem
+            "exercises": {name: exercise.function for name, exercise in self.exercises.items()},
+            "claims": () if self.solver.points else self.exercise_claims,
+        }
+        return Options.of(self.solver.model_dump(include=set(Terms.model_fields)) | given)
 
     @property
     def exercise_claims(self) -> tuple[str, ...]:
-        return tuple(f"exercise-{name}" for name in self.exercises)
+        laws = catalogue.claims().laws
+        return tuple(c.id for c in laws if (e := law_of(c).exercise) and e.name in self.exercises)
 
 
 class Private(Table):
@@ -150,7 +131,7 @@ def _parse(kind: type[File], file: Path) -> File:
         raise HingecheckError(f"{file} is not TOML in UTF-8: {error}.") from None
 
 
-def _mistake(mistake: Any) -> str:
+def _mistake(mistake: ErrorDetails) -> str:
     key = ".".join(part for part in mistake["loc"] if isinstance(part, str))
     message = {
         "model_type": "should be a table, written { key = value }",

@@ -8,9 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from importlib.metadata import version
-from typing import Any
 
-from hingecheck.checking.examination import examine
+from hingecheck.checking import pipeline
 from hingecheck.checking.options import Options
 from hingecheck.errors import HingecheckError
 from hingecheck.grading import confinement
@@ -21,6 +20,7 @@ from hingecheck.grading.submissions import candidates
 from hingecheck.reference import Array
 from hingecheck.reports.report import Report
 from hingecheck.solvers.running import Running
+from hingecheck.solvers.setup import Setup
 from hingecheck.verdict.bracket import Bracket, bracket
 from hingecheck.verdict.formulation import Formulation
 from hingecheck.verdict.problem import Problem
@@ -32,7 +32,7 @@ Files = Mapping[str, bytes]
 class Paper:
     """A student's two reports."""
 
-    record: dict[str, Any]
+    record: dict[str, object]
     page: str
 
 
@@ -55,11 +55,8 @@ class Exam:
         self.require_a_working_judge()
         asked, found = self.assignment.options(self.seed), dict[Problem, Bracket]()
         if self.assignment.solver.points:
-            examine(
-                partial(_optimum, asked.form),
-                Options(accuracy=asked.accuracy, seed=self.seed, loss=asked.loss, bias=asked.bias),
-                observer=lambda session, _: found.update(session.solver.brackets),
-            )
+            plain = Options.of(asked.model_dump(include={"accuracy", "seed", "loss", "bias"}))
+            pipeline.check(partial(_optimum, asked.form), plain, brackets=found)
         return replace(self, brackets=pickle.dumps(found))
 
     def require_a_working_judge(self) -> None:
@@ -67,7 +64,7 @@ class Exam:
         options = Options(memory=self.assignment.limits.memory_mb)
         with confinement.scratch({}, self.walls) as place:
             try:
-                with Running("hingecheck.reference.smo:fit", options.setup, options.limits, place):
+                with Running("hingecheck.reference.smo:fit", Setup(), options.limits, place):
                     pass
             except HingecheckError as error:
                 walled = "" if self.walls is Walls.NONE else f" under {self.walls}"
@@ -79,7 +76,7 @@ class Exam:
             if version("hingecheck") != self.release:
                 raise HingecheckError(f"This machine lacks hingecheck {self.release}.")
             with confinement.scratch(files, self.walls) as place:
-                marker = Marker(self.assignment, self.seed, place, _unpickled(self.brackets))
+                marker = Marker(self.assignment, self.seed, place, dict(_unpickled(self.brackets)))
                 marked = marker.mark(candidates(files, self.assignment.solver.file))
             if Flag.UNLOADABLE in marked.flags:
                 self.require_a_working_judge()
@@ -92,12 +89,12 @@ class Exam:
         return self.paper(student, self.mark(files))
 
     def paper(self, student: str, marked: Marked) -> Paper:
-        return Paper(marked.to_dict(), marked.to_html(self.assignment.title, student))
+        return Paper(marked.to_dict(), marked.to_html(student))
 
     def unmarked(self, flag: Flag, error: BaseException) -> Marked:
         ours = isinstance(error, HingecheckError)
         cause = str(error) if ours else traceback.format_exception_only(error)[-1].strip()
-        return Marked(self.assignment.max_score, flags={flag: cause})
+        return Marked(self.assignment, flags={flag: cause})
 
     def _fit_to_hand_back(self, marked: Marked, folder: str) -> Marked:
         """Without the grading seed, and without the scratch folder's passing name."""
@@ -120,10 +117,10 @@ class Exam:
                         snippet="" if f"seed={self.seed}" in found.snippet else found.snippet,
                     )
                 claims.append(replace(claim, failure=found))
-            seed: Any = self.seed if self.seed == self.assignment.seed else "withheld"
+            seed = self.seed if self.seed == self.assignment.seed else "withheld"
             notes = tuple(map(tidy, report.notes))
             report = replace(report, claims=tuple(claims), notes=notes, seed=seed)
-        return Marked(marked.max_score, marks, flags, report)
+        return Marked(self.assignment, marks, flags, report)
 
 
 @lru_cache(maxsize=1)

@@ -33,7 +33,7 @@ def autograder(file: Path, seed: int, minutes: int) -> bytes:
     wheel = f"hingecheck-{version('hingecheck')}-py3-none-any.whl"
     packages = "".join(f" {shlex.quote(package)}" for package in terms.packages)
     cause = "The autograder ran out of time or memory, or could not start."
-    unfinished = json.dumps(results(Marked(terms.max_score, flags={Flag.ERROR: cause})))
+    unfinished = json.dumps(results(Marked(terms, flags={Flag.ERROR: cause})))
     seconds = 60 * minutes - _SPARE_SECONDS
     texts = {
         "setup.sh": render_text("setup.sh.j2", wheel=wheel, packages=packages),
@@ -58,7 +58,7 @@ def results(marked: Marked) -> dict[str, object]:
     ]
     if marked.report is not None:
         status = "passed" if marked.report.passed else "failed"
-        report = terminal.report(marked.report).plain
+        report = terminal.whole(marked.report).plain
         tests.append({"name": "report", "status": status, "output": report})
     # The format demands a number, even where `grade` would leave a blank.
     blank = "NOT GRADED. The 0 is a placeholder and not your score: tell your instructor."

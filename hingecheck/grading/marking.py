@@ -1,22 +1,22 @@
 """Check one student's files against an assignment, and say what they earn."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from enum import StrEnum
-from typing import Any
 
-from hingecheck.checking.examination import examine
+from hingecheck.checking import pipeline
+from hingecheck.checking.bench import Progress
 from hingecheck.checking.options import Options
-from hingecheck.checking.session import Progress
-from hingecheck.errors import HingecheckError, OutOfTime
+from hingecheck.claims.law import OPTIMAL
+from hingecheck.errors import HingecheckError, NoSuchName, OutOfTime
 from hingecheck.grading import scoring
 from hingecheck.grading.assignment import Assignment
-from hingecheck.grading.scoring import Mark, Spread
+from hingecheck.grading.scoring import Mark
 from hingecheck.reports import html, page
 from hingecheck.reports.data import SCHEMA
-from hingecheck.reports.findings import Outcome
-from hingecheck.reports.report import Report
+from hingecheck.reports.report import Outcome, Report
 from hingecheck.solvers.target import Place, source_file
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
@@ -38,10 +38,14 @@ class Flag(StrEnum):
 
 @dataclass(frozen=True)
 class Marked:
-    max_score: float
+    assignment: Assignment
     marks: Sequence[Mark] = ()  # none if it is left for the instructor
     flags: Mapping[Flag, str] = field(default_factory=dict)
     report: Report | None = None
+
+    @property
+    def max_score(self) -> float:
+        return self.assignment.max_score
 
     @property
     def score(self) -> float | None:
@@ -51,18 +55,19 @@ class Marked:
     def headline(self) -> str:
         return "Not graded" if self.score is None else f"{self.score:g} of {self.max_score:g}"
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         unchecked = {"schema": SCHEMA, "passed": False, "claims": [], "diagnoses": []}
-        return (self.report.to_dict() if self.report is not None else unchecked) | {
+        return {
+            **(self.report.to_dict() if self.report is not None else unchecked),
             "score": self.score,
             "max_score": self.max_score,
             "marks": [asdict(mark) for mark in self.marks],
             "flags": {str(flag): text for flag, text in self.flags.items()},
         }
 
-    def to_html(self, title: str, student: str = "") -> str:
-        findings = page.fragment(self.report, styled=False) if self.report is not None else ""
-        context = {"title": title, "student": student, "findings": findings}
+    def to_html(self, student: str = "") -> str:
+        body = page.fragment(self.report, styled=False) if self.report is not None else ""
+        context = {"title": self.assignment.title, "student": student, "body": body}
         return html.render(__package__, "student.html", marked=self, **context)
 
     def __str__(self) -> str:
@@ -76,86 +81,83 @@ class Marker:
     assignment: Assignment
     seed: int
     place: Place = field(default_factory=Place)
-    certified: Mapping[Problem, Bracket] | None = None
+    brackets: dict[Problem, Bracket] | None = None
     progress: Progress | None = None
 
     def mark(self, files: Sequence[str]) -> Marked:
-        """The first of these files that holds a solver or, failing that, the exercises."""
-        assignment, errors = self.assignment, []
-        options = assignment.options(self.seed)
-        found: list[tuple[Report, Spread]] = []
         try:
-            for file in files:
-                try:
-                    found.append(self._by_any_name(file, options))
-                except OutOfTime:
-                    raise
-                except HingecheckError as error:
-                    errors.append(str(error))
-                    found += self._exercises_alone(file, options)
-                if found and scoring.has_solver(found[-1][0]):
-                    break
+            report, errors = self._best_of(files)
         except OutOfTime as error:
-            return Marked(assignment.max_score, flags={Flag.TOO_SLOW: str(error)})
-        report, spread = max(found, key=_promise, default=(None, Spread()))
+            return Marked(self.assignment, flags={Flag.TOO_SLOW: str(error)})
         flags = self._flags(report, files, errors)
         withheld = flags.keys() & {Flag.MISSING_MODULE, Flag.UNDECIDED}
-        marks = () if withheld else scoring.marks(assignment, report, spread)
-        return Marked(assignment.max_score, marks, flags, report)
+        stored = None if report is None else report.to_dict()
+        marks = () if withheld else scoring.marks(self.assignment, stored)
+        return Marked(self.assignment, marks, flags, report)
 
-    def _by_any_name(self, file: str, options: Options) -> tuple[Report, Spread]:
-        """Another name for the solver is no reason to fail it."""
-        name = self.assignment.solver.name
-        if name and source_file(file) == file:
+    def _best_of(self, files: Sequence[str]) -> tuple[Report | None, list[str]]:
+        """The first file that holds a solver or else the best at the exercises, and the errors."""
+        options, reports, errors = self.assignment.options(self.seed), [], list[str]()
+        for file in files:
             try:
-                return self._examine(f"{file}:{name}", options)
+                reports.append(self._by_any_name(file, options))
+            except OutOfTime:
+                raise
             except HingecheckError as error:
-                if f"has no {name}." not in str(error):
-                    raise
-        return self._examine(file, options)
+                errors.append(str(error))
+                reports += self._exercises_alone(file, options)
+            if reports and _has_solver(reports[-1]):
+                return reports[-1], errors
+        return max(reports, key=_passes, default=None), errors
 
-    def _exercises_alone(self, file: str, options: Options) -> list[tuple[Report, Spread]]:
+    def _by_any_name(self, file: str, options: Options) -> Report:
+        """Another name for the solver is no reason to fail it."""
+        if self.assignment.solver.name and source_file(file) == file:
+            with suppress(NoSuchName):
+                return self._check(f"{file}:{self.assignment.solver.name}", options)
+        return self._check(file, options)
+
+    def _exercises_alone(self, file: str, options: Options) -> list[Report]:
         """An unfinished solver does not cost the exercises beside it."""
-        claims = self.assignment.exercise_claims
-        try:
-            return [self._examine(file, replace(options, claims=claims))] if claims else []
-        except HingecheckError:
-            return []
+        if claims := self.assignment.exercise_claims:
+            with suppress(HingecheckError):
+                return [self._check(file, options.model_copy(update={"claims": claims}))]
+        return []
 
-    def _examine(self, solver: str, options: Options) -> tuple[Report, Spread]:
-        spreads = []
-        report = examine(
-            solver,
-            options,
-            place=self.place,
-            certified=self.certified,
-            progress=self.progress,
-            observer=lambda session, survey: spreads.append(Spread.of(session, survey)),
+    def _check(self, solver: str, options: Options) -> Report:
+        return pipeline.check(
+            solver, options, place=self.place, brackets=self.brackets, progress=self.progress
         )
-        return report, spreads[0]
 
     def _flags(
         self, report: Report | None, files: Sequence[str], errors: Sequence[str]
     ) -> dict[Flag, str]:
         flags, causes = {}, []
-        if report is None or (self.assignment.solver.points and not scoring.has_solver(report)):
+        if report is None or (self.assignment.solver.points and not _has_solver(report)):
             absent = "It holds no solver." if files else "It holds no .py or .ipynb file."
-            flags[Flag.UNLOADABLE] = errors[0] if errors else absent
+            flags[Flag.UNLOADABLE] = next(iter(errors), absent)
             causes = [*errors, *(report.notes if report is not None else ())]
         if report is not None:
             causes += [claim.failure.message for claim in report.failures if claim.failure]
-            if report.forbidden_calls:
-                flags[Flag.FORBIDDEN] = f"It calls {', '.join(report.forbidden_calls)}."
-            if len(files) > 1:
-                flags[Flag.CHOSEN_FILE] = f"Of {', '.join(files)}, {report.source} was checked."
-            if undecided := [c.id for c in report.claims if c.outcome is Outcome.INCONCLUSIVE]:
-                flags[Flag.UNDECIDED] = f"hingecheck could not decide {', '.join(undecided)}."
+            flags |= _remarks(report, files)
         if missing := re.search(r"No module named '([\w.]+)'", "\n".join(causes)):
             flags.pop(Flag.UNLOADABLE, None)
             flags[Flag.MISSING_MODULE] = f"It needs {missing[1]}, which is not installed here."
         return flags
 
 
-def _promise(found: tuple[Report, Spread]) -> tuple[bool, int]:
-    report = found[0]
-    return scoring.has_solver(report), sum(c.outcome is Outcome.PASSED for c in report.claims)
+def _remarks(report: Report, files: Sequence[str]) -> Iterator[tuple[Flag, str]]:
+    if report.forbidden_calls:
+        yield Flag.FORBIDDEN, f"It calls {', '.join(report.forbidden_calls)}."
+    if len(files) > 1:
+        yield Flag.CHOSEN_FILE, f"Of {', '.join(files)}, {report.source} was checked."
+    if undecided := [claim.id for claim in report.claims if claim.outcome is Outcome.INCONCLUSIVE]:
+        yield Flag.UNDECIDED, f"hingecheck could not decide {', '.join(undecided)}."
+
+
+def _has_solver(report: Report) -> bool:
+    return any(claim.id == OPTIMAL for claim in report.claims)
+
+
+def _passes(report: Report) -> int:
+    return sum(claim.outcome is Outcome.PASSED for claim in report.claims)

@@ -3,17 +3,17 @@
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
 from hingecheck.checking.approximate import MEDIAN, NINETIETH
+from hingecheck.claims import catalogue
 from hingecheck.errors import HingecheckError
 from hingecheck.files import write
 from hingecheck.grading import assignment
 from hingecheck.grading.assignment import PRIVATE_FILE, PUBLIC_FILE, Assignment
-from hingecheck.solvers.worker.exercises import EXERCISES
-from hingecheck.verdict.formulation import STANDARD, Formulation
+from hingecheck.solvers.setup import Convention
+from hingecheck.verdict.formulation import STANDARD
 
 _SVM_LIBRARIES = [
     "sklearn.svm",
@@ -23,7 +23,7 @@ _SVM_LIBRARIES = [
     "hingecheck.reference",
 ]
 _OPTIMISERS = ["cvxpy", "cvxopt", "qpsolvers", "quadprog", "scipy.optimize"]
-PRESETS: dict[str, dict[str, Any]] = {
+PRESETS: dict[str, dict[str, object]] = {
     "qp": {
         "title": "A soft-margin SVM as a quadratic program",
         "accuracy": "standard",
@@ -47,17 +47,6 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 
-# For each exercise: the name that the starter gives its function, and what it returns.
-_TASKS = {
-    "hinge": ("hinge", "max(0, 1 − t), for each entry of t"),
-    "zero-one": ("zero_one", "1 for each entry of t that is negative, and 0 for a positive one"),
-    "objective": ("objective", "½‖w‖² + C·Σ max(0, 1 − y(w·x + b))"),
-    "subgradient": ("subgradient", "(g_w, g_b), any subgradient of the objective at (w, b)"),
-    "loo-bound": ("loo_bound", "the bound that the support vectors put on the leave-one-out error"),
-    "zero-one-minimum": ("best_zero_one", "a (w, b) in the plane that misclassifies fewest rows"),
-    "squared-fit": ("squared_fit", "a (w, b) that minimises Σ (1 − y(w·x + b))²"),
-}
-
 
 def write_assignment(folder: Path, preset: str | None) -> Iterator[tuple[Path, str]]:
     """Write the files that are missing, to match the assignment file, and say what each is."""
@@ -67,7 +56,7 @@ def write_assignment(folder: Path, preset: str | None) -> Iterator[tuple[Path, s
     if preset and (folder / PUBLIC_FILE).exists() and assignment.read(folder).preset != name:
         raise HingecheckError(f"{folder} already holds an assignment with another preset.")
 
-    def written(file: str, template: str, remark: str, **context: Any) -> tuple[Path, str]:
+    def written(file: str, template: str, remark: str, **context: object) -> tuple[Path, str]:
         if (folder / file).exists():
             return folder / file, "was there already, and is unchanged"
         write(folder / file, render_text(template, **context))
@@ -83,7 +72,7 @@ def write_assignment(folder: Path, preset: str | None) -> Iterator[tuple[Path, s
     yield written(PRIVATE_FILE, "private.toml.j2", remark, seed=secrets.randbits(52))
 
 
-def render_text(template: str, **context: Any) -> str:
+def render_text(template: str, **context: object) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         undefined=jinja2.StrictUndefined,
@@ -93,29 +82,24 @@ def render_text(template: str, **context: Any) -> str:
     return environment.get_template(template).render(context)
 
 
-def _call(function: str, *arguments: str) -> str:
-    return f"{function}({', '.join(arguments)})"
-
-
-def _context(terms: Assignment) -> dict[str, Any]:
-    solver = terms.solver
-    form = Formulation(solver.loss, solver.bias)
+def _context(terms: Assignment) -> dict[str, object]:
+    solver, form, exercises = terms.solver, terms.solver.form, catalogue.claims().exercises
     tasks = [
         {
-            "call": _call(exercise.function or _TASKS[name][0], *EXERCISES[name].arguments),
-            "returns": _TASKS[name][1],
+            "call": exercises[name].call(exercise.function),
+            "returns": exercises[name].returns,
             "points": exercise.points,
         }
         for name, exercise in terms.exercises.items()
     ]
     cost = solver.cost_name or ("lam" if solver.objective.takes_lambda else "C")
-    answer = {"b-first": "(b, w)", "b-last": "w, with b as its last entry"}
+    answer = {Convention.B_FIRST: "(b, w)", Convention.B_LAST: "w, with b as its last entry"}
     returns = next((answer[word] for word in solver.conventions if word in answer), "(w, b)")
     return {
         "terms": terms,
         "solver": solver,
         "form": form,
-        "call": _call(solver.name or "fit", "X", "y", cost, *solver.params),
+        "call": f"{solver.name or 'fit'}({', '.join(['X', 'y', cost, *solver.params])})",
         "cost": cost,
         "returns": returns,
         "tasks": tasks,

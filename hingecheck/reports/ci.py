@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from hingecheck.errors import HingecheckError
 from hingecheck.reports import terminal
-from hingecheck.reports.findings import ClaimResult, Findings, Outcome
+from hingecheck.reports.report import ClaimResult, Outcome, Report
 from hingecheck.reports.wording import harmless
 
 _MOST_ANNOTATIONS = 10  # of one level; GitHub drops the rest
@@ -24,7 +24,7 @@ _JUNIT_TAGS = {
 }
 
 
-def junit(report: Findings) -> str:
+def junit(report: Report) -> str:
     """One test case for each claim, in the dialect that pytest writes."""
     root = Element("testsuites", name="hingecheck")
     suite = SubElement(root, "testsuite", name=harmless(report.solver))
@@ -49,7 +49,7 @@ def junit(report: Findings) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{document}\n'
 
 
-def publish(report: Findings) -> None:
+def publish(report: Report) -> None:
     """Print the annotations and, inside GitHub Actions, add to the step's summary."""
     for line in annotations(report):
         print(line)
@@ -61,7 +61,7 @@ def publish(report: Findings) -> None:
             raise HingecheckError(f"Cannot write {file}: {error.strerror}.") from None
 
 
-def annotations(report: Findings) -> Iterator[str]:
+def annotations(report: Report) -> Iterator[str]:
     undecided = [claim for claim in report.claims if claim.outcome is Outcome.INCONCLUSIVE]
     errors = [(claim.id, _detail(claim, report)) for claim in [*report.failures, *undecided]]
     if _checked_nothing(report):
@@ -74,7 +74,7 @@ def annotations(report: Findings) -> Iterator[str]:
             yield f"::{level} {place}title={title}::{_escaped(text)}"
 
 
-def summary(report: Findings) -> str:
+def summary(report: Report) -> str:
     """Users' text goes only inside blocks of HTML, where Markdown is not read."""
 
     def text(words: str) -> str:
@@ -92,12 +92,12 @@ def summary(report: Findings) -> str:
     return "".join(f"{block}\n\n" for block in blocks)
 
 
-def _remarks(report: Findings) -> list[str]:
+def _remarks(report: Report) -> list[str]:
     judged = f"Judged on {report.formulation}, accuracy {report.accuracy}, seed {report.seed}."
     return [*map(str, report.certificates), f"{report.summary}. {judged}", *report.notes]
 
 
-def _checked_nothing(report: Findings) -> bool:
+def _checked_nothing(report: Report) -> bool:
     return report.exit_code == 2 and all(c.outcome != Outcome.INCONCLUSIVE for c in report.claims)
 
 
@@ -107,7 +107,7 @@ def _headline(claim: ClaimResult) -> str:
     return f"{claim.outcome}: {claim.reason}"
 
 
-def _detail(claim: ClaimResult, report: Findings) -> str:
+def _detail(claim: ClaimResult, report: Report) -> str:
     if claim.outcome is not Outcome.FAILED:
         return _headline(claim)
     root = report if claim is report.failures[0] else None

@@ -2,26 +2,40 @@
 
 import math
 from dataclasses import asdict
-from typing import Any
+from typing import Required, TypedDict, cast
 
 from hingecheck.problems.records import plain, to_record
-from hingecheck.reports.findings import SHOWN_ENTRIES, ClaimResult, Failure, Findings
+from hingecheck.reports.report import SHOWN_ENTRIES, ClaimResult, Failure, Report
 from hingecheck.verdict.problem import Answer
 
 SCHEMA = 1
 
 
-def as_dict(report: Findings) -> dict[str, Any]:
-    certificates = [
-        {
-            "accepted": certificate.accepted,
-            "objective": certificate.objective,
-            "optimum": list(certificate.optimum),
-            "gap": list(certificate.gap),
-            "tolerance": certificate.tolerance,
-        }
-        for certificate in report.certificates
-    ]
+class StoredClaim(TypedDict, total=False):
+    id: Required[str]
+    outcome: Required[str]
+    exercise: str
+    reason: str
+    message: str
+
+
+class StoredSpread(TypedDict):
+    tried: int
+    unanswered: int
+    rate: float
+    extent: str
+
+
+class Stored(TypedDict):
+    """The keys that marks are made from. docs/reference.md has them all."""
+
+    claims: list[StoredClaim]
+    spread: StoredSpread
+    forbidden_calls: list[str]
+
+
+def stored(report: Report) -> Stored:
+    kept = ("accepted", "objective", "optimum", "gap", "tolerance")
     document = {
         "schema": SCHEMA,
         "passed": report.passed,
@@ -34,19 +48,22 @@ def as_dict(report: Findings) -> dict[str, Any]:
         "claims": [_claim(claim) for claim in report.claims],
         "diagnoses": [asdict(diagnosis) for diagnosis in report.diagnoses],
         "tally": asdict(report.tally),
-        "notes": list(report.notes),
-        "certificates": certificates,
+        "spread": asdict(report.spread),
+        "notes": report.notes,
+        "forbidden_calls": report.forbidden_calls,
+        "certificates": [{key: getattr(c, key) for key in kept} for c in report.certificates],
     }
-    return dict(_strict(document))
+    return cast(Stored, _strict(document))
 
 
-def _claim(claim: ClaimResult) -> dict[str, Any]:
+def _claim(claim: ClaimResult) -> dict[str, object]:
     record = {"id": claim.id, "outcome": str(claim.outcome), "checked": claim.checked}
-    reason = {"reason": claim.reason} if claim.reason else {}
-    return record | reason | (_failure(claim.failure) if claim.failure else {})
+    more = {"exercise": claim.exercise, "reason": claim.reason}
+    record |= {key: value for key, value in more.items() if value}
+    return record | (_failure(claim.failure) if claim.failure else {})
 
 
-def _failure(failure: Failure) -> dict[str, Any]:
+def _failure(failure: Failure) -> dict[str, object]:
     problem = failure.problem
     described = {"rows": problem.n, "columns": problem.d, "C": problem.C}
     fields = {
@@ -65,21 +82,21 @@ def _failure(failure: Failure) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value not in (None, "", [])}
 
 
-def _answer(answer: Answer, failure: Failure) -> dict[str, Any]:
+def _answer(answer: Answer, failure: Failure) -> dict[str, object]:
     kernel = failure.problem.kernel
-    record = {} if kernel else {"w": plain(answer.w)}
+    record: dict[str, object] = {} if kernel else {"w": plain(answer.w)}
     record["b"] = plain(answer.b)
     if answer.alpha is not None and (kernel or failure.problem.n <= SHOWN_ENTRIES):
         record["alpha"] = plain(answer.alpha)
     return record
 
 
-def _strict(value: Any) -> Any:
+def _strict(value: object) -> object:
     """JSON has no NaN or infinity, so they are written as the text that float() reads."""
     match value:
         case dict():
             return {key: _strict(item) for key, item in value.items()}
-        case list():
+        case list() | tuple():
             return [_strict(item) for item in value]
         case float() if not math.isfinite(value):
             return str(value)

@@ -3,7 +3,7 @@
 import base64
 import io
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import jinja2
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-def render(package: str, template: str, **context: Any) -> str:
+def render(package: str, template: str, **context: object) -> str:
     """A template from the package's `templates` folder. It may extend `base.html`."""
     return _environment(package).get_template(template).render(context)
 

@@ -1,12 +1,11 @@
 """A report as HTML."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from hingecheck.reference.losses import hinge
 from hingecheck.reference.primal import margins
 from hingecheck.reports import html
-from hingecheck.reports.findings import Failure, Findings
+from hingecheck.reports.report import Failure, Report
 from hingecheck.reports.wording import answer_rows, number, problem_lines
 from hingecheck.verdict.problem import Answer, Problem
 
@@ -14,17 +13,17 @@ _MOST_ROWS = 40
 _ON_THE_MARGIN = 1e-3  # for the table's wording; no verdict rests on it
 
 
-def whole(report: Findings) -> str:
+def whole(report: Report) -> str:
     return html.render(__package__, "report.html", **_context(report))
 
 
-def fragment(report: Findings, styled: bool = True) -> str:
+def fragment(report: Report, styled: bool = True) -> str:
     """For a notebook or, without the style sheet, for the body of another page."""
-    template = "notebook.html" if styled else "findings.html"
+    template = "notebook.html" if styled else "body.html"
     return html.render(__package__, template, **_context(report))
 
 
-def _context(report: Findings) -> dict[str, Any]:
+def _context(report: Report) -> dict[str, object]:
     return {
         "report": report,
         "problem_lines": problem_lines,
@@ -59,9 +58,7 @@ def _point_rows(failure: Failure) -> Iterator[list[str]]:
 
 def _cells(problem: Problem, answer: Answer) -> Iterator[list[str]]:
     """For each row: m, ξ, α, and what the KKT conditions make of m."""
-    inside = "inside: α = 2Cξ" if problem.form.squared else "inside: α = C"
-    on = "on: α = 0" if problem.form.squared else "on: 0 ≤ α ≤ C"
     for row, m in enumerate(margins(problem.features, problem.y, answer.w, answer.b)):
-        category = on if abs(m - 1) <= _ON_THE_MARGIN else inside if m < 1 else "beyond: α = 0"
+        category = problem.form.kkt_case(m, _ON_THE_MARGIN)
         alpha = "–" if answer.alpha is None else number(round(answer.alpha[row], 8), 4)
         yield [number(round(m, 8), 4), number(hinge(round(m, 8)), 4), alpha, category]

@@ -1,15 +1,153 @@
-"""The result of checking one solver, able to show itself."""
+"""A report, and the records that it is made of. The modules that show it load when used."""
 
-from typing import Any
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from hingecheck.reports import data, terminal
-from hingecheck.reports.findings import Findings
+from hingecheck.verdict.certificate import Certificate
+from hingecheck.verdict.problem import Answer, Problem
+
+if TYPE_CHECKING:
+    from hingecheck.reports.data import Stored
+
+SHOWN_ENTRIES = 2000  # a user's data set is described and not printed
 
 
-class Report(Findings):
-    def to_dict(self) -> dict[str, Any]:
+class Outcome(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    BLOCKED = "blocked"
+    INCONCLUSIVE = "inconclusive"
+    KNOWN = "known"
+
+
+@dataclass(frozen=True)
+class Failure:
+    problem: Problem
+    symptom: str
+    message: str
+    answer: Answer | None = None
+    objective: float | None = None
+    better: Answer | None = None  # given when it refutes the answer
+    better_objective: float | None = None
+    optimum: Answer | None = None  # for the plot
+    traceback: str = ""
+    output: str = ""
+    warnings: tuple[str, ...] = ()
+    snippet: str = ""
+    is_exercise: bool = False  # then the message holds the whole call
+
+    @property
+    def is_small(self) -> bool:
+        problems = (self.problem, *self.problem.delivery.earlier)
+        return sum(problem.X.size for problem in problems) <= SHOWN_ENTRIES and len(problems) < 5
+
+
+@dataclass(frozen=True)
+class ClaimResult:
+    id: str
+    statement: str
+    outcome: Outcome
+    reason: str = ""  # for every outcome but passed and failed
+    checked: int = 0  # on how many problems
+    failure: Failure | None = None
+    exercise: str = ""  # its name, if the claim is about one
+    mended: tuple[str, ...] = ()  # a notice for each of its known failures that passes now
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    id: str
+    text: str
+    hint: str = ""
+    claim: str = ""  # where to read more
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How widespread the failures are, in the problems tried and in the non-degenerate ones."""
+
+    tried: int = 0
+    failed: int = 0
+    ordinary_tried: int = 0
+    ordinary_failed: int = 0
+    only_when: str = ""
+
+    def __str__(self) -> str:
+        confined = f", and only when {self.only_when}" if self.only_when else ""
+        return f"It fails on {self.failed} of the {self.tried} problems tried{confined}."
+
+
+@dataclass(frozen=True)
+class Spread:
+    """On how many of the pool's problems (w, b) is wrong or missing. Marks are made from it."""
+
+    tried: int = 0
+    unanswered: int = 0
+    rate: float = 0.0  # in the kind of ordinary problem on which it does worse
+    extent: str = ""  # that rate, in words
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    solver: str
+    reading: str  # how the solver was called, and where its answers were found
+    formulation: str
+    accuracy: str
+    seed: int | str  # a private one is withheld
+    solver_calls: int
+    claims: tuple[ClaimResult, ...]
+    diagnoses: tuple[Diagnosis, ...] = ()
+    notes: tuple[str, ...] = ()
+    tally: Tally = field(default_factory=Tally)
+    spread: Spread = field(default_factory=Spread)
+    certificates: tuple[Certificate, ...] = ()  # of the user's own problems
+    forbidden_calls: tuple[str, ...] = ()  # modules that it used although they were forbidden
+    source: str = ""  # the solver's file, if it has one
+
+    @property
+    def failures(self) -> list[ClaimResult]:
+        """The failed claims, root cause first."""
+        return [claim for claim in self.claims if claim.outcome is Outcome.FAILED]
+
+    @property
+    def exit_code(self) -> int:
+        """0 passed, 1 failed, 2 could not decide or checked nothing."""
+        outcomes = {claim.outcome for claim in self.claims}
+        if Outcome.FAILED in outcomes:
+            return 1
+        checked = outcomes & {Outcome.PASSED, Outcome.KNOWN}
+        return 0 if checked and Outcome.INCONCLUSIVE not in outcomes else 2
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+    @property
+    def verdict(self) -> str:
+        return ("PASSED", "FAILED", "UNDECIDED")[self.exit_code]
+
+    @property
+    def summary(self) -> str:
+        outcomes = [claim.outcome for claim in self.claims]
+        counts = [
+            f"{outcomes.count(outcome)} {outcome}" for outcome in Outcome if outcome in outcomes
+        ]
+        calls = "call" if self.solver_calls == 1 else "calls"
+        return f"{', '.join(counts) or 'no claims'}; {self.solver_calls} solver {calls}"
+
+    def __getitem__(self, claim_id: str) -> ClaimResult:
+        return {claim.id: claim for claim in self.claims}[claim_id]
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_dict(self) -> "Stored":
         """What `check --json` writes."""
-        return data.as_dict(self)
+        from hingecheck.reports import data
+
+        return data.stored(self)
 
     def to_html(self) -> str:
         """What `check --html` writes: one self-contained page."""
@@ -18,7 +156,9 @@ class Report(Findings):
         return page.whole(self)
 
     def __repr__(self) -> str:
-        return terminal.report(self).plain
+        from hingecheck.reports import terminal
+
+        return terminal.whole(self).plain
 
     def _repr_html_(self) -> str:
         from hingecheck.reports import page

@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from rich.text import Text
 
-from hingecheck.reports.findings import ClaimResult, Diagnosis, Findings, Outcome
+from hingecheck.reports.report import ClaimResult, Outcome, Report
 from hingecheck.reports.wording import answer_rows, harmless, problem_lines
 
 WIDTH = 100
@@ -21,35 +21,35 @@ _STYLES = {
 }
 
 
-def report(findings: Findings) -> Text:
+def whole(report: Report) -> Text:
     text = Text()
-    style = ("bold green", "bold red", "bold yellow")[findings.exit_code]
-    text.append(findings.verdict, style).append(f"  {harmless(findings.solver)}\n", "bold")
-    for certificate in findings.certificates:
+    style = ("bold green", "bold red", "bold yellow")[report.exit_code]
+    text.append(report.verdict, style).append(f"  {harmless(report.solver)}\n", "bold")
+    for certificate in report.certificates:
         text.append(_paragraph(str(certificate)))
-    for position, claim in enumerate(findings.failures):
-        text.append("\n").append_text(failure(claim, findings if not position else None))
+    for position, claim in enumerate(report.failures):
+        text.append("\n").append_text(failure(claim, report if not position else None))
     text.append("\n")
-    for (outcome, reason), ids in _grouped(findings.claims).items():
+    for (outcome, reason), ids in _grouped(report.claims).items():
         consequences = outcome is Outcome.BLOCKED and len(ids) > 3
         listed = f"{len(ids)} claims" if consequences else ", ".join(ids)
         listed += f": {reason}" if reason else ""
         text.append(f"{outcome:<13}", _STYLES[outcome]).append(_paragraph(listed, 13).lstrip())
     text.append("\n")
     facts = [
-        ("read as", findings.reading),
+        ("read as", report.reading),
         (
             "judged on",
-            f"{findings.formulation}, accuracy {findings.accuracy}, seed {findings.seed}",
+            f"{report.formulation}, accuracy {report.accuracy}, seed {report.seed}",
         ),
-        *(("note", note) for note in findings.notes),
+        *(("note", note) for note in report.notes),
     ]
     for name, fact in facts:
         text.append(f"{name:<13}", "dim").append(_paragraph(fact, 13).lstrip())
-    return text.append(f"{findings.verdict}: {findings.summary}", style)
+    return text.append(f"{report.verdict}: {report.summary}", style)
 
 
-def failure(claim: ClaimResult, explained_by: Findings | None = None) -> Text:
+def failure(claim: ClaimResult, explained_by: Report | None = None) -> Text:
     """One failed claim and, for the root cause, what the whole run says about it."""
     assert claim.failure
     found = claim.failure
@@ -68,19 +68,21 @@ def failure(claim: ClaimResult, explained_by: Findings | None = None) -> Text:
         last = "\n".join(found.output.splitlines()[-12:])
         text.append("\n  It printed:\n", "dim").append(_block(last, "    | "))
     if explained_by is not None:
-        if explained_by.tally.failed and explained_by.tally.tried > 1:
-            text.append("\n").append(_paragraph(str(explained_by.tally)))
-        for diagnosis in explained_by.diagnoses:
-            text.append("\n").append_text(_diagnosis(diagnosis))
+        text.append_text(_explanation(explained_by))
     if found.snippet:
         text.append("\n  To reproduce:\n", "dim").append(_block(found.snippet, "    "))
     return text
 
 
-def _diagnosis(diagnosis: Diagnosis) -> Text:
-    text = Text().append(f"  Diagnosis: {diagnosis.id}\n", "bold cyan")
-    text.append(_paragraph(diagnosis.text, 4)).append(_paragraph(diagnosis.hint, 4))
-    return text.append(f"    See: hingecheck explain {diagnosis.claim}\n", "dim")
+def _explanation(report: Report) -> Text:
+    text = Text()
+    if report.tally.failed and report.tally.tried > 1:
+        text.append("\n").append(_paragraph(str(report.tally)))
+    for diagnosis in report.diagnoses:
+        text.append("\n").append(f"  Diagnosis: {diagnosis.id}\n", "bold cyan")
+        text.append(_paragraph(diagnosis.text, 4)).append(_paragraph(diagnosis.hint, 4))
+        text.append(f"    See: hingecheck explain {diagnosis.claim}\n", "dim")
+    return text
 
 
 def _grouped(claims: Sequence[ClaimResult]) -> dict[tuple[Outcome, str], list[str]]:

@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hingecheck.problems.records import plain, to_record
-from hingecheck.reports.findings import Failure
+from hingecheck.reports.report import Failure
 from hingecheck.verdict.problem import Answer, Problem
 
 _LONGEST_VECTOR = 30
@@ -21,11 +21,11 @@ def harmless(text: object) -> str:
     )
 
 
-def number(value: Any, digits: int = 6) -> str:
+def number(value: ArrayLike | None, digits: int = 6) -> str:
     """A number or a vector. Rounding noise beside larger entries shows as 0."""
-    if not np.ndim(value):
-        return f"{float(value) + 0.0:.{digits}g}"
     values = np.asarray(value, dtype=float)
+    if not values.ndim:
+        return f"{float(values) + 0.0:.{digits}g}"
     noise = 1e-11 * np.abs(values[np.isfinite(values)]).max(initial=0)
     shown = [number(0 if abs(v) < noise else v, digits) for v in values[:_LONGEST_VECTOR]]
     return f"[{', '.join(shown)}{', …' if len(values) > _LONGEST_VECTOR else ''}]"

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
 import numpy as np
 
 from hingecheck.reference import Array
 from hingecheck.solvers.setup import Objective
-from hingecheck.verdict.formulation import Bias, KernelName
+from hingecheck.solvers.symptom import Symptom
+from hingecheck.verdict.formulation import KernelName
 from hingecheck.verdict.problem import Answer, Layout, Problem
 
 VERSION = 1
@@ -19,7 +19,7 @@ SCORES = ("scores", "row_scores", "predictions", "row_predictions")
 class Fault:
     """Why there is no answer."""
 
-    symptom: str  # timeout, memory, exit, garbage, shape, unreadable, unsupported or an exception
+    symptom: str  # a Symptom, or the name of an exception
     message: str
     traceback: str = ""
 
@@ -31,48 +31,55 @@ class Reply:
     output: str = ""
     warnings: tuple[str, ...] = ()
     changed: tuple[str, ...] = ()  # the inputs that the solver wrote to
-    extras: Mapping[str, Any] = field(default_factory=dict)
+    extras: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def symptom(self) -> str:
+        return self.fault.symptom if self.fault else ""
+
+    @property
+    def usable(self) -> Answer | None:
+        """The answer, if it is finite."""
+        return self.answer if self.answer and self.answer.finite else None
 
 
 class Malformed(Exception):
     pass
 
 
-def request(problem: Problem, objective: Objective) -> dict[str, Any]:
+def request(problem: Problem, objective: Objective) -> dict[str, object]:
     """The request, its arrays still arrays."""
-    kernel, delivery = problem.kernel, problem.delivery
-    precomputed = kernel is not None and kernel.name is KernelName.PRECOMPUTED
+    X, kernel, delivery = problem.X, problem.kernel and asdict(problem.kernel), problem.delivery
+    if problem.kernel and problem.kernel.name is KernelName.PRECOMPUTED:
+        X, kernel = problem.kernel.gram(X, X), {"name": problem.kernel.name}
     optional = {
         "weights": problem.weights,
-        "kernel": kernel and ({"name": kernel.name} if precomputed else asdict(kernel)),
+        "kernel": kernel,
         "layout": None if delivery.layout is Layout.PLAIN else delivery.layout,
         "labels": delivery.labels,
         "refit": delivery.refit or None,
         "scores": delivery.scores or None,
     }
-    return {
-        "X": kernel.gram(problem.X, problem.X) if kernel and precomputed else problem.X,
-        "y": problem.y,
-        "C": objective.argument(problem.C, problem.n),
-        "seed": problem.seed,
-    } | {key: value for key, value in optional.items() if value is not None}
+    C = objective.argument(problem.C, problem.n)
+    given = {key: value for key, value in optional.items() if value is not None}
+    return {"X": X, "y": problem.y, "C": C, "seed": problem.seed, **given}
 
 
 def reply(
-    message: Mapping[str, Any], output: str, problem: Problem | None, objective: Objective
+    message: Mapping[str, object], output: str, problem: Problem | None, objective: Objective
 ) -> Reply:
     """A message as a reply to the problem or, without one, to an exercise."""
     answer, fault = None, None
     if "error" in message:
-        symptom = str(message.get("symptom", "error"))
+        symptom = str(message.get("symptom", Symptom.ERROR))
         fault = Fault(symptom, str(message["error"]), str(message.get("traceback", "")))
     elif "unsupported" in message:
-        fault = Fault("unsupported", str(message["unsupported"]))
+        fault = Fault(Symptom.UNSUPPORTED, str(message["unsupported"]))
     elif problem:
         try:
             answer = _answer(message, problem, objective)
         except Malformed as error:
-            fault = Fault("shape", str(error))
+            fault = Fault(Symptom.SHAPE, str(error))
     extras = {key: message[key] for key in (*SCORES, "value", "settings") if key in message}
     warnings, changed = texts(message.get("warnings")), texts(message.get("changed"))
     return Reply(answer, fault, output, warnings, changed, extras)
@@ -94,7 +101,7 @@ def vector(value: object, name: str, size: int, each: str = "") -> Array:
     return array.ravel()
 
 
-def _answer(message: Mapping[str, Any], problem: Problem, objective: Objective) -> Answer:
+def _answer(message: Mapping[str, object], problem: Problem, objective: Objective) -> Answer:
     alpha, w = message.get("alpha"), None if problem.kernel else message.get("w")
     if w is not None:
         w = vector(w, "w", problem.d, "column of X")
@@ -102,7 +109,7 @@ def _answer(message: Mapping[str, Any], problem: Problem, objective: Objective) 
             alpha = None  # with λ, the scale of α depends on how the dual was written
     if alpha is not None:
         alpha = vector(alpha, "α", problem.n, "row of X")
-    if "b" not in message and problem.form.bias is not Bias.NONE:
+    if "b" not in message and problem.form.has_b:
         raise Malformed("The answer has no b.")
     b = float(vector(message.get("b", 0), "b", 1)[0])
     if w is not None:

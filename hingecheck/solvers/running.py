@@ -3,19 +3,20 @@
 import base64
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from hingecheck.errors import HingecheckError, OutOfTime
+from hingecheck.errors import HingecheckError, NoSuchName, OutOfTime
 from hingecheck.solvers import protocol
 from hingecheck.solvers.child import Child, Lost
 from hingecheck.solvers.protocol import Fault, Reply
-from hingecheck.solvers.setup import Setup
+from hingecheck.solvers.setup import Experiment, Feature, Setup
 from hingecheck.solvers.target import Command, Place, locate, pickled
+from hingecheck.solvers.worker.values import Message
 from hingecheck.verdict.problem import Problem
 
 START_SECONDS = 60.0  # for the interpreter, and for each import
@@ -30,25 +31,45 @@ class Limits:
     total_seconds: float | None = None
 
 
+class OwnKernel(NamedTuple):
+    """A solver's own kernel settings."""
+
+    kernel: str = "linear"
+    gamma: float | str | None = None
+    degree: int = 3
+    coef0: float = 0.0
+    trusted: bool = False  # whether they mean what ours do
+
+
 @dataclass(frozen=True)
 class Profile:
     """What the child says of the solver when it starts."""
 
     has_solver: bool = True
     reading: str = "a command that speaks the JSON-lines protocol"
-    features: frozenset[str] = frozenset({"cost", "gamma"})
-    kernel: Mapping[str, Any] = field(default_factory=dict)  # its own kernel settings
+    features: frozenset[str] = frozenset({Feature.COST, Feature.GAMMA})
+    kernel: OwnKernel = field(default_factory=OwnKernel)
     exercises: Mapping[str, str] = field(default_factory=dict)  # the function found for each
     notes: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class Account:
+    """What the report says of how the solver ran."""
+
+    reading: str = ""
+    notes: tuple[str, ...] = ()
+    calls: int = 0
+    forbidden_calls: tuple[str, ...] = ()
+
+
 class Running:
     def __init__(self, solver: object, setup: Setup, limits: Limits, place: Place) -> None:
-        self.limits, self.place, self.profile = limits, place, Profile()
+        self.limits, self._place, self.profile = limits, place, Profile()
         self.calls = 0
         self.history: list[Problem] = []  # what the present process has solved
-        self.answered_as = ""  # where the answers were found
-        self.forbidden_calls: set[str] = set()
+        self._answered_as = ""  # where the answers were found
+        self._forbidden_calls: set[str] = set()
         self._child: Child | None = None
         self._spent = 0.0
         self._command = solver.words if isinstance(solver, Command) else None
@@ -67,6 +88,12 @@ class Running:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
+    @property
+    def account(self) -> Account:
+        reading = "; ".join(filter(None, [self.profile.reading, self._answered_as]))
+        forbidden = tuple(sorted(self._forbidden_calls))
+        return Account(reading, self.profile.notes, self.calls, forbidden)
+
     def stop(self) -> None:
         """End the process. The next call gets a fresh one."""
         if self._child:
@@ -74,24 +101,36 @@ class Running:
             self._child.close()
         self._child, self.history = None, []
 
-    def fit(self, problem: Problem, seconds: float | None = None, **more: Any) -> Reply:
+    def fit(
+        self,
+        problem: Problem,
+        seconds: float,
+        experiment: Experiment | None = None,
+        meanwhile: Callable[[], object] | None = None,
+    ) -> Reply:
+        """`meanwhile` is the judge's own work, to be done while the solver does its."""
         for earlier in problem.delivery.earlier:
             if (reply := self.fit(earlier, seconds)).fault:
                 return reply
         self.calls += 1
-        request = protocol.request(problem, self._setup.objective) | more
-        if self._command or request["X"].size <= _MOST_INLINE_ENTRIES:
-            return self._ask(request, seconds, problem)
+        request = protocol.request(problem, self._setup.objective)
+        request |= {"experiment": experiment} if experiment else {}
+        if self._command or (X := np.asarray(request["X"])).size <= _MOST_INLINE_ENTRIES:
+            return self._ask(request, seconds, problem, meanwhile)
         with tempfile.TemporaryDirectory() as folder:
             file = Path(folder, "X.npy")
-            np.save(file, request["X"])
+            np.save(file, X)
             return self._ask(request | {"X": str(file)}, seconds, problem)
 
-    def exercise(self, name: str, arguments: Mapping[str, Any], seconds: float | None) -> Reply:
+    def exercise(self, name: str, arguments: Mapping[str, object], seconds: float) -> Reply:
         return self._ask({"exercise": name, "seed": 0, **arguments}, seconds, None)
 
     def _ask(
-        self, request: dict[str, Any], seconds: float | None, problem: Problem | None
+        self,
+        request: Mapping[str, object],
+        seconds: float,
+        problem: Problem | None,
+        meanwhile: Callable[[], object] | None = None,
     ) -> Reply:
         child = self._started()
         self._require_time_left(child)
@@ -101,7 +140,8 @@ class Running:
             {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in request.items()},
             reply_numbers=5 * problem.n + problem.d if problem else 0,
         )
-        seconds = seconds or self.limits.seconds
+        if meanwhile:
+            meanwhile()
         try:
             message = child.receive(seconds)
             if self._command and "protocol" in message:  # a command's greeting is optional
@@ -111,8 +151,8 @@ class Running:
             reply = Reply(fault=Fault(lost.symptom, str(lost)), output=child.output())
             self.stop()
             return reply
-        self.answered_as = str(message.get("read", self.answered_as))
-        self.forbidden_calls.update(protocol.texts(message.get("forbidden")))
+        self._answered_as = str(message.get("read", self._answered_as))
+        self._forbidden_calls.update(protocol.texts(message.get("forbidden")))
         return protocol.reply(message, child.output(), problem, self._setup.objective)
 
     def _require_time_left(self, child: Child) -> None:
@@ -123,8 +163,8 @@ class Running:
     def _started(self) -> Child:
         while not self._child:
             worker = [sys.executable, "-P", "-m", "hingecheck.solvers.worker"]
-            argv = [*self.place.wrapper, *(self._command or worker)]
-            self._child = Child(argv, self.limits.megabytes, self.place.cwd, self.place.env)
+            argv = [*self._place.wrapper, *(self._command or worker)]
+            self._child = Child(argv, self.limits.megabytes, self._place.cwd, self._place.env)
             if not self._command:
                 self._load(self._child)
         return self._child
@@ -132,14 +172,15 @@ class Running:
     def _load(self, child: Child) -> None:
         """Follow the worker through the file. If a statement sticks, start again without it."""
         child.send({"setup": base64.b64encode(pickled(self._setup)).decode()})
-        message: dict[str, Any] = {}
+        message: Message = {}
         try:
             while "protocol" not in message:
                 self._require_time_left(child)
                 importing = message.get("importing", True)
                 message = child.receive(START_SECONDS if importing else self.limits.seconds)
                 if "error" in message:
-                    raise HingecheckError(str(message["error"]))
+                    kind = NoSuchName if message.get("no_such_name") else HingecheckError
+                    raise kind(str(message["error"]))
         except Lost as lost:
             stuck = self._setup.passed_over
             if "line" not in message or len(stuck) >= _MOST_STUCK_STATEMENTS:
@@ -155,7 +196,7 @@ class Running:
             self._setup = replace(self._setup, name=str(chosen))
             self.stop()
 
-    def _greet(self, message: Mapping[str, Any]) -> None:
+    def _greet(self, message: Message) -> None:
         if message["protocol"] != protocol.VERSION:
             raise HingecheckError(
                 f"The command speaks protocol {message['protocol']!r}, not {protocol.VERSION}."
@@ -168,7 +209,7 @@ class Running:
             bool(message["has_solver"]),
             str(message["reading"]),
             features,
-            dict(message["kernel"]),
+            OwnKernel(**message["kernel"]),
             dict(message["exercises"]),
             protocol.texts(message["notes"]),
         )

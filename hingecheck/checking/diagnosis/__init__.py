@@ -3,45 +3,55 @@
 A cause is named only when it explains every probe. No diagnosis is better than a wrong one.
 """
 
-from collections.abc import Collection
+from dataclasses import dataclass
 
 from hingecheck.checking import approximate
+from hingecheck.checking.bench import Bench
 from hingecheck.checking.diagnosis import causes, lookalikes, multipliers, neighbours, settings
 from hingecheck.checking.diagnosis.bias import wrong_bias
 from hingecheck.checking.diagnosis.probes import Probes, well_conditioned
-from hingecheck.checking.session import Session
-from hingecheck.checking.survey import DEATHS, Survey
+from hingecheck.checking.log import Log, Proofs, shown
+from hingecheck.checking.plan import Plan
 from hingecheck.claims.law import HISTORY_FREE, OPTIMAL
-from hingecheck.reports.findings import Diagnosis
+from hingecheck.reports.report import Diagnosis
+from hingecheck.solvers.setup import Feature
+from hingecheck.solvers.symptom import DEATHS
 
 _WOULD_PASS = (
     "It would pass --accuracy approximate, the level for subgradient, Pegasos and simplified SMO."
 )
 
 
-def diagnose(
-    session: Session, survey: Survey, failed_claims: Collection[str]
-) -> tuple[list[Diagnosis], list[str]]:
-    """The causes found, and remarks."""
-    options = session.options
-    died = any(reply.fault and reply.fault.symptom in DEATHS for reply in survey.replies.values())
-    wrong = survey.failed or OPTIMAL in failed_claims
-    if not wrong or died or HISTORY_FREE in failed_claims or options.problems or options.data:
-        return [], []
-    session.stage = "diagnosing"
-    probes = Probes(session, survey.replies, survey.failed)
-    # An iterative solver is exact about no problem, so its answers are compared on easy ones.
-    easy = None
-    if OPTIMAL in failed_claims:
-        easy = probes if session.approximate else well_conditioned(session)
-    only_inexact = easy and set(failed_claims) == {OPTIMAL} and not session.approximate
+@dataclass(frozen=True)
+class Explanation:
+    diagnoses: tuple[Diagnosis, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
+def diagnose(plan: Plan, log: Log, proofs: Proofs, bench: Bench) -> Explanation:
+    failed = shown(proofs).keys()
+    if plan.own_problems or not _can_be_explained(log, proofs):
+        return Explanation()
+    with bench.stage("diagnosing"):
+        probes = Probes(plan, bench, log.replies, log.failed)
+        # An iterative solver is exact about no problem, so its answers are compared on easy ones.
+        easy = well_conditioned(probes) if OPTIMAL in failed else None
+        found = _with_missing_cost(_causes(probes, easy), bench)
+    only_inexact = failed == {OPTIMAL} and not plan.options.approximate
     would_pass = easy and only_inexact and approximate.within_bounds(easy.excesses())
-    return _causes(probes, easy), [_WOULD_PASS] if would_pass else []
+    return Explanation(tuple(found), (_WOULD_PASS,) if would_pass else ())
+
+
+def _can_be_explained(log: Log, proofs: Proofs) -> bool:
+    """There are wrong answers, and they follow from the problems alone."""
+    failed = shown(proofs)
+    died = any(reply.symptom in DEATHS for reply in log.replies.values())
+    return bool(log.failed or OPTIMAL in failed) and not died and HISTORY_FREE not in failed
 
 
 def _causes(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
     """From the most certain kind of evidence to the least."""
-    found = (
+    return (
         neighbours.solved_exactly(probes)
         or lookalikes.solved_exactly(probes)
         or settings.too_loose(probes)
@@ -50,7 +60,9 @@ def _causes(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
         or multipliers.wrong_alpha(probes)
         or (neighbours.solved_nearly(easy) if easy else [])
     )
-    has_no_cost = "cost" not in probes.session.running.profile.features
-    if has_no_cost and all(cause.id != "ignores-c" for cause in found):
-        found = [causes.named("ignores-c", "It has no parameter for C."), *found]
-    return found
+
+
+def _with_missing_cost(found: list[Diagnosis], bench: Bench) -> list[Diagnosis]:
+    missing = causes.named("ignores-c", "It has no parameter for C.")
+    named = Feature.COST in bench.features or any(cause.id == missing.id for cause in found)
+    return found if named else [missing, *found]

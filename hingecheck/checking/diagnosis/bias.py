@@ -9,8 +9,7 @@ from hingecheck.checking.diagnosis.probes import Probes
 from hingecheck.problems.traits import only_when, support
 from hingecheck.reference import Array
 from hingecheck.reference.primal import bias_interval
-from hingecheck.reports.findings import Diagnosis
-from hingecheck.verdict.formulation import Bias
+from hingecheck.reports.report import Diagnosis
 from hingecheck.verdict.problem import Answer, Problem
 
 # From y, the scores w·x, and which rows are support vectors.
@@ -35,13 +34,11 @@ RECIPES: dict[str, Recipe] = {
 
 def best_bias(probes: Probes, problem: Problem, answer: Answer) -> Answer:
     """The answer's w with the b that suits it."""
-    if problem.form.squared:
-        return Answer(answer.w, probes.rule(problem).bracket.best.b)
-    return Answer(answer.w, sum(bias_interval(problem.features, problem.y, answer.w)) / 2)
+    return Answer(answer.w, problem.form.best_b(problem, answer.w, probes.rule.optimum(problem).b))
 
 
 def wrong_bias(probes: Probes) -> list[Diagnosis]:
-    if not probes.wrong or probes.session.options.bias is not Bias.FREE:
+    if not probes.wrong or not probes.plan.options.form.free_b:
         return []
     mended = {
         problem: best_bias(probes, problem, probes.answers[problem]) for problem in probes.wrong
@@ -53,7 +50,7 @@ def wrong_bias(probes: Probes) -> list[Diagnosis]:
 
 def describe_bias(probes: Probes, lead: str, say_when: bool) -> list[Diagnosis]:
     sentences = [lead, _recipe(probes)]
-    optimum = probes.session.solver.optimum
+    optimum = probes.rule.optimum
     if when := say_when and only_when(probes.wrong, probes.answers, optimum):
         sentences.append(f"That goes wrong only when {when}.")
     return [causes.named("wrong-bias", " ".join(filter(None, sentences)))]
@@ -67,7 +64,7 @@ def _recipe(probes: Probes) -> str:
     telling = {p: a for p, a in answers.items() if _alpha_is_unique(probes, p)} or answers
 
     def share(recipe: Callable[[Problem, Answer], float]) -> float:
-        tolerance = 0.1 if probes.session.approximate else 0.01
+        tolerance = 0.1 if probes.plan.options.approximate else 0.01
         hits = [abs(recipe(p, a) - a.b) <= tolerance * (1 + abs(a.b)) for p, a in telling.items()]
         return float(np.mean(hits))
 

@@ -1,6 +1,6 @@
 """Every cause that can be named, with a hint that points the way and does not walk it."""
 
-from hingecheck.reports.findings import Diagnosis
+from hingecheck.reports.report import Diagnosis
 
 # id: the hint, and the claim to read.
 CAUSES = {

@@ -5,21 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from hingecheck.checking.diagnosis import causes
-from hingecheck.checking.diagnosis.probes import Explanation, Probes
-from hingecheck.reports.findings import Diagnosis
+from hingecheck.checking.diagnosis.probes import Guess, Probes
+from hingecheck.reports.report import Diagnosis
 from hingecheck.verdict.problem import Answer, Problem
 
 
 def solved_exactly(probes: Probes) -> list[Diagnosis]:
     if not probes.wrong or probes.wrong[0].kernel:
         return []
-    for cause, text, explanation in _explanations():
-        if probes.explained_by(explanation):
+    for cause, text, guess in _guesses():
+        if probes.explained_by(guess):
             return [causes.named(cause, text)]
     return _rounded(probes)
 
 
-def _explanations() -> Iterator[tuple[str, str, Explanation]]:
+def _guesses() -> Iterator[tuple[str, str, Guess]]:
     negated = "Every answer is optimal once w and b are negated."
     yield "flipped-sign", negated, lambda p, a: (p, Answer(-a.w, -a.b))
     standardised = "Every answer is optimal for the data with its columns standardised."

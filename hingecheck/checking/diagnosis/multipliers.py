@@ -5,7 +5,7 @@ from collections.abc import Callable
 from hingecheck.checking.diagnosis import causes
 from hingecheck.checking.diagnosis.probes import Probes
 from hingecheck.reference import Array
-from hingecheck.reports.findings import Diagnosis
+from hingecheck.reports.report import Diagnosis
 from hingecheck.verdict.problem import Answer, Problem
 
 # What was returned, and how to get α back from it.

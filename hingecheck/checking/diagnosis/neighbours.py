@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from hingecheck.checking.diagnosis import causes
 from hingecheck.checking.diagnosis.bias import best_bias, describe_bias
-from hingecheck.checking.diagnosis.probes import FEWEST_EASY, Explanation, Probes
-from hingecheck.reports.findings import Diagnosis
+from hingecheck.checking.diagnosis.probes import FEWEST_EASY, Guess, Probes
+from hingecheck.reports.report import Diagnosis
 from hingecheck.verdict.formulation import Bias, Formulation, Loss
 from hingecheck.verdict.problem import Answer, Problem
 
@@ -72,7 +72,7 @@ class Neighbour:
 
 
 def solved_exactly(probes: Probes) -> list[Diagnosis]:
-    lead, declared = "Every answer is optimal for", probes.session.options.form
+    lead, declared = "Every answer is optimal for", probes.plan.options.form
     if not probes.answers:
         return []
     for neighbour in _neighbours(probes):
@@ -87,12 +87,12 @@ def solved_nearly(probes: Probes) -> list[Diagnosis]:
     ours = probes.excesses()
     if len(probes.answers) < FEWEST_EASY:
         return []
-    declared, sample = probes.session.options.form, list(probes.answers.items())[:FEWEST_EASY]
+    declared, sample = probes.plan.options.form, list(probes.answers.items())[:FEWEST_EASY]
 
-    def fits(explanation: Explanation) -> bool:
+    def fits(guess: Guess) -> bool:
         theirs = []
         for probe in sample:
-            theirs.append(probes.excess(*explanation(*probe)))
+            theirs.append(probes.excess(*guess(*probe)))
             if theirs[-1] > 0.05:
                 return False
         return statistics.median(theirs) < min(2e-3, statistics.median(ours) / 10)
@@ -116,7 +116,7 @@ def _alpha_fits(probes: Probes, neighbour: Neighbour) -> bool:
 
 def _neighbours(probes: Probes) -> list[Neighbour]:
     """Those with the fewest changes first."""
-    declared = probes.session.options.form
+    declared = probes.plan.options.form
     candidates = [
         Neighbour(Formulation(loss, bias), cost, sign)
         for loss in Loss
@@ -131,7 +131,7 @@ def _neighbours(probes: Probes) -> list[Neighbour]:
 def _costs(probes: Probes, loss: Loss) -> Iterator[Cost]:
     """The usual costs, and each kind of cost with the factor that one measurement implies."""
     yield from (Cost(), Cost(of_n=-1), Cost(2), Cost(0.5), Cost(of_c=0))
-    if probes.session.pose(_pair(1)).kernel:
+    if probes.plan.pose(_pair(1)).kernel:
         return
     measured = _measured_cost(probes, loss)
     for of_c, of_n in ((1, 0), (1, -1), (1, 1), (0, 0), (0, -1), (-1, 0), (-1, -1)):
@@ -148,7 +148,7 @@ def _pair(x: float) -> Problem:
 def _measured_cost(probes: Probes, loss: Loss) -> float:
     """On the points ∓x, with both inside the margin, w is 2cx, or 4cx(1 − wx) if squared."""
     for x in (1 / 2, 1 / 16, 1 / 256):
-        answer = probes.session.solver.reply(probes.session.pose(_pair(x))).answer
+        answer = probes.bench.reply(probes.plan.pose(_pair(x))).answer
         if not answer or not answer.finite:
             return 0
         w = float(answer.w[0])

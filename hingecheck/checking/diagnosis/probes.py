@@ -1,28 +1,32 @@
-"""The solver's answers, as evidence for or against an explanation."""
+"""The solver's answers, as evidence for or against a guess."""
 
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from hingecheck.checking import approximate
-from hingecheck.checking.session import Session
+from hingecheck.checking.bench import Bench
+from hingecheck.checking.plan import Plan
 from hingecheck.problems.pool import well_conditioned_pool
 from hingecheck.solvers.protocol import Reply
-from hingecheck.verdict.formulation import Bias
 from hingecheck.verdict.problem import Answer, Problem
 
-# An explanation turns a problem and the answer to it into a pair that it says is accepted.
-Explanation = Callable[[Problem, Answer], tuple[Problem, Answer]]
+# A guess turns a problem and the answer to it into a pair that it says is accepted.
+Guess = Callable[[Problem, Answer], tuple[Problem, Answer]]
 
 FEWEST_EASY = 30
 
 
 class Probes:
     def __init__(
-        self, session: Session, replies: Mapping[Problem, Reply], failed: Sequence[Problem] = ()
+        self,
+        plan: Plan,
+        bench: Bench,
+        replies: Mapping[Problem, Reply],
+        failed: Sequence[Problem] = (),
     ) -> None:
-        self.session, self.replies, self.rule = session, replies, session.solver.rule
-        # The failures come first, because they rule a false explanation out soonest.
+        self.plan, self.bench, self.replies, self.rule = plan, bench, replies, plan.rules
+        # The failures come first, because they rule a false guess out soonest.
         self.answers = {
             problem: answer
             for problem in dict.fromkeys([*failed, *replies])
@@ -37,11 +41,11 @@ class Probes:
             primal.finite and problem.has_both_classes and bool(self.rule(problem).optimal(primal))
         )
 
-    def explained_by(self, explanation: Explanation) -> bool:
-        return all(self.accepts(*explanation(*probe)) for probe in self.answers.items())
+    def explained_by(self, guess: Guess) -> bool:
+        return all(self.accepts(*guess(*probe)) for probe in self.answers.items())
 
     def excess(self, problem: Problem, answer: Answer | None) -> float:
-        if not answer or not answer.finite or (problem.form.bias is Bias.NONE and answer.b):
+        if not answer or not answer.finite or (answer.b and not problem.form.has_b):
             return np.inf
         return self.rule(problem).excess(answer)
 
@@ -49,15 +53,18 @@ class Probes:
         return [self.excess(problem, reply.answer) for problem, reply in self.replies.items()]
 
 
-def well_conditioned(session: Session) -> Probes:
+def well_conditioned(probes: Probes) -> Probes:
     """Its answers to the problems of `approximate`, until it is plain that it fails them."""
+    plan, bench = probes.plan, probes.bench
+    if plan.options.approximate:
+        return probes
     replies: dict[Problem, Reply] = {}
-    problems, far_off = well_conditioned_pool(session.options.seed), 0
-    for problem in map(session.pose, problems):
-        reply = replies[problem] = session.solver.reply(problem)
-        if not reply.answer or not reply.answer.finite:
-            return Probes(session, {problem: reply})
-        far_off += session.solver.rule(problem).excess(reply.answer) > approximate.NINETIETH
+    problems, far_off = well_conditioned_pool(plan.options.seed), 0
+    for problem in map(plan.pose, problems):
+        reply = replies[problem] = bench.reply(problem)
+        if not reply.usable:
+            return Probes(plan, bench, {problem: reply})
+        far_off += plan.rules(problem).excess(reply.usable) > approximate.NINETIETH
         if far_off > len(problems) / 10 and len(replies) >= FEWEST_EASY:
             break
-    return Probes(session, replies)
+    return Probes(plan, bench, replies)

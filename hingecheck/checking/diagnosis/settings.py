@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 from hingecheck.checking.diagnosis import causes
 from hingecheck.checking.diagnosis.probes import Probes
-from hingecheck.reports.findings import Diagnosis
+from hingecheck.reports.report import Diagnosis
 from hingecheck.solvers.protocol import texts
+from hingecheck.solvers.setup import Experiment, Feature
 from hingecheck.verdict.problem import Answer, Problem
 
 _LIBRARY_PROBES, _STEP_PROBES = 20, 5  # ten times the steps take ten times as long
@@ -16,7 +17,9 @@ def too_loose(probes: Probes) -> list[Diagnosis]:
         alpha_is_right = answer.alpha is None or probes.rule(problem).accepts_alpha(answer)
         return probes.accepts(problem, answer) and alpha_is_right
 
-    setting = _experiment(probes, "tighter-library", probes.failed[:_LIBRARY_PROBES], accepted)
+    setting = _experiment(
+        probes, Experiment.TIGHTER_LIBRARY, probes.failed[:_LIBRARY_PROBES], accepted
+    )
     text = f"The model is right: the problems that fail pass with {setting}."
     return [causes.named("loose-tolerance", text)] if setting else []
 
@@ -31,7 +34,7 @@ def too_few_steps(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
         after = probes.excess(problem, answer)
         return probes.accepts(problem, answer) or after <= min(before[problem] / 2, 0.05)
 
-    for experiment in ("more-steps", "longer-loops", "less-tolerance"):
+    for experiment in (Experiment.MORE_STEPS, Experiment.LONGER_LOOPS, Experiment.LESS_TOLERANCE):
         if setting := _experiment(probes, experiment, typical, much_closer):
             text = f"It stops short of the optimum: with {setting} its answers are much closer."
             return [causes.named("not-converged", text)]
@@ -43,20 +46,18 @@ def too_few_steps(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
 
 def _experiment(
     probes: Probes,
-    name: str,
+    name: Experiment,
     problems: Sequence[Problem],
     mended: Callable[[Problem, Answer], bool],
 ) -> str:
     """The settings that the experiment changed, if that mends every one of the problems."""
-    if "layouts" not in probes.session.running.profile.features:  # not a Python solver
+    if Feature.LAYOUTS not in probes.bench.features:  # not a Python solver
         return ""
     changed: dict[str, None] = {}
     for problem in problems:
-        reply = probes.session.fit(problem, experiment=name)
+        reply = probes.bench.experiment(problem, name)
         settings = texts(reply.extras.get("settings"))
-        if not (
-            settings and reply.answer and reply.answer.finite and mended(problem, reply.answer)
-        ):
+        if not (settings and reply.usable and mended(problem, reply.usable)):
             return ""
         changed |= dict.fromkeys(settings)
     return " and ".join(changed)

@@ -11,54 +11,55 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from hingecheck.errors import HingecheckError
+from hingecheck.errors import HingecheckError, NoSuchName
 from hingecheck.solvers.protocol import VERSION
 from hingecheck.solvers.setup import Setup
+from hingecheck.solvers.symptom import Symptom
 from hingecheck.solvers.worker import discovery, exercises
 from hingecheck.solvers.worker.adapter import Adapter
 from hingecheck.solvers.worker.forbidden import Watch
 from hingecheck.solvers.worker.script import Scripts
 from hingecheck.solvers.worker.tracebacks import describe, own_traceback
-
-Message = dict[str, Any]
+from hingecheck.solvers.worker.values import Message, Theirs
 
 
 class Worker:
     def __init__(self, setup: Setup, send: Callable[[Message], None]) -> None:
         sys.path += [folder for folder in setup.path if folder not in sys.path]
-        self.watch = Watch(setup.forbidden)
+        self.setup, self.watch = setup, Watch(setup.forbidden)
         self.scripts = Scripts(setup.passed_over, send)
-        self.exercises: dict[str, Any] = {}
-        self.adapter: Adapter | None
-        chosen = ""
-        if setup.pickled:
-            self.adapter = Adapter(pickle.loads(setup.pickled), setup)
-        else:
-            module = self.scripts.load(setup.source)
-            self.exercises = exercises.find(module, setup.exercises)
-            try:
-                self.adapter, chosen = discovery.find(module, setup, list(self.exercises.values()))
-                if not (self.adapter or setup.exercises) and self.scripts.lost_a_definition:
-                    raise HingecheckError("Found no solver, and a definition did not load.")
-            except HingecheckError as error:
-                raise HingecheckError("\n".join([str(error), *self.scripts.notes])) from None
-        adapter = self.adapter
-        send(
-            {
-                "protocol": VERSION,
-                "has_solver": adapter is not None,
-                "chosen": chosen,
-                "reading": adapter.reading if adapter else "exercises only",
-                "features": adapter.features if adapter else [],
-                "kernel": adapter.kernel if adapter else {},
-                "exercises": {name: piece.__name__ for name, piece in self.exercises.items()},
-                "notes": self.scripts.notes,
-            }
+        self.exercises: dict[str, Theirs] = {}
+        self.adapter, self.chosen = (
+            (Adapter(pickle.loads(setup.pickled), setup), "") if setup.pickled else self._load()
         )
+
+    def _load(self) -> tuple[Adapter | None, str]:
+        module = self.scripts.load(self.setup.source)
+        self.exercises = exercises.find(module, self.setup)
+        try:
+            adapter, chosen = discovery.find(module, self.setup, list(self.exercises.values()))
+            if not (adapter or self.setup.exercises) and self.scripts.lost_a_definition:
+                raise HingecheckError("Found no solver, and a definition did not load.")
+        except HingecheckError as error:
+            raise type(error)("\n".join([str(error), *self.scripts.notes])) from None
+        return adapter, chosen
+
+    @property
+    def greeting(self) -> Message:
+        adapter = self.adapter
+        return {
+            "protocol": VERSION,
+            "has_solver": adapter is not None,
+            "chosen": self.chosen,
+            "reading": adapter.reading if adapter else "exercises only",
+            "features": adapter.features if adapter else [],
+            "kernel": adapter.kernel if adapter else {},
+            "exercises": {name: piece.__name__ for name, piece in self.exercises.items()},
+            "notes": self.scripts.notes,
+        }
 
     def answer(self, request: Message) -> Message:
         seed(request["seed"])
@@ -73,13 +74,13 @@ class Worker:
                     "traceback": own_traceback(error),
                 }
                 if cause := self.scripts.explains(error):
-                    reply |= {"error": cause, "symptom": "unloadable"}
+                    reply |= {"error": cause, "symptom": Symptom.UNLOADABLE}
         warned = dict.fromkeys(f"{w.category.__name__}: {w.message}"[:500] for w in caught)
         return reply | {"warnings": list(warned)[:5], "forbidden": sorted(self.watch.called)}
 
     def _call(self, request: Message) -> Message:
         if name := request.get("exercise"):
-            return exercises.call(name, self.exercises[name], request)
+            return exercises.call(self.exercises[name], self.setup.signatures[name], request)
         assert self.adapter
         if name := request.get("experiment"):
             from hingecheck.solvers.worker import experiments  # a third of the time to start
@@ -120,8 +121,9 @@ def main() -> None:
     try:
         setup = pickle.loads(base64.b64decode(decode(requests.readline())["setup"]))
         worker = Worker(setup, send)
+        send(worker.greeting)
     except HingecheckError as error:
-        return send({"error": str(error)})
+        return send({"error": str(error), "no_such_name": isinstance(error, NoSuchName)})
     except BaseException as error:
         return send({"error": f"Cannot load the solver.\n{own_traceback(error)}"})
     for line in requests:

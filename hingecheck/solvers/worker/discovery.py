@@ -9,7 +9,7 @@ from types import ModuleType
 
 import numpy as np
 
-from hingecheck.errors import HingecheckError
+from hingecheck.errors import HingecheckError, NoSuchName
 from hingecheck.solvers.setup import Feature, Setup
 from hingecheck.solvers.worker import vocabulary
 from hingecheck.solvers.worker.adapter import Adapter
@@ -45,7 +45,7 @@ def _named(module: ModuleType, setup: Setup) -> Adapter:
     try:
         return Adapter(operator.attrgetter(setup.name)(module), setup, setup.name)
     except AttributeError:
-        raise HingecheckError(f"{setup.source} has no {setup.name}. {_listing(module)}") from None
+        raise NoSuchName(f"{setup.source} has no {setup.name}. {_listing(module)}") from None
 
 
 def _candidates(module: ModuleType, exercises: list[Theirs]) -> dict[str, Theirs]:

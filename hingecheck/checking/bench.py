@@ -1,0 +1,138 @@
+"""The solver on the bench: the one way in which the steps of a check call it."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+
+from hingecheck.checking.blame import attribute
+from hingecheck.checking.log import Finding, Trial
+from hingecheck.checking.plan import Plan
+from hingecheck.claims.claim import Claim, law_of
+from hingecheck.claims.law import Given, Undecided, Unsuitable, Violation
+from hingecheck.claims.solver import NoAnswer, Solver, is_small
+from hingecheck.claims.suite import CONTRACT
+from hingecheck.reports.report import Outcome
+from hingecheck.solvers.protocol import Fault, Reply
+from hingecheck.solvers.running import Running
+from hingecheck.solvers.setup import Experiment, Feature
+from hingecheck.solvers.symptom import Symptom
+from hingecheck.verdict.problem import Problem
+
+Progress = Callable[[str, int], None]  # what is being done, and the calls so far
+
+_GRANTS = {
+    Feature.WEIGHTS: Given.WEIGHTS,
+    Feature.SPARSE: Given.SPARSE,
+    Feature.LABELS: Given.LABELS,
+    Feature.SCORES: Given.SCORES,
+    Feature.LAYOUTS: Given.LAYOUTS,
+    Feature.REFIT: Given.REFIT,
+}
+
+
+class Bench:
+    def __init__(self, plan: Plan, running: Running, progress: Progress | None = None) -> None:
+        self._plan, self._running, self._progress = plan, running, progress
+        self._replies: dict[Problem, Reply] = {}  # no problem is posed twice
+        self._audits: dict[Problem, Trial] = {}
+        self._stage, self._hurried, self._paced, self._slowest = "", False, False, 0.0
+
+    @property
+    def features(self) -> frozenset[str]:
+        return self._running.profile.features
+
+    @property
+    def shown(self) -> set[Given]:
+        """What the solver has shown that it can do. A command says so with its first answer."""
+        answers = [reply.answer for reply in self._replies.values() if reply.answer]
+        gives_alpha = not answers or any(answer.alpha is not None for answer in answers)
+        offered = {given for feature, given in _GRANTS.items() if feature in self.features}
+        return offered | {Given.ALPHA} if gives_alpha else offered
+
+    @property
+    def history(self) -> tuple[Problem, ...]:
+        return tuple(self._running.history)
+
+    @contextmanager
+    def stage(self, name: str, hurried: bool = False, paced: bool = False) -> Iterator[None]:
+        """`hurried` calls get a short limit, which is set by the slowest of the `paced` ones."""
+        before = self._stage, self._hurried, self._paced
+        self._stage, self._hurried, self._paced = name, hurried, paced
+        try:
+            yield
+        finally:
+            self._stage, self._hurried, self._paced = before
+
+    def restart(self) -> None:
+        """A fresh process, and no memory of what the last one answered."""
+        self._running.stop()
+        self._replies, self._audits = {}, {}
+
+    def reply(self, problem: Problem) -> Reply:
+        if problem not in self._replies:
+            # The judge works out the optimum while the solver does.
+            meanwhile = partial(self._plan.rules, problem) if is_small(problem) else None
+            fit = partial(self._running.fit, problem, meanwhile=meanwhile)
+            self._replies[problem] = self._timed(fit)
+        return self._replies[problem]
+
+    def experiment(self, problem: Problem, name: Experiment) -> Reply:
+        return self._timed(partial(self._running.fit, problem, experiment=name))
+
+    def audit(self, problem: Problem) -> Trial:
+        """The contract: each of its laws, as far as the ones that it needs hold on this problem."""
+        if problem not in self._audits:
+            solver, outcomes, findings = self._solver(), dict[str, Outcome](), list[Finding]()
+            for claim in self._plan.contract:
+                if all(outcomes.get(need) is Outcome.PASSED for need in law_of(claim).needs):
+                    trial = _try(claim, solver, problem)
+                    outcomes |= trial.outcomes
+                    findings += trial.findings
+            replies = {problem: self.reply(problem)}
+            self._audits[problem] = Trial(outcomes, tuple(findings), replies=replies)
+        return self._audits[problem]
+
+    def attempt(self, claim: Claim | None, problem: Problem) -> Trial:
+        """The claim's law, with the contract on each call that it makes."""
+        if not claim or law_of(claim).suite is CONTRACT:
+            return self.audit(problem)
+        solver = self._solver()
+        own = _try(claim, solver, problem)
+        return replace(attribute(claim, problem, own, solver.replies, self.audit), posed_by=claim)
+
+    def _solver(self) -> Solver:
+        return Solver(self.reply, self._plan.rules, self._exercise)
+
+    def _exercise(self, name: str, arguments: Mapping[str, object]) -> Reply:
+        if name not in self._running.profile.exercises:
+            function = self._plan.options.exercises.get(name) or "function for it"
+            return Reply(fault=Fault(Symptom.MISSING, f"The file defines no {function}."))
+        return self._timed(partial(self._running.exercise, name, arguments))
+
+    def _timed(self, call: Callable[[float], Reply]) -> Reply:
+        limit = self._running.limits.seconds
+        if self._hurried:
+            limit = min(limit, max(limit / 10, 0.5, round(2 * self._slowest, 1)))
+        warm, started = bool(self._running.history), time.monotonic()
+        reply = call(limit)
+        if warm and self._paced and reply.symptom != Symptom.TIMEOUT:
+            self._slowest = max(self._slowest, time.monotonic() - started)
+        if self._progress:
+            self._progress(self._stage, self._running.calls)
+        return reply
+
+
+def _try(claim: Claim, solver: Solver, problem: Problem) -> Trial:
+    try:
+        law_of(claim).check(solver, problem)
+    except Violation as violation:
+        reply = violation.reply or solver.replies.get(violation.on[0] if violation.on else problem)
+        finding = Finding(claim, problem, violation.with_traceback(None), reply)
+        return Trial({claim.id: Outcome.FAILED}, (finding,))
+    except (Unsuitable, NoAnswer):
+        return Trial({claim.id: Outcome.SKIPPED})
+    except Undecided:
+        return Trial({claim.id: Outcome.INCONCLUSIVE})
+    return Trial({claim.id: Outcome.PASSED})

@@ -1,0 +1,84 @@
+"""Which claim takes the blame: within one trial, over the whole run, and in the report.
+
+Nothing else decides that, and nothing here calls the solver.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+from hingecheck.checking.known import Entry
+from hingecheck.checking.log import Finding, Log, Proofs, Trial
+from hingecheck.checking.plan import Plan
+from hingecheck.claims.claim import Claim, law_of
+from hingecheck.claims.law import OPTIMAL
+from hingecheck.claims.solver import Rules
+from hingecheck.reports.report import Outcome
+from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.symptom import Symptom
+from hingecheck.verdict.problem import Problem
+
+Audit = Callable[[Problem], Trial]  # what the contract says of the answer to a problem
+
+
+def attribute(
+    claim: Claim, problem: Problem, own: Trial, calls: Mapping[Problem, Reply], audit: Audit
+) -> Trial:
+    """A law's trial, given its calls. If one was answered wrongly, that is the root cause."""
+    suite = law_of(claim).suite
+
+    def blocked_by(others: Iterable[Problem]) -> Trial | None:
+        findings = next((found for other in others if (found := audit(other).findings)), ())
+        return Trial({claim.id: Outcome.BLOCKED}, findings) if findings else None
+
+    for asked, reply in calls.items():
+        if not suite.keeps_blame and (blocked := blocked_by(asked.delivery.earlier)):
+            return blocked
+        if suite.may_decline and reply.symptom == Symptom.UNSUPPORTED:
+            return Trial({claim.id: Outcome.SKIPPED})
+        if findings := audit(asked).findings:
+            # The failure is the law's own only if what the law adds is what breaks the answer.
+            mine = replace(findings[0], claim=claim, problem=problem)
+            return blocked_by(_ordinary(claim, asked)) or Trial({claim.id: Outcome.FAILED}, (mine,))
+        if Outcome.INCONCLUSIVE in audit(asked).outcomes.values() and not own.findings:
+            return Trial({claim.id: Outcome.INCONCLUSIVE})
+    return own
+
+
+def _ordinary(claim: Claim, asked: Problem) -> list[Problem]:
+    """The same problem as the pool might have posed it, if it could have."""
+    return [] if law_of(claim).suite.keeps_blame or asked.weights is not None else [asked.plain]
+
+
+def excuse(trial: Trial, known: Iterable[Entry], rules: Rules) -> Trial:
+    """The trial, with the findings that a known failure covers set apart."""
+    excused = tuple(f for f in trial.findings if any(entry.covers(f, rules) for entry in known))
+    news = tuple(finding for finding in trial.findings if finding not in excused)
+    return replace(trial, findings=news, excused=excused)
+
+
+def blame(plan: Plan, log: Log) -> list[Claim]:
+    """The claims that fail, leaving out those whose failure follows from another's."""
+    return [claim for claim in plan.claims if log.against(claim) and not blocker(claim, plan, log)]
+
+
+def blocker(claim: Claim, plan: Plan, log: Log) -> Claim | None:
+    """The failed claim that makes this one pointless to try or to report, if there is one."""
+    planned = {other.id: other for other in plan.claims}
+    # A rare crash does not account for many wrong answers.
+    enough = len(log.against(claim)) if claim.id == OPTIMAL else 0
+    for need in (planned[name] for name in law_of(claim).needs if name in planned):
+        root = blocker(need, plan, log) or need
+        if len(log.against(root)) >= max(enough, 1):
+            return root
+    return None
+
+
+def root_cause(claim: Claim, plan: Plan, log: Log, proofs: Proofs) -> Claim | None:
+    """The claim whose reported failure accounts for this one's not being judged."""
+    root = claim if claim in proofs else blocker(claim, plan, log)
+    if root:
+        return proofs[root].claim if root in proofs else root
+    outcomes = log.outcomes(claim)
+    cut_short = outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED] < law_of(claim).count
+    first: Finding | None = next(iter(proofs.values()), None)
+    return first.claim if first and outcomes[Outcome.BLOCKED] and cut_short else None

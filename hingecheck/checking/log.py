@@ -1,0 +1,107 @@
+"""The record of a run. Nothing in it changes once it is made."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from hingecheck.claims.claim import Claim
+from hingecheck.claims.law import Violation
+from hingecheck.reports.report import Outcome
+from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.symptom import Symptom
+from hingecheck.verdict.problem import Answer, Problem
+
+if TYPE_CHECKING:
+    from hingecheck.checking.known import Entry
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim that is false of the solver, and the problem on which its law shows that."""
+
+    claim: Claim
+    problem: Problem
+    violation: Violation
+    reply: Reply | None = None
+
+    @property
+    def symptom(self) -> str:
+        return self.violation.symptom
+
+    @property
+    def spoils_the_answer(self) -> bool:
+        """A solver that only writes to its inputs still has answers worth judging."""
+        return self.symptom != Symptom.CHANGED
+
+    def is_like(self, other: "Finding") -> bool:
+        return self.claim is other.claim and self.symptom == other.symptom
+
+
+# For each blamed claim, the small finding to show. It may turn out to be another claim's.
+Proofs = Mapping[Claim, Finding]
+
+
+def shown(proofs: Proofs) -> dict[str, Finding]:
+    """For each claim that fails, its first proof."""
+    found: dict[str, Finding] = {}
+    for proof in proofs.values():
+        found.setdefault(proof.claim.id, proof)
+    return found
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One law on one problem, or the contract on one call."""
+
+    outcomes: Mapping[str, Outcome]  # by claim id
+    findings: tuple[Finding, ...] = ()
+    excused: tuple[Finding, ...] = ()  # by a known failure
+    posed_by: Claim | None = None  # the claim whose law it is, or None for the contract
+    replies: Mapping[Problem, Reply] = field(default_factory=dict)  # the contract's call
+
+    @property
+    def wrong_replies(self) -> dict[Problem, Reply]:
+        """Those that break the contract, and not just the law that asked for them."""
+        return {
+            finding.problem: finding.reply
+            for finding in self.findings
+            if finding.reply and finding.spoils_the_answer and finding.claim is not self.posed_by
+        }
+
+
+@dataclass(frozen=True)
+class Log:
+    trials: tuple[Trial, ...] = ()
+    skipped: Mapping[str, str] = field(default_factory=dict)  # by claim id, the reason or ""
+    still_failing: Mapping["Entry", Finding] = field(default_factory=dict)  # the known failures
+    mended: tuple["Entry", ...] = ()  # and those that pass now
+    history: tuple[Problem, ...] = ()  # what the last process solved, in order
+
+    def then(self, trials: Iterable[Trial]) -> "Log":
+        return replace(self, trials=(*self.trials, *trials))
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(finding for trial in self.trials for finding in trial.findings)
+
+    def against(self, claim: Claim) -> list[Finding]:
+        return [finding for finding in self.findings if finding.claim is claim]
+
+    def outcomes(self, claim: Claim) -> Counter[Outcome]:
+        return Counter(t.outcomes[claim.id] for t in self.trials if claim.id in t.outcomes)
+
+    @cached_property
+    def replies(self) -> Mapping[Problem, Reply]:
+        """Those to the pool, and the wrong ones to other problems."""
+        return {p: r for t in self.trials for p, r in {**t.replies, **t.wrong_replies}.items()}
+
+    @cached_property
+    def answers(self) -> Mapping[Problem, Answer]:
+        return {problem: reply.usable for problem, reply in self.replies.items() if reply.usable}
+
+    @cached_property
+    def failed(self) -> tuple[Problem, ...]:
+        """The problems that were answered wrongly."""
+        return tuple(problem for trial in self.trials for problem in trial.wrong_replies)

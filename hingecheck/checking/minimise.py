@@ -1,0 +1,86 @@
+"""Turn a claim's findings into the one to show: small, and repeated in a fresh process."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hingecheck.checking.bench import Bench
+from hingecheck.checking.log import Finding, Log
+from hingecheck.checking.plan import Plan
+from hingecheck.claims.claim import Claim
+from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, Violation
+from hingecheck.problems.shrink import complexity, shrink
+from hingecheck.solvers.symptom import DEATHS, Symptom
+from hingecheck.verdict.problem import Problem
+
+MOST_TRIES = 250
+_DEATH_TRIES = 50  # what a try counts for if the process dies of it
+
+
+def minimise(findings: Sequence[Finding], plan: Plan, log: Log, bench: Bench) -> Finding:
+    first = findings[0]
+    if plan.own_problems or (plan.options.approximate and first.claim.id == OPTIMAL):
+        return first
+    hang, stage = first.symptom == Symptom.TIMEOUT, f"shrinking {first.claim.id}"
+    with bench.stage(stage, hurried=hang):
+        small = _shrunk(bench, min(filter(first.is_like, findings), key=_size))
+    with bench.stage(stage):
+        if hang:  # only the first had the full limit
+            return first if small is first else _afresh(bench, small) or first
+        repeated = _afresh(bench, small) or _afresh(bench, first)
+        return repeated or _spoiled(bench, first, log.history, plan.catalogue[HISTORY_FREE])
+
+
+def _size(finding: Finding) -> tuple[float, ...]:
+    return complexity(finding.problem)
+
+
+def _shrunk(bench: Bench, finding: Finding) -> Finding:
+    smallest, tries = finding, 0
+
+    def fails(problem: Problem) -> bool:
+        nonlocal smallest, tries
+        found = bench.attempt(finding.claim, problem).findings
+        tries += _DEATH_TRIES if any(other.symptom in DEATHS for other in found) else 1
+        again = [other for other in found if other.is_like(finding)]
+        smallest = again[0] if again else smallest
+        return bool(again)
+
+    shrink(finding.problem, fails, spent=lambda: tries >= MOST_TRIES)
+    return smallest
+
+
+def _afresh(bench: Bench, finding: Finding) -> Finding | None:
+    bench.restart()
+    found = bench.attempt(finding.claim, finding.problem).findings
+    return next((other for other in found if other.claim is finding.claim), None)
+
+
+def _spoiled(bench: Bench, finding: Finding, history: Sequence[Problem], claim: Claim) -> Finding:
+    """A fresh process gets the problem right. Look for the earlier call that spoils it."""
+    problem = finding.problem.plain
+    for earlier in _suspects(problem, history):
+        bench.restart()
+        if found := bench.audit(problem.delivered(earlier=earlier)).findings:
+            spoiled = replace(found[0], claim=claim)
+            return _afresh(bench, replace(spoiled, problem=_smallest_sequence(problem))) or spoiled
+    violation = finding.violation
+    message = f"{violation.message} This did not repeat in a fresh process, so chance plays a part."
+    return replace(finding, violation=Violation(message, violation.symptom, violation.on))
+
+
+def _suspects(problem: Problem, history: Sequence[Problem]) -> list[tuple[Problem, ...]]:
+    """Single earlier calls, the likeliest first, and then all of them."""
+    before = tuple(history[: history.index(problem)] if problem in history else history)
+    single = [
+        *[earlier for earlier in before if earlier.X.shape == problem.X.shape][:1],
+        *[earlier for earlier in before if earlier.d == problem.d][:1],
+        *before[-1:],
+        *before[:1],
+    ]
+    return [*((suspect,) for suspect in dict.fromkeys(single)), before]
+
+
+def _smallest_sequence(problem: Problem) -> Problem:
+    """The smallest pair of problems that could show the same thing."""
+    pair = problem.take([int(problem.y.argmin()), int(problem.y.argmax())])
+    return pair.delivered(earlier=(pair.but(X=2 * pair.X, y=-pair.y),))

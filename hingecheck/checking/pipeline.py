@@ -1,0 +1,67 @@
+"""A check, from start to finish: plan, run, blame, minimise, diagnose and report."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from hingecheck.checking import known
+from hingecheck.checking.bench import Bench, Progress
+from hingecheck.checking.blame import blame
+from hingecheck.checking.diagnosis import diagnose
+from hingecheck.checking.log import Log, Proofs
+from hingecheck.checking.minimise import minimise
+from hingecheck.checking.options import Options
+from hingecheck.checking.plan import Plan, asked_for, plan_for
+from hingecheck.checking.report import report
+from hingecheck.checking.run import run
+from hingecheck.claims.catalogue import Catalogue, claims
+from hingecheck.errors import HingecheckError
+from hingecheck.reports.report import Report
+from hingecheck.solvers.running import Running
+from hingecheck.solvers.target import Place
+from hingecheck.verdict.bracket import Bracket
+from hingecheck.verdict.problem import Problem
+
+_MOST_RECORDING_ROUNDS = 8
+
+
+def check(
+    solver: object,
+    options: Options,
+    catalogue: Catalogue | None = None,
+    *,
+    place: Place | None = None,
+    brackets: dict[Problem, Bracket] | None = None,
+    progress: Progress | None = None,
+    write_known: Path | None = None,
+) -> Report:
+    """The report on a solver. `brackets` is a store of them, to read from and to add to."""
+    catalogue = catalogue or claims()
+    asked_for(options, catalogue)  # a mistyped id should not wait for the solver to load
+    kept = options.known or (write_known if write_known and write_known.exists() else None)
+    accepted = known.read(kept, catalogue) if kept else ()
+    with Running(solver, options.setup(catalogue), options.limits, place or Place()) as running:
+        plan = plan_for(options, running.profile, catalogue, accepted, brackets)
+        bench = Bench(plan, running, progress)
+        log, proofs = _recorded(plan, bench, write_known) if write_known else _tried(plan, bench)
+        explanation = diagnose(plan, log, proofs, bench)
+        return report(solver, plan, log, proofs, explanation, running.account)
+
+
+def _tried(plan: Plan, bench: Bench) -> tuple[Log, Proofs]:
+    log = run(plan, bench)
+    return log, {
+        claim: minimise(log.against(claim), plan, log, bench) for claim in blame(plan, log)
+    }
+
+
+def _recorded(plan: Plan, bench: Bench, file: Path) -> tuple[Log, Proofs]:
+    """Add each failure to the known ones, and try again for what it was blocking."""
+    if plan.options.approximate or plan.options.data:
+        raise HingecheckError("Failures are not recorded for --data or at approximate accuracy.")
+    for _ in range(_MOST_RECORDING_ROUNDS):
+        log, proofs = _tried(plan.exhaustive, bench)
+        plan = replace(plan, known=known.updated(plan.known, log, proofs, plan.rules))
+        if not proofs:
+            break
+    known.write(plan.known, file)
+    return log, proofs

@@ -1,0 +1,116 @@
+"""The report: what became of each claim, with both answers for each failure. It is pure."""
+
+from dataclasses import replace
+
+from hingecheck.checking import extent
+from hingecheck.checking.blame import root_cause
+from hingecheck.checking.diagnosis import Explanation
+from hingecheck.checking.log import Finding, Log, Proofs, shown
+from hingecheck.checking.plan import Plan
+from hingecheck.checking.snippet import snippet
+from hingecheck.claims.claim import Claim, law_of
+from hingecheck.claims.law import OPTIMAL
+from hingecheck.reports.report import ClaimResult, Failure, Outcome, Report
+from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.running import Account
+from hingecheck.solvers.symptom import Symptom
+from hingecheck.solvers.target import label, source_file
+from hingecheck.verdict.certificate import Certificate
+from hingecheck.verdict.formulation import KernelName
+from hingecheck.verdict.rationals import to_float
+from hingecheck.verdict.rule import Rule
+from hingecheck.verdict.witness import witness
+
+
+def report(
+    solver: object, plan: Plan, log: Log, proofs: Proofs, explanation: Explanation, account: Account
+) -> Report:
+    options, kernel = plan.options, plan.pose.kernel
+    claims = dict.fromkeys([*plan.claims, *(proof.claim for proof in proofs.values())])
+    results = [_result(claim, solver, plan, log, proofs) for claim in claims]
+    # Wrong answers say more about the cause than a rare crash beside them.
+    results.sort(key=lambda result: (result.id, result.outcome) != (OPTIMAL, Outcome.FAILED))
+    fits = log.answers.items() if options.data else ()
+    return Report(
+        solver=label(solver),
+        source=source_file(solver),
+        reading=account.reading,
+        formulation=f"{options.form}"
+        + f" with the {kernel} kernel" * (kernel != KernelName.LINEAR),
+        accuracy=str(options.accuracy),
+        seed=options.seed,
+        solver_calls=account.calls,
+        claims=tuple(results),
+        diagnoses=explanation.diagnoses,
+        notes=(*account.notes, *(entry.notice for entry in log.mended), *explanation.remarks),
+        tally=extent.tally(plan, log, OPTIMAL in shown(proofs)),
+        spread=extent.spread(plan, log),
+        forbidden_calls=account.forbidden_calls,
+        certificates=tuple(Certificate.of(plan.rules(problem), answer) for problem, answer in fits),
+    )
+
+
+def _result(claim: Claim, solver: object, plan: Plan, log: Log, proofs: Proofs) -> ClaimResult:
+    outcomes, exercise = log.outcomes(claim), law_of(claim).exercise
+    outcome, reason, finding = _outcome(claim, plan, log, proofs)
+    return ClaimResult(
+        claim.id,
+        claim.statement,
+        outcome,
+        reason,
+        checked=outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED],
+        failure=_failure(finding, solver, plan) if finding else None,
+        exercise=exercise.name if exercise else "",
+        mended=tuple(entry.notice for entry in log.mended if entry.claim is claim),
+    )
+
+
+def _outcome(
+    claim: Claim, plan: Plan, log: Log, proofs: Proofs
+) -> tuple[Outcome, str, Finding | None]:
+    """With its reason, and the finding to show."""
+    outcomes = log.outcomes(claim)
+    if proof := shown(proofs).get(claim.id):
+        return Outcome.FAILED, "", proof
+    if reason := log.skipped.get(claim.id):
+        return Outcome.SKIPPED, reason, None
+    if known := [entry for entry in log.still_failing if entry.claim is claim]:
+        reasons = dict.fromkeys(entry.reason for entry in known)
+        return Outcome.KNOWN, "; ".join(reasons), log.still_failing[known[0]]
+    if root := root_cause(claim, plan, log, proofs):
+        return Outcome.BLOCKED, f"{root.id} failed", None
+    if undecided := outcomes[Outcome.INCONCLUSIVE]:
+        reason = f"on {undecided} problems the optimum is not known closely enough to decide"
+        return Outcome.INCONCLUSIVE, reason, None
+    if outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED]:
+        return Outcome.PASSED, "", None
+    return Outcome.SKIPPED, "no problem suited it", None
+
+
+def _failure(finding: Finding, solver: object, plan: Plan) -> Failure:
+    violation, reply = finding.violation, finding.reply or Reply()
+    problem, answer = violation.on or (finding.problem, reply.answer)
+    failure = Failure(
+        problem,
+        violation.symptom,
+        violation.message,
+        answer,
+        traceback=reply.fault.traceback if reply.fault else "",
+        output=reply.output,
+        warnings=reply.warnings,
+        snippet=snippet(finding, plan.options, solver),
+        is_exercise=bool(law_of(finding.claim).exercise),
+    )
+    if failure.is_exercise and not violation.on:
+        return failure
+    return _beside_the_optimum(failure, plan.rules(problem))
+
+
+def _beside_the_optimum(failure: Failure, rule: Rule) -> Failure:
+    answer = failure.answer if failure.answer and failure.answer.finite else None
+    best = witness(rule, answer)
+    objective = to_float(rule.objective(answer)) if answer else None
+    failure = replace(failure, optimum=best, objective=objective)
+    if failure.symptom != Symptom.NOT_OPTIMAL:
+        return failure
+    return replace(failure, better=best, better_objective=to_float(rule.objective(best)))

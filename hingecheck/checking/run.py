@@ -1,0 +1,105 @@
+"""The run: put the plan to the solver, and log what comes of it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from hingecheck.checking import approximate
+from hingecheck.checking.bench import Bench
+from hingecheck.checking.blame import blocker, excuse
+from hingecheck.checking.known import Entry
+from hingecheck.checking.log import Log, Trial
+from hingecheck.checking.plan import Plan, Step
+from hingecheck.claims.law import OPTIMAL
+from hingecheck.claims.suite import Event
+from hingecheck.errors import HingecheckError
+from hingecheck.problems.worked import worked
+from hingecheck.reports.report import Outcome
+from hingecheck.solvers.setup import Feature
+from hingecheck.solvers.symptom import DEATHS, Symptom
+
+
+def run(plan: Plan, bench: Bench) -> Log:
+    _meet(plan, bench)
+    _require_weights(plan, bench)
+    log = _replay(plan, bench)
+    for step in plan.opening:
+        log = log.then(_take(step, plan, bench, log.still_failing))
+        _require_a_usable_reply(log)
+    if plan.options.approximate:
+        log = log.then(approximate.judge(plan.catalogue[OPTIMAL], plan.rules, log.replies))
+    shown = bench.shown
+    skipped = {claim.id: plan.why_skipped(claim, shown) for claim in plan.claims}
+    for step in plan.samples:
+        assert step.claim
+        if not (skipped[step.claim.id] or blocker(step.claim, plan, log)):
+            log = log.then(_take(step, plan, bench, log.still_failing))
+    return replace(log, skipped=skipped, history=bench.history)
+
+
+def _take(step: Step, plan: Plan, bench: Bench, known: Collection[Entry]) -> Iterator[Trial]:
+    """The step's trials, until its quota is met."""
+    claim, counts = step.claim, Counter[Event]()
+    hangs = any((entry.claim, entry.symptom) == (claim, Symptom.TIMEOUT) for entry in known)
+    for problem in step.problems():
+        # Once a hang is proved, further ones are not worth the full wait.
+        hurried = hangs or counts[Event.HANG] > 0
+        with bench.stage(claim.id if claim else "checking", hurried, paced=not claim):
+            trial = excuse(bench.attempt(claim, problem), known, plan.rules)
+        yield trial
+        counts.update(_events(trial))
+        if any(counts[event] >= most for event, most in step.quota.items()):
+            return
+
+
+def _events(trial: Trial) -> list[Event]:
+    symptoms = {finding.symptom for finding in trial.findings}
+    declined = set(trial.outcomes.values()) == {Outcome.SKIPPED}
+    happened = {
+        Event.JUDGED: not declined,
+        Event.DECLINED: declined,
+        Event.FINDING: trial.findings,
+        Event.WRONG_ANSWER: trial.wrong_replies,
+        Event.DEATH: symptoms & DEATHS,
+        Event.HANG: Symptom.TIMEOUT in symptoms,
+        Event.KNOWN_HANG: any(finding.symptom == Symptom.TIMEOUT for finding in trial.excused),
+    }
+    return [event for event, sign in happened.items() if sign]
+
+
+def _meet(plan: Plan, bench: Bench) -> None:
+    """A command names its features with its first answer, and some runs need them sooner."""
+    unsure = any(plan.why_skipped(step.claim, bench.shown) for step in plan.samples if step.claim)
+    early = unsure and (plan.known or plan.own_problems)
+    if early or (plan.weighted and Feature.WEIGHTS not in bench.features):
+        bench.reply(plan.pose(worked("gap")))
+
+
+def _require_weights(plan: Plan, bench: Bench) -> None:
+    if plan.weighted and Feature.WEIGHTS not in bench.features:
+        raise HingecheckError("The rows have weights, but the solver takes no sample_weight.")
+
+
+def _replay(plan: Plan, bench: Bench) -> Log:
+    """Run each known failure's own input. One that passes excuses nothing."""
+    trials: dict[Entry, Trial] = {}
+    for entry in plan.known:
+        problem = entry.problem(plan.pose)
+        if entry.claim in plan.claims and not plan.why_skipped(entry.claim, bench.shown):
+            # A short wait, so that a hang does not seem mended on a faster machine.
+            with bench.stage(f"replaying {entry.claim.id}", entry.symptom == Symptom.TIMEOUT):
+                trials[entry] = bench.attempt(entry.claim, problem)
+    failing = {e: f for e, trial in trials.items() for f in trial.findings if f.claim is e.claim}
+    return Log(
+        tuple(excuse(Trial({}, t.findings), failing, plan.rules) for t in trials.values()),
+        still_failing=failing,
+        mended=tuple(e for e, t in trials.items() if t.outcomes.get(e.claim.id) is Outcome.PASSED),
+    )
+
+
+def _require_a_usable_reply(log: Log) -> None:
+    """If no reply could be read, that may be our fault, and is no verdict."""
+    faults = [reply.fault for reply in log.replies.values() if reply.fault]
+    unusable = faults and faults[0].symptom in (Symptom.UNREADABLE, Symptom.UNLOADABLE)
+    if unusable and len(faults) == len(log.replies):
+        raise HingecheckError(faults[0].message)

@@ -1,0 +1,46 @@
+"""A few lines of Python that repeat a failure."""
+
+import ast
+import inspect
+from pathlib import Path
+
+from hingecheck.checking.log import Finding
+from hingecheck.checking.options import Options
+from hingecheck.claims.claim import law_of
+from hingecheck.claims.suite import CONTRACT
+from hingecheck.problems.records import to_record
+from hingecheck.reports.report import SHOWN_ENTRIES
+from hingecheck.solvers.target import Command, label
+
+
+def snippet(finding: Finding, options: Options, solver: object) -> str:
+    if finding.problem.X.size > SHOWN_ENTRIES:
+        return ""
+    lines, named = _expression(solver)
+    arguments = [named]
+    if len(finding.problem.delivery.earlier) > 3:  # it takes the whole run to get there
+        arguments.append(f"seed={options.seed}")
+    else:
+        lines.append(f"problem = {to_record(finding.problem)!r}")
+        arguments.append("problems=[problem]")
+        if law_of(finding.claim).suite is not CONTRACT:
+            arguments.append(f"claims=[{finding.claim.id!r}]")
+    arguments += [f"{name}={value!r}" for name, value in options.for_one_call.items()]
+    call = f"report = hingecheck.check({', '.join(arguments)})"
+    return "\n".join(["import hingecheck", *lines, call, "assert report.passed, report"])
+
+
+def _expression(solver: object) -> tuple[list[str], str]:
+    """The imports and the expression that name the solver."""
+    if isinstance(solver, str | Path):
+        return [], repr(str(solver))
+    if isinstance(solver, Command):
+        return [], f"hingecheck.Command({label(solver)!r})"
+    kind = solver if inspect.isclass(solver) or inspect.isroutine(solver) else type(solver)
+    written = label(solver) if kind is solver else " ".join(repr(solver).split())
+    try:
+        ast.parse(written)
+    except SyntaxError:
+        return [], "solver"
+    public = [part for part in str(kind.__module__).split(".") if not part.startswith("_")]
+    return [f"from {'.'.join(public)} import {kind.__name__}"] if public else [], written

@@ -1,0 +1,50 @@
+"""A suite: where its laws' problems come from, when they stop, and who takes the blame."""
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from hingecheck.verdict.problem import Problem
+
+
+class Event(Enum):
+    """What a trial can count as."""
+
+    JUDGED = auto()
+    DECLINED = auto()  # the problem did not suit the law, or the solver refused it
+    FINDING = auto()
+    WRONG_ANSWER = auto()  # a finding that leaves no answer worth judging
+    DEATH = auto()  # which costs a restart
+    HANG = auto()
+    KNOWN_HANG = auto()
+
+
+Quota = Mapping[Event, int]  # a law stops once any of these counts is reached
+
+
+def _own_stretch(pool: Sequence[Problem], claim_id: str) -> Sequence[Problem]:
+    """Each claim starts at its own place, so that together they reach more of the pool."""
+    start = zlib.crc32(claim_id.encode()) % len(pool)
+    return [*pool[start:], *pool[:start]]
+
+
+def _first_finding(wanted: int) -> Quota:
+    return {Event.JUDGED: wanted, Event.FINDING: 1, Event.KNOWN_HANG: 3}
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    order: int  # in which the suites run
+    problems: Callable[[Sequence[Problem], str], Sequence[Problem]] = _own_stretch
+    quota: Callable[[int], Quota] = _first_finding  # from the number that a law asks for
+    keeps_blame: bool = False  # its problems are so hard that a wrong answer says no more
+    may_decline: bool = False  # a solver may reply that it does not support the input
+
+
+# The laws of every call. They judge the whole pool, and each problem that another law poses.
+CONTRACT = Suite(0, lambda pool, _: pool, lambda _: {Event.WRONG_ANSWER: 60, Event.DEATH: 5})
+DEFAULT = Suite(1)
+LIBRARY = Suite(2, quota=lambda n: {**_first_finding(n), Event.DECLINED: n}, may_decline=True)
+STRESS = Suite(3, keeps_blame=True)
+EXERCISES = Suite(4)
