@@ -3,16 +3,22 @@
 from pathlib import Path
 
 import pytest
+import released
 
 import hingecheck
 from hingecheck.checking.diagnosis.causes import CAUSES
 from hingecheck.claims import catalogue
 
 WRONG = Path(__file__).parent / "planted" / "wrong.py"
+SMO = {"engine": "smo"}
 
 
 def check(name, **options):
-    return hingecheck.check(f"{WRONG}:{name}", **options)
+    report = hingecheck.check(f"{WRONG}:{name}", **options)
+    # The faults that lean on another library's solver may shift with its version.
+    if not name.startswith(("loose_", "few_svc")) and options.get("params", SMO) == SMO:
+        released.require_the_same(name, report, options.get("accuracy"))
+    return report
 
 
 def causes(report):
