@@ -1,7 +1,7 @@
 """The problems that every solver gets for a seed, in every process and on every machine."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import lru_cache
 from itertools import cycle
 from random import Random
@@ -51,9 +51,21 @@ class Posing:
     degree: int = 3
     coef0: float = 0.0
 
+    @staticmethod
+    def of(problem: Problem) -> "Posing":
+        """The one that makes more problems of this one's kind."""
+        return Posing(problem.form, *(astuple(problem.kernel) if problem.kernel else ()))
+
     def __call__(self, problem: Problem, rescale: bool = True) -> Problem:
+        """From a binary problem. If no such problem can be made, the result has an obstacle."""
+        for recast in self.form.recast(self.with_kernel(problem, rescale)):
+            if not recast.obstacle:
+                break
+        return recast
+
+    def with_kernel(self, problem: Problem, rescale: bool = True) -> Problem:
         if self.kernel is KernelName.LINEAR:
-            return problem if problem.form == self.form else problem.but(form=self.form)
+            return problem
         gamma = self.gamma or (1 / 16, 1 / 4, 1.0)[problem.seed % 3]
         kernel, X = Kernel(self.kernel, gamma, self.degree, self.coef0), problem.X
         if problem.n > MOST_KERNEL_ROWS:
@@ -61,4 +73,4 @@ class Posing:
         most = max(_LARGEST_KERNEL_VALUE, 2 * self.coef0**self.degree)
         while rescale and kernel.gram(X, X).max() > most:
             X = X / 2
-        return problem.but(X=X, form=self.form, kernel=kernel)
+        return problem.but(X=X, kernel=kernel)

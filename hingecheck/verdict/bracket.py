@@ -32,10 +32,19 @@ def dual_bound(problem: Problem, alpha: Array) -> Fraction:
     return problem.form.dual_bound(problem, alpha)
 
 
+def size(problem: Problem, bound: Fraction, alpha: Array | None) -> Fraction:
+    """S, which tolerances scale with, from a bound on P* and the best α that is known."""
+    return max(
+        abs(bound), Fraction(0) if alpha is None else problem.form.least_size(problem, alpha)
+    )
+
+
 def bracket(problem: Problem) -> Bracket:
     """The first narrow bracket that the proposals give, or else the narrowest."""
-    best = Answer(np.zeros(problem.features.shape[1]), 0.0, np.zeros(problem.n))
-    lower, upper, alpha = Fraction(0), Rationals.of(problem.costs).sum(), best.alpha
+    alpha = np.zeros(problem.form.signs(problem).shape)
+    scores = alpha.shape[:-1]
+    best = Answer.of(np.zeros((*scores, problem.features.shape[1])), np.zeros(scores), alpha)
+    lower, upper = problem.form.trivial_bounds(problem, best)
     for proposal in _proposals(problem):
         if not proposal.finite:
             continue
@@ -43,14 +52,14 @@ def bracket(problem: Problem) -> Bracket:
             upper, best = value, proposal
         if proposal.alpha is not None and (value := dual_bound(problem, proposal.alpha)) > lower:
             lower, alpha = value, proposal.alpha
-        if upper - lower <= NARROW * lower:
+        if upper - lower <= NARROW * size(problem, lower, alpha):
             break
-    return Bracket(lower, upper, Answer(best.w, best.b, alpha))
+    return Bracket(lower, upper, Answer.of(best.w, best.intercept, alpha))
 
 
 def _proposals(problem: Problem) -> Iterator[Answer]:
     for w, b, alpha in problem.form.solutions(problem):
-        yield Answer(w, b, alpha)
+        yield Answer.of(w, b, alpha)
         # A large C charges dearly for a margin that rounding left a hair short of 1.
         for stretch in (1 + 1e-14, 1 + 1e-11, 1 + 1e-8):
-            yield Answer(w * stretch, b * stretch)
+            yield Answer.of(w * stretch, b * stretch)

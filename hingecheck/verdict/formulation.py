@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
@@ -19,10 +19,30 @@ from hingecheck.verdict.rationals import Rationals, row_combination, row_product
 if TYPE_CHECKING:
     from hingecheck.verdict.problem import Answer, Problem
 
-Solution = tuple[Array, float, Array]  # w, b and α
+Solution = tuple[Array, float | Array, Array]  # w, b and α
+ClassWeight = Literal["balanced"] | tuple[float, ...]  # in the order of the classes
 
 _FEW_COLUMNS = 50
 _ORACLE_ENTRIES = 20_000  # past this size cvxpy costs more than a second opinion is worth
+
+
+class Model(StrEnum):
+    C_SVC = "c-svc"
+    NU_SVC = "nu-svc"
+    SVR = "svr"
+    ONE_CLASS = "one-class"
+    ONE_VS_ONE = "one-vs-one"
+    ONE_VS_REST = "one-vs-rest"
+    CRAMMER_SINGER = "crammer-singer"
+
+
+class Targets(Enum):
+    """What a model's y holds."""
+
+    SIGNS = auto()
+    CLASSES = auto()  # 0, 1, 2 and so on
+    NUMBERS = auto()
+    NONE = auto()  # all 1
 
 
 class Loss(StrEnum):
@@ -47,16 +67,29 @@ class KernelName(StrEnum):
 class Formulation:
     """The binary C-SVM."""
 
+    model: ClassVar[Model] = Model.C_SVC
+    targets: ClassVar[Targets] = Targets.SIGNS
+
     loss: Loss = Loss.HINGE
     bias: Bias = Bias.FREE
+    class_weight: ClassWeight | None = None
+    # What the solver turns to when it is given more classes than two. It changes no answer here.
+    scheme: Model | None = field(default=None, compare=False)
 
     @property
-    def squared(self) -> bool:
-        return self.loss is Loss.SQUARED_HINGE
+    def settings(self) -> dict[str, object]:
+        """What a problem's record and a solver's request must say, beside the loss and the bias."""
+        told = {name: getattr(self, name, None) for name in ("class_weight", "epsilon", "nu")}
+        named = {} if self.model is Model.C_SVC else {"model": str(self.model)}
+        return named | {name: value for name, value in told.items() if value is not None}
+
+    @property
+    def takes_c(self) -> bool:
+        return True
 
     @property
     def penalty(self) -> Hinge | SquaredHinge:
-        return SquaredHinge() if self.squared else Hinge()
+        return SquaredHinge() if self.loss is Loss.SQUARED_HINGE else Hinge()
 
     @property
     def has_b(self) -> bool:
@@ -71,10 +104,50 @@ class Formulation:
         """How much of ½b² the objective holds."""
         return int(self.bias is Bias.PENALISED)
 
+    @property
+    def norm(self) -> str:
+        return "½(‖w‖² + b²)" if self.b_weight else "½‖w‖²"
+
+    @property
+    def score(self) -> str:
+        return "w·x + b" if self.has_b else "w·x"
+
     def __str__(self) -> str:
-        norm = "½(‖w‖² + b²)" if self.b_weight else "½‖w‖²"
-        score = "w·x + b" if self.has_b else "w·x"
-        return f"{norm} + C·Σ max(0, 1 − y({score})){self.penalty.exponent}"
+        return f"{self.norm} + C·Σ max(0, 1 − y({self.score})){self.penalty.exponent}"
+
+    # Its problems
+
+    def recast(self, problem: Problem) -> Iterator[Problem]:
+        """Problems of this kind made from a binary one, in order of preference."""
+        yield problem if problem.form == self and not self.scheme else problem.but(form=self)
+
+    def obstacle(self, problem: Problem) -> str:
+        """Why the problem cannot be put to a solver, if it cannot."""
+        return "" if problem.has_both_classes else "Each class needs a row whose weight is above 0."
+
+    def classes(self, problem: Problem) -> Array:
+        return (problem.y > 0).astype(int)
+
+    def labels(self, problem: Problem) -> Array:
+        """What a prediction can be, in the order of the classes."""
+        return np.array([-1, 1])
+
+    def winners(self, problem: Problem, scores: Array, leeway: Array) -> Array:
+        """For each row of scores, which classes may be predicted."""
+        return np.hstack([scores <= leeway, scores >= -leeway])
+
+    def signs(self, problem: Problem) -> Array:
+        """The s for which w = Σα·s·x. It has the shape of α."""
+        return problem.y
+
+    def costs(self, problem: Problem) -> Array:
+        weights = np.ones(problem.n) if problem.weights is None else problem.weights
+        if self.class_weight:
+            classes = self.classes(problem)
+            weights = weights * _by_class(self.class_weight, np.bincount(classes, weights))[classes]
+        return problem.C * weights
+
+    # Its objective and its dual
 
     def margins(self, problem: Problem, answer: Answer) -> Rationals:
         return (row_products(problem.features, answer.w) + answer.b).signed(problem.y)
@@ -83,14 +156,27 @@ class Formulation:
         w, losses = Rationals.of(answer.w), self.penalty.of((1 - margins).positive_part())
         return (w @ w + self.b_weight * Fraction(answer.b) ** 2) / 2 + losses @ problem.costs
 
+    def charged(
+        self, problem: Problem, answer: Answer, margins: Rationals, t: Fraction
+    ) -> Fraction:
+        """The objective with every margin raised by t."""
+        return self.objective(problem, answer, margins + t)
+
+    def trivial_bounds(self, problem: Problem, zero: Answer) -> tuple[Fraction, Fraction]:
+        """What the answer that is all zeros shows about P*."""
+        return Fraction(0), Rationals.of(problem.costs).sum()
+
+    def least_size(self, problem: Problem, alpha: Array) -> Fraction:
+        """Tolerances scale with |P*|, or with Σα*/2 where that can be larger. Here it cannot."""
+        return Fraction(0)
+
     def dual_bound(self, problem: Problem, alpha: Array) -> Fraction:
         feasible, slack = self.penalty.multipliers(alpha, problem.costs)
-        positive = problem.y > 0
-        masses = [feasible.where(side, 0).sum() for side in (positive, ~positive)]
-        if self.free_b and masses[0] != masses[1]:
-            lighter, scale = positive == (masses[0] < masses[1]), min(masses) / max(masses)
-            feasible = feasible.where(lighter, feasible * scale)
-            slack = slack.where(lighter, slack * scale)
+        if self.free_b:
+            feasible, slack = (
+                feasible.levelled(problem.y > 0),
+                slack.levelled(problem.y > 0, feasible),
+            )
         signed = feasible.signed(problem.y)
         w = row_combination(signed, problem.features)
         return feasible.sum() - (w @ w + self.b_weight * signed.sum() ** 2 + feasible @ slack) / 2
@@ -109,7 +195,7 @@ class Formulation:
             w = w if basis is None else basis @ w
             yield (w[:-1], float(w[-1]), alpha) if self.b_weight else (w, b, alpha)
 
-    def _solve(self, X: Array, y: Array, costs: Array) -> Iterator[Solution]:
+    def _solve(self, X: Array, y: Array, costs: Array) -> Iterator[tuple[Array, float, Array]]:
         with suppress(np.linalg.LinAlgError):
             with np.errstate(all="ignore"):
                 found = self.penalty.solve(X, y, costs, intercept=self.free_b)
@@ -133,6 +219,13 @@ class Formulation:
         if abs(margin - 1) <= near:
             return f"on: {self.penalty.alpha_on}"
         return f"inside: α = {self.penalty.alpha_inside}" if margin < 1 else "beyond: α = 0"
+
+
+def _by_class(class_weight: ClassWeight, masses: Array) -> Array:
+    """Balancing gives each class the same total weight. A class that is not listed gets 1."""
+    if isinstance(class_weight, tuple):
+        return np.append(class_weight, np.ones(len(masses)))
+    return np.asarray(masses.mean() / np.where(masses > 0, masses, np.inf))
 
 
 STANDARD = Formulation()

@@ -6,6 +6,7 @@ import hashlib
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from random import Random
 
 import numpy as np
 
@@ -27,15 +28,30 @@ class Layout(StrEnum):
     CSR_REPEATED = "csr-repeated"
 
 
+class Question(StrEnum):
+    """Something more that a solver is asked to do with a problem."""
+
+    MANY_ROWS = "many-rows"  # score far more rows than it was trained on
+    SAVED = "saved"  # save and load the model before it scores them
+    PROBABILITIES = "probabilities"
+    CLONED = "cloned"  # fit a clone of the model
+    GAMMA_SCALE = "gamma-scale"  # work out the kernel's gamma for itself, by this rule
+    GAMMA_AUTO = "gamma-auto"
+    ONE_CLASS = "one-class"  # after the fit, outlive this misuse
+    NAN = "nan"
+    WRONG_WIDTH = "wrong-width"
+
+
 @dataclass(frozen=True)
 class Delivery:
     """How a problem reaches the solver. None of it changes the right answer."""
 
     layout: Layout = Layout.PLAIN
-    labels: tuple[Label, ...] | None = None  # what stands for −1, and for +1
+    labels: tuple[Label, ...] | None = None  # what stands for each class, in order
     earlier: tuple[Problem, ...] = ()  # solved first, in the same process
     refit: bool = False  # and by the same estimator object
-    scores: bool = False  # ask what the model makes of its own training rows
+    scores: bool = False  # ask what the model makes of its training rows, and of unseen ones
+    question: Question | None = None
 
 
 PLAIN = Delivery()
@@ -75,7 +91,27 @@ class Problem:
 
     @property
     def costs(self) -> Array:
-        return np.full(self.n, self.C) if self.weights is None else self.C * self.weights
+        return self.form.costs(self)
+
+    @cached_property
+    def obstacle(self) -> str:
+        """Why it cannot be put to a solver, if it cannot."""
+        earlier = (problem.obstacle for problem in self.delivery.earlier)
+        return self.form.obstacle(self) or next(filter(None, earlier), "")
+
+    @property
+    def unseen(self) -> Array:
+        """More rows than it has, each a little off the middle of two of its own."""
+        rng = Random(self.seed)
+        count = self.n + (300 if self.delivery.question is Question.MANY_ROWS else 3)
+        ends = self.X[rng.choices(range(self.n), k=2 * count)].reshape(2, count, self.d)
+        steps = rng.choices((-9 / 32, -1 / 32, 3 / 32, 11 / 32), k=count * self.d)
+        reach = min(1.0, float(np.ptp(self.X)) or 1.0)
+        return np.asarray(ends.mean(axis=0) + reach * np.reshape(steps, (count, self.d)))
+
+    @property
+    def radius_squared(self) -> float:
+        return float((self.features**2).sum(axis=1).max())
 
     @property
     def has_both_classes(self) -> bool:
@@ -143,13 +179,32 @@ class Answer:
     w: Array
     b: float
     alpha: Array | None = None
+    each_b: Array | None = None  # in place of b, where w has a row for each of several scores
 
     @staticmethod
-    def from_alpha(problem: Problem, alpha: Array, b: float) -> Answer:
+    def of(w: Array, b: float | Array, alpha: Array | None = None) -> Answer:
+        return Answer(w, 0.0, alpha, np.asarray(b)) if w.ndim > 1 else Answer(w, float(b), alpha)
+
+    @staticmethod
+    def from_alpha(problem: Problem, alpha: Array, b: float | Array) -> Answer:
         with np.errstate(all="ignore"):  # a wild α gives an infinite w, which a claim reports
-            return Answer((alpha * problem.y) @ problem.features, b, alpha)
+            return Answer.of((alpha * problem.form.signs(problem)) @ problem.features, b, alpha)
+
+    @property
+    def intercept(self) -> Array:
+        """b, be it one number or several."""
+        return np.asarray(self.b if self.each_b is None else self.each_b)
+
+    def scores(self, problem: Problem, rows: Array | None = None) -> Array:
+        """A column for each score, of these rows or else of the problem's own."""
+        if rows is not None and problem.kernel:
+            assert self.alpha is not None
+            signed = np.atleast_2d(self.alpha * problem.form.signs(problem))
+            return np.asarray(problem.kernel.gram(rows, problem.X) @ signed.T + self.intercept)
+        rows = problem.features if rows is None else rows
+        return np.asarray(rows @ np.atleast_2d(self.w).T + self.intercept)
 
     @cached_property
     def finite(self) -> bool:
-        parts = (self.w, self.b, self.alpha)
+        parts = (self.w, self.intercept, self.alpha)
         return all(np.isfinite(part).all() for part in parts if part is not None)

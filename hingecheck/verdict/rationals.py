@@ -7,7 +7,7 @@ that an array of Fractions would spend its time on.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -39,6 +39,11 @@ class Rationals:
         lowest = min(int(exponents.min(initial=0)), 0)
         integers = np.ldexp(mantissas, 53).astype(np.int64).astype(object)
         return Rationals(integers << (exponents - lowest).astype(object), 1 << (53 - lowest))
+
+    @staticmethod
+    def joined(parts: Sequence[Rationals]) -> Rationals:
+        common = math.lcm(*(part.denominator for part in parts))
+        return Rationals(np.concatenate([part.over(common) for part in parts]), common)
 
     def over(self, denominator: int) -> Any:
         """The numerators over a multiple of the denominator."""
@@ -83,6 +88,13 @@ class Rationals:
         """Each entry times its sign, ±1."""
         return Rationals(np.where(signs > 0, self.numerators, -self.numerators), self.denominator)
 
+    def levelled(self, side: Array, by: Rationals | None = None) -> Rationals:
+        """The heavier side scaled down to the sum of the other. `by` is weighed in its place."""
+        one, other = ((by or self).where(rows, 0).sum() for rows in (side, ~side))
+        if one == other:
+            return self
+        return self.where(side == (one < other), self * (min(one, other) / max(one, other)))
+
     def positive_part(self) -> Rationals:
         return Rationals(np.maximum(self.numerators, 0), self.denominator)
 
@@ -114,8 +126,7 @@ def row_products(X: Array, w: Array) -> Rationals:
         Rationals(block.numerators @ weights.numerators, block.denominator * weights.denominator)
         for _, block in _blocks(X)
     ]
-    common = math.lcm(*(part.denominator for part in parts))
-    return Rationals(np.concatenate([part.over(common) for part in parts]), common)
+    return Rationals.joined(parts)
 
 
 def row_combination(coefficients: Rationals, X: Array) -> Rationals:

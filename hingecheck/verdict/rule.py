@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hingecheck.verdict.bracket import Bracket, objective
+from hingecheck.verdict.bracket import Bracket, objective, size
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import Rationals, row_combination, to_float
 
@@ -28,6 +28,7 @@ LEVELS = {
     Accuracy.STRICT: (1e-6, 2.0**-23),
     Accuracy.EXACT: (1e-9, 2.0**-52),
 }
+MOST_FORGIVEN = 0.01  # for each kind of rounding
 
 
 @dataclass(frozen=True)
@@ -41,22 +42,31 @@ class Rule:
     _margins: dict[Answer, Rationals] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
+    def size(self) -> Fraction:
+        """S. For the binary C-SVM it is U, the upper bound on P*."""
+        return size(self.problem, self.bracket.upper, self.bracket.best.alpha)
+
+    @cached_property
+    def blur(self) -> float:
+        """How far the rounding of the kernel can move a margin. Σα ≤ 2S for any good answer."""
+        problem, kernel = self.problem, self.problem.kernel
+        return (
+            4 * to_float(self.size) * kernel.rounding(problem.X, problem.features) if kernel else 0
+        )
+
+    @cached_property
     def t(self) -> Fraction:
         """The tolerance, in units of the margin."""
-        problem, upper = self.problem, to_float(self.bracket.upper)
         t, epsilon = LEVELS[self.accuracy]
         if self.forgives_rounding:
-            radius_squared = (problem.features**2).sum(axis=1).max() + problem.form.b_weight
-            t += min(epsilon * radius_squared * upper, 0.01)
-        if problem.kernel:
-            # Σα ≤ 2U, for the solver's answer and for ours.
-            t += min(4 * upper * problem.kernel.rounding(problem.X, problem.features), 0.01)
-        return Fraction(t)
+            radius_squared = self.problem.radius_squared + self.problem.form.b_weight
+            t += min(epsilon * radius_squared * to_float(self.size), MOST_FORGIVEN)
+        return Fraction(t + min(self.blur, MOST_FORGIVEN))
 
     @cached_property
     def allowance(self) -> Fraction:
-        """2tU, the most that any one term of the duality gap may be."""
-        return 2 * self.t * self.bracket.upper
+        """2tS, the most that any one term of the duality gap may be."""
+        return 2 * self.t * self.size
 
     @cached_property
     def worst_objective(self) -> Fraction:
@@ -79,20 +89,20 @@ class Rule:
 
     def charged(self, answer: Answer) -> Fraction:
         """The answer's objective with every margin raised by t."""
-        return objective(self.problem, answer, at=self.margins(answer) + self.t)
+        return self.problem.form.charged(self.problem, answer, self.margins(answer), self.t)
 
     def optimal(self, answer: Answer) -> bool | None:
         """Whether (w, b) is accepted, or None if the bracket is too wide to say."""
-        if not self.problem.form.has_b and answer.b != 0:
+        if not self.problem.form.has_b and answer.intercept.any():
             return False
-        charged = self.charged(answer)
-        if charged <= (1 + 2 * self.t) * self.bracket.lower:
+        charged, lower = self.charged(answer), self.bracket.lower
+        if charged <= lower + 2 * self.t * size(self.problem, lower, self.bracket.best.alpha):
             return True
         return False if charged > self.bracket.upper + self.allowance else None
 
     def excess(self, answer: Answer) -> float:
         """A lower bound on (P − P*)/P*."""
-        return to_float(self.objective(answer) / self.bracket.upper - 1)
+        return to_float((self.objective(answer) - self.bracket.upper) / self.size)
 
     def outside_box(self, answer: Answer) -> list[int]:
         """The rows whose α is not in [0, c], give or take t·min(c, 2U)."""

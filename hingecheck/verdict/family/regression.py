@@ -1,0 +1,62 @@
+"""ε-SVR: a row pays for as much of its error as lies beyond ε."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+
+from hingecheck.reference import Array, family
+from hingecheck.reference.program import Program
+from hingecheck.verdict.family.translated import Translated
+from hingecheck.verdict.formulation import Model, Solution, Targets
+from hingecheck.verdict.problem import Problem
+from hingecheck.verdict.rationals import Rationals
+
+
+@dataclass(frozen=True)
+class Regression(Translated):
+    model, targets = Model.SVR, Targets.NUMBERS
+
+    epsilon: float = 0.1
+
+    def __str__(self) -> str:
+        loss = f"max(0, |y − ({self.score})| − ε){self.penalty.exponent}"
+        return f"ε-SVR, {self.norm} + C·Σ {loss}"
+
+    def recast(self, problem: Problem) -> Iterator[Problem]:
+        """Targets in eighths: a slope, the step between the two classes, and some noise."""
+        rng = Random(problem.seed)
+        slope = [rng.randint(-2, 2) / 4 for _ in range(problem.d)]
+        noise = np.array([rng.randint(-4, 4) / 8 for _ in problem.y]) * rng.choice((0, 1, 4))
+        trend = np.round(8 * (problem.X - problem.X[0]).clip(-12, 12) @ slope) / 8
+        y = trend + problem.y + noise + rng.randint(-3, 3)
+        epsilon = rng.choice((self.epsilon, self.epsilon, 0.0, 0.25, 1.0))
+        yield problem.but(y=y, form=replace(self, epsilon=epsilon))
+
+    def labels(self, problem: Problem) -> Array:
+        return np.array([])
+
+    def signs(self, problem: Problem) -> Array:
+        return np.ones(problem.n)
+
+    def pieces(self, problem: Problem) -> int:
+        return 2
+
+    def translate(self, problem: Problem) -> Program:
+        return family.regression(problem.features, problem.y, problem.costs, self.epsilon)
+
+    def by_piece(self, problem: Problem, alpha: Array) -> Array:
+        return np.column_stack([alpha, -alpha])
+
+    def solution(self, problem: Problem, z: Array, alpha: Array) -> Solution:
+        return z[:-1], float(z[-1]), alpha[:, 0] - alpha[:, 1]
+
+    def balanced(self, problem: Problem, program: Program, alpha: Rationals) -> Rationals:
+        return alpha.levelled(np.arange(program.r.size) % 2 == 0)
+
+    def least_size(self, problem: Problem, alpha: Array) -> Fraction:
+        """With every row in the tube P* and α are 0, and w may still carry rounding."""
+        floor = 1e-3 / max(problem.radius_squared, 1 / problem.costs.max())
+        return Fraction(max(np.abs(alpha).sum() / 2, floor))

@@ -1,0 +1,128 @@
+"""A formulation that is a translation into the one program, and its exact bounds."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from hingecheck.reference import Array
+from hingecheck.reference.program import Program, solve
+from hingecheck.verdict.formulation import Formulation, Solution
+from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.verdict.rationals import Rationals, row_combination, row_products
+
+_MOST_ENTRIES, _MOST_UNKNOWNS = 20_000_000, 2_500
+
+
+@dataclass(frozen=True)
+class Relative(Formulation):
+    """Any model but the binary C-SVM."""
+
+    def trivial_bounds(self, problem: Problem, zero: Answer) -> tuple[Fraction, Fraction]:
+        assert zero.alpha is not None
+        upper = self.objective(problem, zero, self.margins(problem, zero))
+        return self.dual_bound(problem, zero.alpha), upper
+
+
+@dataclass(frozen=True)
+class Translated(Relative, ABC):
+    """A piece r − a·z is 1 − m for its margin m, so raising the margins lowers every piece."""
+
+    @abstractmethod
+    def translate(self, problem: Problem) -> Program:
+        """The program with a free b."""
+
+    @abstractmethod
+    def by_piece(self, problem: Problem, alpha: Array) -> Array:
+        """An answer's α as the multipliers of the pieces."""
+
+    @abstractmethod
+    def solution(self, problem: Problem, z: Array, alpha: Array) -> Solution:
+        """The program's z and multipliers as an answer."""
+
+    @abstractmethod
+    def balanced(self, problem: Problem, program: Program, alpha: Rationals) -> Rationals:
+        """Multipliers near these and within their bounds, under which a free u gains nothing."""
+
+    def pieces(self, problem: Problem) -> int:
+        """How many each row has."""
+        return 1
+
+    def program(self, problem: Problem) -> Program:
+        program = replace(self.translate(problem), power=self.penalty.power)
+        if not self.has_b:
+            return replace(program, A=program.A[:, :, : program.d], q=program.q[: program.d])
+        return program if self.free_b else replace(program, d=len(program.q))
+
+    def obstacle(self, problem: Problem) -> str:
+        columns = problem.n if problem.kernel else problem.d
+        unknowns = self.signs(problem).size // problem.n * columns
+        if unknowns > _MOST_UNKNOWNS or problem.n * self.pieces(problem) * unknowns > _MOST_ENTRIES:
+            limit = f"{_MOST_UNKNOWNS:,} weights, and {_MOST_ENTRIES:,} for pieces times weights"
+            return f"The problem is too large: for {self.model} the limit is {limit}."
+        return "" if problem.costs.any() else "Some row needs a weight above 0."
+
+    def margins(self, problem: Problem, answer: Answer) -> Rationals:
+        program = self.program(problem)
+        pieces = program.A.reshape(program.r.size, -1)
+        return row_products(pieces, _unknowns(program, answer)) - program.r.ravel() + 1
+
+    def objective(self, problem: Problem, answer: Answer, margins: Rationals) -> Fraction:
+        program = self.program(problem)
+        z, shortfall = _unknowns(program, answer), (1 - margins).positive_part()
+        worst = shortfall.numerators.reshape(program.r.shape).max(axis=1)
+        losses = self.penalty.of(Rationals(worst, shortfall.denominator))
+        w = Rationals.of(z[: program.d])
+        return w @ w / 2 + Rationals.of(z) @ program.q + losses @ program.costs
+
+    def dual_bound(self, problem: Problem, alpha: Array) -> Fraction:
+        """Σαr − ½‖Σαa − q‖², less Σα²/4c if the loss is squared."""
+        program = self.program(problem)
+        feasible = Rationals.of(_within_bounds(program, self.by_piece(problem, alpha)).ravel())
+        if self.free_b:
+            feasible = self.balanced(problem, program, feasible)
+        z = row_combination(feasible, program.A.reshape(program.r.size, -1)) - program.q
+        assert not z.numerators[program.d :].any()
+        value = feasible @ program.r.ravel() - z @ z / 2
+        return value - _squared_term(program, feasible) if program.power == 2 else value
+
+    def solutions(self, problem: Problem) -> Iterator[Solution]:
+        with suppress(np.linalg.LinAlgError):
+            with np.errstate(all="ignore"):
+                z, alpha = solve(self.program(problem))
+                missing_b = np.zeros(0 if self.has_b else self.signs(problem).size // problem.n)
+                found = self.solution(problem, np.append(z, missing_b), alpha)
+            yield found
+
+
+def filled(alpha: Rationals, costs: Array, rows: Array, mass: Fraction) -> Rationals:
+    """α with those rows moved toward 0, or toward their costs, until they sum to the mass."""
+    given = alpha.where(rows, 0).sum()
+    if given >= mass:
+        return (alpha * (mass / given)).where(rows, alpha)
+    room = (-alpha + costs).where(rows, 0)
+    return alpha + room * ((mass - given) / room.sum())
+
+
+def _unknowns(program: Program, answer: Answer) -> Array:
+    return np.append(answer.w, answer.intercept)[: len(program.q)]
+
+
+def _within_bounds(program: Program, alpha: Array) -> Array:
+    alpha, costs = np.maximum(alpha, 0), program.costs[:, None]
+    if program.power == 2:
+        return np.asarray(alpha * (costs > 0))
+    # The factor allows for the rounding of the sum and of the quotient.
+    sums = alpha.sum(axis=1, keepdims=True) * (1 + 2 * (alpha.shape[1] + 2) * np.finfo(float).eps)
+    return np.asarray(alpha * np.divide(costs, sums, out=np.ones(sums.shape), where=sums > costs))
+
+
+def _squared_term(program: Program, alpha: Rationals) -> Fraction:
+    """Σα²/4c, with each reciprocal rounded up so that the bound stays a bound."""
+    sums = Rationals(alpha.numerators.reshape(program.r.shape).sum(axis=1), alpha.denominator)
+    costs = program.costs
+    reciprocals = np.divide(0.25, costs, out=np.zeros(len(costs)), where=costs > 0)
+    return (sums * sums) @ Rationals.of(np.nextafter(reciprocals, 2 * reciprocals))

@@ -1,0 +1,117 @@
+"""The one program that nearly every SVM is, and an interior-point solver for it.
+
+    minimise  ½‖w‖² + q·z + Σ c_g·max(0, max_j (r_gj − a_gj·z))^power     over z = (w, u)
+
+Each group g pays for its worst piece j, and u is free. With a slack ξ_g for each group and a
+multiplier α for each piece, the optimum is where
+
+    (w, 0) + q = Σαa      Σ_j α_gj ≤ c_g      s = ξ + a·z − r      α·s = 0      α, s ≥ 0
+
+and under power 2, Σ_j α_gj = 2c_g·ξ_g. The method is that of `interior_point`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from hingecheck.reference import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    A: Array  # the a, by group, piece and coordinate
+    r: Array  # by group and piece
+    costs: Array  # by group
+    q: Array
+    d: int  # how many coordinates of z are w
+    power: int = 1
+
+    def objective(self, z: Array) -> float:
+        slack = np.maximum(0, (self.r - self.A @ z).max(axis=1))
+        return float(z[: self.d] @ z[: self.d] / 2 + self.q @ z + self.costs @ slack**self.power)
+
+
+def solve(program: Program, gap: float = 1e-13) -> tuple[Array, Array]:
+    """The optimal z, and α by group and piece."""
+    counted, d = program.costs > 0, program.d
+    A, r = program.A[counted], program.r[counted]
+    # A free u absorbs part of w's columns, as a free b absorbs the mean of the rows.
+    flat, shear = A.reshape(r.size, -1), np.eye(len(program.q))
+    shear[d:, :d] = -np.linalg.lstsq(flat[:, d:], flat[:, :d])[0]
+    centred = Program(A @ shear, r, program.costs[counted], program.q @ shear, d, program.power)
+
+    least, z, alpha = np.inf, np.zeros(len(program.q)), np.zeros(program.r.shape)
+    for point, multipliers, error in _central_path(centred):
+        if error < least:
+            least, z, alpha[counted] = error, shear @ point, multipliers[:, : r.shape[1]]
+        if least <= gap:
+            break
+    return z, alpha
+
+
+def _central_path(program: Program) -> Iterator[tuple[Array, Array, float]]:
+    """Each iterate's z and α, and its duality gap relative to the size of the problem."""
+    A, r, costs, q, power = program.A, program.r, program.costs, program.q, program.power
+    if power == 1:  # ξ ≥ 0 is one more piece, which a squared ξ does not need
+        A, r = np.pad(A, ((0, 0), (0, 1), (0, 0))), np.pad(r, ((0, 0), (0, 1)))
+    penalised = (np.arange(len(q)) < program.d).astype(float)
+    z, xi = np.zeros(len(q)), np.maximum(r.max(axis=1), 0) + 1
+    s, alpha = xi[:, None] - r, np.outer(costs, np.ones(r.shape[1]) / r.shape[1])
+    for _ in range(200):
+        pull = penalised * z + q - np.tensordot(alpha, A)
+        unpaid = power * costs * xi ** (power - 1) - alpha.sum(axis=1)
+        products = alpha * s
+        size = penalised @ z**2 / 2 + abs(q @ z) + costs @ xi**power + 1e-6 * costs.min()
+        infeasibility = (
+            penalised @ pull**2 / 2 + (1 - penalised) @ abs(pull) + abs(unpaid * xi).sum()
+        )
+        yield z, alpha, (products.sum() + infeasibility) / size
+        if products.sum() < 1e-17 * size:
+            return
+
+        newton = _Newton(A, penalised, alpha / s, 2 * costs * (power - 1))
+        drift = xi[:, None] + A @ z - r - s
+        # The predictor aims at 0. How far it gets sets the corrector's target.
+        d_z, d_xi, d_alpha = newton.step(-alpha - alpha / s * drift, pull, unpaid)
+        d_s = d_xi[:, None] + A @ d_z + drift
+        length = _longest_step(s, d_s, alpha, d_alpha)
+        reached = np.vdot(s + length * d_s, alpha + length * d_alpha) / products.sum()
+        change = max(reached, 0.1) ** 3 * products.mean() - products - length * d_s * d_alpha
+        d_z, d_xi, d_alpha = newton.step((change - alpha * drift) / s, pull, unpaid)
+        d_s = (change - s * d_alpha) / alpha
+        length = 0.99 * _longest_step(s, d_s, alpha, d_alpha)
+        z, xi = z + length * d_z, xi + length * d_xi
+        s, alpha = s + length * d_s, alpha + length * d_alpha
+
+
+class _Newton:
+    """The optimality conditions, linearised at one point, with each ξ eliminated."""
+
+    def __init__(self, A: Array, penalised: Array, stiffness: Array, curvature: Array) -> None:
+        self.A, self.penalised, self.stiffness, self.curvature = A, penalised, stiffness, curvature
+        self.total = stiffness.sum(axis=1) + curvature
+        self.mean = np.einsum("gj,gjk->gk", stiffness / self.total[:, None], A)
+        self.centred = A - self.mean[:, None]
+        weighted = (self.centred * np.sqrt(stiffness)[:, :, None]).reshape(stiffness.size, -1)
+        self.matrix = weighted.T @ weighted + self.mean.T * curvature @ self.mean
+        # The slight ridge keeps the matrix regular when few pieces are tight.
+        self.matrix += np.diag(penalised + 1e-15 * self.matrix.diagonal() + 1e-300)
+
+    def step(self, d_alpha: Array, pull: Array, unpaid: Array) -> tuple[Array, Array, Array]:
+        """The step in z, ξ and α, from what α's step would be if z and ξ stood still."""
+        d_z, d_xi = np.zeros(len(pull)), np.zeros(len(unpaid))
+        # One pass solves the equations. The others remove what rounding left of it.
+        for _ in range(3):
+            lift = (d_alpha.sum(axis=1) - self.curvature * d_xi - unpaid) / self.total
+            d_xi, d_alpha = d_xi + lift, d_alpha - self.stiffness * lift[:, None]
+            unmet = np.tensordot(d_alpha, self.A) - self.penalised * d_z - pull
+            rest = np.linalg.solve(self.matrix, unmet)
+            d_z, d_xi = d_z + rest, d_xi - self.mean @ rest
+            d_alpha = d_alpha - self.stiffness * (self.centred @ rest)
+        return d_z, d_xi, d_alpha
+
+
+def _longest_step(s: Array, d_s: Array, alpha: Array, d_alpha: Array) -> float:
+    """The longest step, up to 1, that leaves s and α non-negative."""
+    return float(1 / max(1, -(d_s / s).min(), -(d_alpha / alpha).min()))
