@@ -75,6 +75,7 @@ class Options(Call):
     stress: Annotated[bool, BeforeValidator(bool)] = False
     library: Annotated[bool, BeforeValidator(bool)] = False
     total_timeout: Amount = None
+    scored: bool = False  # by closeness, which takes the whole pool however much fails
     claims: tuple[str, ...] = ()
     problems: tuple[Record, ...] = ()
     data: Record | None = None

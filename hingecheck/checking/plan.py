@@ -11,9 +11,9 @@ from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL, Given
 from hingecheck.claims.solver import Rules
-from hingecheck.claims.suite import CONTRACT, Event, Quota
+from hingecheck.claims.suite import CONTRACT, WHOLE_POOL, Event, Quota
 from hingecheck.errors import HingecheckError
-from hingecheck.problems.pool import Posing, pool, well_conditioned_pool
+from hingecheck.problems.pool import Posing, disguised_pool, pool, well_conditioned_pool
 from hingecheck.problems.records import from_record
 from hingecheck.problems.worked import worked
 from hingecheck.solvers.running import Profile
@@ -51,7 +51,8 @@ class Plan:
         """The steps that put the contract alone to the solver."""
         if len(self.samples) == len(self.claims) or (self.own_problems and self.samples):
             return []
-        return [self._step(None, partial(CONTRACT.problems, self._pool, ""), CONTRACT.quota(0))]
+        quota = WHOLE_POOL if self.options.scored else CONTRACT.quota(0)
+        return [self._step(None, partial(CONTRACT.problems, self._pool, ""), quota)]
 
     @cached_property
     def samples(self) -> list[Step]:
@@ -86,7 +87,8 @@ class Plan:
 
     @cached_property
     def _pool(self) -> Sequence[Problem]:
-        generate = well_conditioned_pool if self.options.approximate else pool
+        easy = disguised_pool if self.options.scored else well_conditioned_pool
+        generate = easy if self.options.approximate else pool
         return self.own_problems or [self.pose(problem) for problem in generate(self.options.seed)]
 
     def _sample(self, claim: Claim) -> Step:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from hingecheck.checking import extent
 from hingecheck.checking.blame import root_cause
 from hingecheck.checking.diagnosis import Explanation
+from hingecheck.checking.distances import distances
 from hingecheck.checking.log import Finding, Log, Proofs, shown
 from hingecheck.checking.plan import Plan
 from hingecheck.checking.snippet import snippet
@@ -31,6 +32,7 @@ def report(
     # Wrong answers say more about the cause than a rare crash beside them.
     results.sort(key=lambda result: (result.id, result.outcome) != (OPTIMAL, Outcome.FAILED))
     fits = log.answers.items() if options.data else ()
+    measured = options.scored or proofs
     return Report(
         solver=label(solver),
         source=source_file(solver),
@@ -45,6 +47,7 @@ def report(
         notes=(*account.notes, *(entry.notice for entry in log.mended), *explanation.remarks),
         tally=extent.tally(plan, log, OPTIMAL in shown(proofs)),
         spread=extent.spread(plan, log),
+        distances=distances(plan, log) if measured and not plan.own_problems else None,
         forbidden_calls=account.forbidden_calls,
         certificates=tuple(Certificate.of(plan.rules(problem), answer) for problem, answer in fits),
     )

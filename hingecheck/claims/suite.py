@@ -44,6 +44,7 @@ class Suite:
 
 # The laws of every call. They judge the whole pool, and each problem that another law poses.
 CONTRACT = Suite(0, lambda pool, _: pool, lambda _: {Event.WRONG_ANSWER: 60, Event.DEATH: 5})
+WHOLE_POOL: Quota = {Event.DEATH: 30}  # for a score, which should not hang on where a run stops
 DEFAULT = Suite(1)
 LIBRARY = Suite(2, quota=lambda n: {**_first_finding(n), Event.DECLINED: n}, may_decline=True)
 STRESS = Suite(3, keeps_blame=True)

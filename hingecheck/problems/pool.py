@@ -33,6 +33,21 @@ def well_conditioned_pool(seed: int) -> tuple[Problem, ...]:
     return tuple(_distinct(Random(seed), (well_conditioned,), WELL_CONDITIONED))
 
 
+def disguised_pool(seed: int) -> tuple[Problem, ...]:
+    """The well-conditioned problems of seed 0, each shuffled and reflected as this seed says.
+
+    Every seed is then equally hard. With 100 fresh problems, luck would move a score by 10 points.
+    """
+    rng = Random(seed)
+
+    def disguised(problem: Problem) -> Problem:
+        rows, columns = (rng.sample(range(size), size) for size in problem.X.shape)
+        X = problem.X[rows][:, columns] * rng.choices((1, -1), k=problem.d) + 0.0  # never −0
+        return Problem(X, problem.y[rows] * rng.choice((1, -1)), problem.C)
+
+    return tuple(map(disguised, well_conditioned_pool(0)))
+
+
 def _distinct(rng: Random, families: tuple[Family, ...], count: int) -> list[Problem]:
     found: dict[Problem, None] = {}
     turns: Iterator[Family] = cycle(families)

@@ -26,11 +26,26 @@ class StoredSpread(TypedDict):
     extent: str
 
 
+class StoredDistances(TypedDict):
+    near: float
+    far: float
+    given: list[float | None]
+    with_best_b: list[float | None]
+
+
+class StoredDiagnosis(TypedDict):
+    id: str
+    text: str
+
+
 class Stored(TypedDict):
     """The keys that marks are made from. docs/reference.md has them all."""
 
+    passed: bool
     claims: list[StoredClaim]
+    diagnoses: list[StoredDiagnosis]
     spread: StoredSpread
+    distances: StoredDistances
     forbidden_calls: list[str]
 
 
@@ -49,6 +64,7 @@ def stored(report: Report) -> Stored:
         "diagnoses": [asdict(diagnosis) for diagnosis in report.diagnoses],
         "tally": asdict(report.tally),
         "spread": asdict(report.spread),
+        "distances": report.distances and asdict(report.distances),
         "notes": report.notes,
         "forbidden_calls": report.forbidden_calls,
         "certificates": [{key: getattr(c, key) for key in kept} for c in report.certificates],

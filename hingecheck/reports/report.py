@@ -89,6 +89,22 @@ class Spread:
     extent: str = ""  # that rate, in words
 
 
+class Measure(StrEnum):
+    TOLERANCE = "tolerance"  # the least τ at which the rule accepts the answer
+    EXCESS = "excess"  # (P − P*)/P*
+
+
+@dataclass(frozen=True)
+class Distances:
+    """How far from the optimum the answer to each problem is, or None where there was none."""
+
+    measure: Measure
+    near: float  # up to which an answer earns full credit
+    far: float  # from which it earns none
+    given: tuple[float | None, ...]
+    with_best_b: tuple[float | None, ...]
+
+
 @dataclass(frozen=True, repr=False)
 class Report:
     solver: str
@@ -102,6 +118,7 @@ class Report:
     notes: tuple[str, ...] = ()
     tally: Tally = field(default_factory=Tally)
     spread: Spread = field(default_factory=Spread)
+    distances: Distances | None = None  # for a solver that fails, or that is scored by them
     certificates: tuple[Certificate, ...] = ()  # of the user's own problems
     forbidden_calls: tuple[str, ...] = ()  # modules that it used although they were forbidden
     source: str = ""  # the solver's file, if it has one

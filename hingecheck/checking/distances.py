@@ -1,0 +1,73 @@
+"""How far from the optimum each answer is. It is a measure for scores, and decides no verdict."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hingecheck.checking.log import Log
+from hingecheck.checking.plan import Plan
+from hingecheck.reference import Array
+from hingecheck.reports.report import Distances, Measure
+from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.verdict.rationals import to_float
+from hingecheck.verdict.rule import LEVELS, Rule
+
+_FAR = 0.1  # a tenth of the margin
+# At `approximate`, a solver that just passes earns about 90%, and least squares under 20%.
+_NEAR_EXCESS, _FAR_EXCESS = 0.015, 0.05
+_TOLERANCES = np.logspace(-12, 1, 13 * 20 + 1)
+_LARGEST = 10.0  # past it, nobody cares how far
+
+
+def distances(plan: Plan, log: Log) -> Distances:
+    """Over the pool. Where w* = 0, returning zeros would count as solving the problem."""
+    replies = {problem: reply for trial in log.trials for problem, reply in trial.replies.items()}
+    if plan.options.approximate:
+        scale, measure = (Measure.EXCESS, _NEAR_EXCESS, _FAR_EXCESS), _excess
+    else:
+        scale, measure = (Measure.TOLERANCE, LEVELS[plan.options.accuracy][0], _FAR), _tolerance
+    pairs = [
+        _both(plan.rules(problem), reply.usable, measure)
+        for problem, reply in replies.items()
+        if np.abs(plan.rules.optimum(problem).w).max() > 1e-6
+    ]
+    return Distances(*scale, tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs))
+
+
+def _both(
+    rule: Rule, answer: Answer | None, measure: Callable[[Rule, Answer], float]
+) -> tuple[float | None, float | None]:
+    """For the answer as it is, and for its w with the best b."""
+    if answer is None:
+        return None, None
+    problem = rule.problem
+    with np.errstate(all="ignore"):
+        mended = Answer(answer.w, problem.form.best_b(problem, answer.w, rule.bracket.best.b))
+        given = measure(rule, answer) if problem.form.has_b or not answer.b else _LARGEST
+        best = np.fmin(given, measure(rule, mended))
+    return _rounded(given), _rounded(best)
+
+
+def _tolerance(rule: Rule, answer: Answer) -> float:
+    """The least τ at which the rule accepts the answer, to within an eighth."""
+    t = _TOLERANCES + float(rule.t) - LEVELS[rule.accuracy][0]
+    accepted = _objective(rule.problem, answer, t) <= (1 + 2 * t) * to_float(rule.bracket.upper)
+    return float(_TOLERANCES[accepted].min(initial=_LARGEST))
+
+
+def _excess(rule: Rule, answer: Answer) -> float:
+    return float(
+        _objective(rule.problem, answer, np.zeros(1))[0] / to_float(rule.bracket.upper) - 1
+    )
+
+
+def _objective(problem: Problem, answer: Answer, raised: Array) -> Array:
+    """With every margin raised by each of these amounts."""
+    form, margins = problem.form, problem.y * (problem.features @ answer.w + answer.b)
+    losses = np.maximum(0, 1 - margins - raised[:, None]) ** form.penalty.power
+    norm = answer.w @ answer.w + form.b_weight * np.square(answer.b)
+    return np.asarray(norm / 2 + losses @ problem.costs)
+
+
+def _rounded(distance: float) -> float:
+    return float(f"{max(0, np.fmin(distance, _LARGEST)):.3g}")
