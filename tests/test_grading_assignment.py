@@ -109,7 +109,10 @@ def test_init_again_writes_only_what_is_missing_and_follows_the_file(tmp_path):
         ("[exercises]\nhing = {points = 1}", "no exercise 'hing'.*hinge, zero-one"),
         ("[exercises]\nhinge = 5", "exercises.hinge: should be a table"),
         ("[limits]\ncall_seconds = inf", "limits.call_seconds: should be a finite number"),
-        ("schema = 2", "schema: should be 1"),
+        ("schema = 3", "schema: should be 1 or 2"),
+        ("schema = 2\n[solver]\npartial_credit = [0, 0, 0]", "partial_credit is for schema 1"),
+        ("[rubric]\nfloor = 0", "rubric.floor needs schema = 2"),
+        ("schema = 2\n[rubric.ceilings]\nbias = 0", "'bias' is not the id of a diagnosis"),
         ("title = ", "is not TOML"),
     ],
 )

@@ -114,7 +114,7 @@ def test_each_mishap_costs_that_submission_alone(graded):
 def test_the_gradebook_is_filled_and_the_unmatched_are_listed(graded):
     root, said, _ = graded
     assert (root / "out" / "gradebook.csv").read_text().endswith("Vandal,1,A,10\nAbsent,2,A,\n")
-    assert "no submission: Absent" in said and "gradebook: =right <b>; escape; exit" in said
+    assert "no submission: Absent" in said and "gradebook: escape; exit; fake" in said
 
 
 def test_the_class_page_leads_to_each_report(graded, browse):

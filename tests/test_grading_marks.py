@@ -49,7 +49,7 @@ def mark_hinge(files, walls=Walls.NONE, limits=(), **more):
 )
 def test_partial_credit(lines, least, most):
     marked = mark(solver(*lines))
-    assert least <= marked.score <= most, marked
+    assert least <= marked.score.total <= most, marked
     assert not marked.flags
 
 
@@ -57,14 +57,18 @@ def test_an_unfinished_solver_keeps_its_exercises_points():
     marked = mark(
         HINGE + "class SVM:\n    def fit(self, X, y, C): pass", exercises={"hinge": {"points": 10}}
     )
-    assert [m.score for m in marked.marks] == [0, 10]
+    assert [m.score for m in marked.score.marks] == [0, 10]
     assert list(marked.flags) == ["unloadable"]
 
 
 def test_the_solver_is_found_in_another_file_and_under_another_name():
     files = {"a.py": "x = 1", "b.py": solver("return int(__file__)").replace("fit", "train")}
     marked = mark(files, solver={"name": "fit"})
-    assert (marked.report.source, marked.score, list(marked.flags)) == ("b.py", 0, ["chosen-file"])
+    assert (marked.report.source, marked.score.total, list(marked.flags)) == (
+        "b.py",
+        0,
+        ["chosen-file"],
+    )
     shown = json.dumps(marked.to_dict())
     assert ": 'b.py'" in shown and "hingecheck-" not in shown and str(SEED) not in shown
 
@@ -73,7 +77,7 @@ def test_a_call_is_flagged_and_a_demo_is_not():
     call = "from hingecheck.reference.losses import hinge as theirs\n"
     forbidden = ["hingecheck.reference", "colorsys"]
     demo = mark_hinge(f"{call}{HINGE}print(theirs(0))", forbidden=forbidden)
-    assert (demo.score, demo.flags) == (10, {})
+    assert (demo.score.total, demo.flags) == (10, {})
     lazy = "def hinge(t):\n    import colorsys\n    colorsys.rgb_to_hls(0, 0, 0)\n"
     cheat = mark_hinge(f"{call}{lazy}    return theirs(t)", forbidden=forbidden)
     assert cheat.flags == {"forbidden-call": "It calls colorsys, hingecheck.reference."}
@@ -83,18 +87,18 @@ def test_scikit_learn_is_flagged_when_fit_calls_it():
     pytest.importorskip("sklearn")
     source = "from sklearn.svm import SVC\n" + solver("return SVC(kernel='linear', C=C).fit(X, y)")
     marked = mark(source, solver={"accuracy": "approximate", "forbidden": ["sklearn.svm"]})
-    assert (marked.score, marked.flags) == (100, {"forbidden-call": "It calls sklearn.svm."})
+    assert (marked.score.total, marked.flags) == (100, {"forbidden-call": "It calls sklearn.svm."})
 
 
 def test_what_proves_nothing_is_not_a_zero(monkeypatch):
     missing = mark("import not_installed\n" + solver("return not_installed.solve(X, y, C)"))
-    assert (missing.score, list(missing.flags)) == (None, ["missing-module"])
+    assert (missing.score.total, list(missing.flags)) == (None, ["missing-module"])
     asleep = mark(solver("import time; time.sleep(0.3)"), limits={"total_seconds": 1.5})
-    assert (asleep.score, list(asleep.flags)) == (None, ["too-slow"])
+    assert (asleep.score.total, list(asleep.flags)) == (None, ["too-slow"])
 
     monkeypatch.setattr(confinement, "_wrapper", lambda *_: ("false",))
     unstarted = mark(HINGE)
-    assert (unstarted.score, list(unstarted.flags)) == (None, ["grader-error"])
+    assert (unstarted.score.total, list(unstarted.flags)) == (None, ["grader-error"])
     monkeypatch.setattr(pipeline, "check", lambda *_, **__: 1 / 0)
     assert mark(HINGE).flags == {"grader-error": "ZeroDivisionError: division by zero"}
 
@@ -115,7 +119,7 @@ def hinge(t):
     )
     raise ValueError([name for name in sees if sees[name]])
 """
-        assert "['file', 'judge', 'server']" in mark_hinge(source).marks[0].reason
-        assert "ValueError: []" in mark_hinge(source, Walls.BUBBLEWRAP).marks[0].reason
+        assert "['file', 'judge', 'server']" in mark_hinge(source).score.marks[0].reason
+        assert "ValueError: []" in mark_hinge(source, Walls.BUBBLEWRAP).score.marks[0].reason
     with pytest.raises(HingecheckError, match="cannot hide"):
         confinement.require_hidden([confinement.package_folder("hingecheck") / "grades"])

@@ -92,6 +92,7 @@ def check(
 
     if (solver is None) == (command is None):
         raise HingecheckError("Name one solver: a SOLVER such as my_svm.py, or a --command.")
+    _require_apart(context)
     with progress() as show:
         if marked := _marked(context, show) if assignment else None:
             report = marked.report
@@ -104,11 +105,28 @@ def check(
     assert report is not None
     results.print(terminal.whole(report))
     if marked:
-        results.print(f"\n{harmless(marked)}")
+        results.print(f"\n{harmless(marked.score)}")
     _write(context, report, marked or report)
     # Exercises can all pass in a file that lacks the solver.
-    incomplete = marked is not None and marked.score != marked.max_score
+    incomplete = marked is not None and marked.score.total != marked.score.max_score
     raise typer.Exit(report.exit_code or int(incomplete))
+
+
+def _require_apart(context: typer.Context) -> None:
+    from hingecheck.files import require_apart
+    from hingecheck.grading.assignment import own_files
+    from hingecheck.solvers.target import Command, source_file
+
+    def paths(*names: str) -> list[Path]:
+        return [Path(flags[name]) for name in names if flags[name]]
+
+    flags = context.params
+    words = Command(flags["command"]).words if flags["command"] else [source_file(flags["solver"])]
+    inputs = [*filter(Path.is_file, map(Path, words)), *paths("data")]
+    inputs += [file for path in paths("assignment") for file in own_files(path)]
+    # Recording adds to the known failures, so those two may be one file.
+    require_apart(paths("write_known"), inputs)
+    require_apart(paths("json", "html", "junit"), inputs + paths("known", "write_known"))
 
 
 def _write(context: typer.Context, report: "Report", result: "Report | Marked") -> None:

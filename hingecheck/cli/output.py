@@ -15,6 +15,12 @@ results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 
+def say(text: str) -> None:
+    from hingecheck.reports.wording import harmless
+
+    results.print(harmless(text))
+
+
 @contextmanager
 def progress() -> Iterator[Callable[[str, int], None]]:
     """A status line that goes away when the check ends."""

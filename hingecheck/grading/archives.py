@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -79,6 +79,17 @@ def contents(entries: Sequence[Entry]) -> dict[str, bytes]:
         return {str(file.path): file.read() for file in reversed(files)}
     except OSError as error:
         raise HingecheckError(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
+    """The same files give the same bytes. Scripts are executable."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files:
+            info = zipfile.ZipInfo(name)
+            info.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
 
 
 def require_within(entries: Sequence[Entry], name: str, most_bytes: int, most_files: int) -> None:

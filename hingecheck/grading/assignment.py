@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
 from hingecheck.checking.options import Options, Seed, Terms, Word
@@ -14,10 +14,24 @@ from hingecheck.errors import HingecheckError
 from hingecheck.verdict.formulation import KernelName
 
 PUBLIC_FILE, PRIVATE_FILE = "assignment.toml", "private.toml"
+_NOT_RUN = {"title", "preset", "seed", "packages", "rubric"}
 
 Worth = Annotated[float, Field(ge=0, strict=True)]
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 Positive = Annotated[float, Field(gt=0, strict=True)]
+
+
+# The diagnoses which show that the solver is right but for one slip, and the most that each earns.
+MISTAKES = {
+    **dict.fromkeys(("scaled-c", "mean-loss", "ignores-row"), 0.7),
+    **dict.fromkeys(("bias-sign", "flipped-sign", "inverse-c", "ignores-c", "rescaled-data"), 0.6),
+    **dict.fromkeys(
+        ("penalised-bias", "no-bias", "free-bias", "squared-hinge", "plain-hinge"), 0.6
+    ),
+    **dict.fromkeys(("wrong-alpha", "rounded"), 0.9),
+}
+CEILINGS = MISTAKES | dict.fromkeys(("inputs-unchanged", "history-free"), 0.9)
+_WITHOUT_A_CEILING = ("wrong-bias", "not-converged", "loose-tolerance")  # they come in all sizes
 
 
 class Table(BaseModel):
@@ -50,14 +64,35 @@ class ExerciseTable(Table):
     function: str = ""
 
 
+class Rubric(Table):
+    """What turns a stored report into a score. Changing it needs no new run."""
+
+    late_penalty: Share = 0
+    forbidden_penalty: Share = 0
+    ceiling: Annotated[Share, Field(lt=1)] = 0.98  # for a solver that fails any claim
+    floor: Share = 0.45  # for one whose every answer is explained by one of the MISTAKES
+    ceilings: dict[Annotated[str, Word], Share] = CEILINGS  # by diagnosis or by failed claim
+
+    @field_validator("ceilings")
+    @classmethod
+    def _add_to_the_usual(cls, given: dict[str, float]) -> dict[str, float]:
+        known = [*CEILINGS, *_WITHOUT_A_CEILING, *(c.id for c in catalogue.claims().laws)]
+        if unknown := given.keys() - known:
+            raise ValueError(
+                f"{min(unknown)!r} is not the id of a diagnosis or of a solver's claim"
+            )
+        return CEILINGS | given
+
+
 class LimitsTable(Table):
     call_seconds: Positive = 10
     total_seconds: Positive = 600
     memory_mb: Annotated[int, Field(ge=100, strict=True)] = 2048
+    disk_mb: Annotated[int, Field(ge=1, strict=True)] = 500
 
 
 class Assignment(Table):
-    version: Literal[1] = Field(default=1, alias="schema")
+    version: Literal[1, 2] = Field(default=1, alias="schema")
     title: str = "Soft-margin SVM"
     preset: Annotated[Literal["qp", "smo", "subgradient"], Word] = "qp"
     seed: Seed = 0
@@ -65,6 +100,7 @@ class Assignment(Table):
     solver: SolverTable = SolverTable()
     exercises: dict[Annotated[str, Word], ExerciseTable] = {}
     limits: LimitsTable = LimitsTable()
+    rubric: Rubric = Rubric()
 
     @model_validator(mode="after")
     def _can_be_graded(self) -> "Assignment":
@@ -76,13 +112,38 @@ class Assignment(Table):
             raise ValueError("solver.points is 0, and no exercise has points either")
         return self
 
+    @model_validator(mode="after")
+    def _has_one_scale(self) -> "Assignment":
+        if self.by_closeness and "partial_credit" in self.solver.model_fields_set:
+            raise ValueError("solver.partial_credit is for schema 1; schema 2 has [rubric]")
+        of_closeness = self.rubric.model_fields_set & {"ceiling", "ceilings", "floor"}
+        if of_closeness and not self.by_closeness:
+            raise ValueError(f"rubric.{min(of_closeness)} needs schema = 2")
+        return self
+
+    @property
+    def by_closeness(self) -> bool:
+        return self.version > 1
+
+    @property
+    def parts(self) -> dict[str, float]:
+        """What each part is worth, by the name of its mark."""
+        exercises = {f"exercise {name}": table.points for name, table in self.exercises.items()}
+        return ({"solver": self.solver.points} if self.solver.points else {}) | exercises
+
     @property
     def max_score(self) -> float:
-        return self.solver.points + sum(exercise.points for exercise in self.exercises.values())
+        return sum(self.parts.values())
+
+    @property
+    def what_is_run(self) -> object:
+        """The assignment as plain data, less what only turns a report into a score."""
+        return _without_worth(self.model_dump(mode="json", exclude=_NOT_RUN))
 
     def options(self, seed: int) -> Options:
         given = {
             "seed": seed,
+            "scored": self.by_closeness,
             "timeout": self.limits.call_seconds,
             "memory": self.limits.memory_mb,
             "total_timeout": self.limits.total_seconds,
@@ -96,6 +157,14 @@ class Assignment(Table):
     def exercise_claims(self) -> tuple[str, ...]:
         laws = catalogue.claims().laws
         return tuple(c.id for c in laws if (e := law_of(c).exercise) and e.name in self.exercises)
+
+
+def _without_worth(value: object) -> object:
+    """Of the points, a run needs to know only whether there are any."""
+    if not isinstance(value, dict):
+        return value
+    kept = {k: v if k == "params" else _without_worth(v) for k, v in value.items()}
+    return kept | {"points": bool(value.get("points")), "partial_credit": None}
 
 
 class Private(Table):
@@ -113,6 +182,13 @@ def read(path: Path) -> Assignment:
 
 def private_file(assignment: Path) -> Path:
     return (assignment if assignment.is_dir() else assignment.parent) / PRIVATE_FILE
+
+
+def own_files(assignment: Path) -> list[Path]:
+    return [
+        assignment / PUBLIC_FILE if assignment.is_dir() else assignment,
+        private_file(assignment),
+    ]
 
 
 def private_seed(assignment: Path) -> int | None:

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from hingecheck.errors import HingecheckError
-from hingecheck.grading.exam import Exam, Paper
+from hingecheck.grading.exam import Exam, unmarked
 from hingecheck.grading.executors import CLUSTER_LOST, Executor
-from hingecheck.grading.marking import Flag
-from hingecheck.grading.results import Grade, Results
+from hingecheck.grading.grade import Grade
+from hingecheck.grading.paper import Paper
+from hingecheck.grading.platforms.roster import Sender
+from hingecheck.grading.results import Results
+from hingecheck.grading.score import Flag
 from hingecheck.grading.submissions import Submission
 
 _MOST_TRIES = 2
@@ -17,7 +20,7 @@ _MOST_TRIES = 2
 
 @dataclass(frozen=True)
 class _Sitting:
-    submission: Submission
+    sender: Sender
     digest: str
     job: Callable[[], Paper]
     tries: int = 1
@@ -32,13 +35,14 @@ class Classroom:
     def grade(self, submissions: Sequence[Submission]) -> Iterator[Grade]:
         """The grades as they come. Only the submissions under way are held in memory."""
         for submission in submissions:
+            sender = submission.sender
             try:
                 files = submission.files()
             except HingecheckError as error:
-                yield self._unmarked(submission, Flag.REFUSED, error)
+                yield self._results.keep(sender, "", unmarked(Flag.REFUSED, error))
                 continue
             digest = self._exam.digest(files)
-            if kept := self._results.kept(submission, digest):
+            if kept := self._results.kept(sender, digest):
                 self.reused += 1
                 yield kept
                 continue
@@ -46,10 +50,12 @@ class Classroom:
                 self._exam = self._executor.submit(self._exam.certified).result()
             while len(self._under_way) >= self._executor.room():
                 yield from self._finished()
-            job = partial(self._exam.sit, submission.student, files)
-            self._under_way[self._executor.submit(job)] = _Sitting(submission, digest, job)
+            self._start(_Sitting(sender, digest, partial(self._exam.sit, files)))
         while self._under_way:
             yield from self._finished()
+
+    def _start(self, sitting: _Sitting) -> None:
+        self._under_way[self._executor.submit(sitting.job)] = sitting
 
     def _finished(self) -> Iterator[Grade]:
         for future in wait(self._under_way, return_when=FIRST_COMPLETED).done:
@@ -57,14 +63,8 @@ class Classroom:
             if future.cancelled():
                 raise HingecheckError(CLUSTER_LOST)
             error = future.exception()
-            if error is None:
-                yield self._results.keep(sitting.submission, sitting.digest, future.result())
-            elif sitting.tries < _MOST_TRIES:
-                again = replace(sitting, tries=sitting.tries + 1)
-                self._under_way[self._executor.submit(sitting.job)] = again
+            paper = unmarked(Flag.ERROR, error) if error else future.result()
+            if Flag.ERROR in paper.flags and sitting.tries < _MOST_TRIES:
+                self._start(replace(sitting, tries=sitting.tries + 1))
             else:
-                yield self._unmarked(sitting.submission, Flag.ERROR, error)
-
-    def _unmarked(self, submission: Submission, flag: Flag, error: BaseException) -> Grade:
-        paper = self._exam.paper(submission.student, self._exam.unmarked(flag, error))
-        return self._results.keep(submission, "", paper)
+                yield self._results.keep(sitting.sender, sitting.digest, paper)

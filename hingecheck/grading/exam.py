@@ -1,10 +1,13 @@
 """The job that runs once for each submission. It needs no disk in common with whoever sent it."""
 
+import errno
 import hashlib
 import json
+import os
 import pickle
 import traceback
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from importlib.metadata import version
@@ -12,15 +15,17 @@ from importlib.metadata import version
 from hingecheck.checking import pipeline
 from hingecheck.checking.options import Options
 from hingecheck.errors import HingecheckError
-from hingecheck.grading import confinement
+from hingecheck.grading import confinement, starter
 from hingecheck.grading.assignment import Assignment
 from hingecheck.grading.confinement import Walls
-from hingecheck.grading.marking import Flag, Marked, Marker
+from hingecheck.grading.marking import Marked, Marker
+from hingecheck.grading.paper import Paper
+from hingecheck.grading.score import Flag
 from hingecheck.grading.submissions import candidates
 from hingecheck.reference import Array
-from hingecheck.reports.report import Report
 from hingecheck.solvers.running import Running
 from hingecheck.solvers.setup import Setup
+from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket, bracket
 from hingecheck.verdict.formulation import Formulation
 from hingecheck.verdict.problem import Problem
@@ -28,12 +33,15 @@ from hingecheck.verdict.problem import Problem
 Files = Mapping[str, bytes]
 
 
-@dataclass(frozen=True)
-class Paper:
-    """A student's two reports."""
-
-    record: dict[str, object]
-    page: str
+_OUR_SOLVER = "hingecheck.reference.smo:fit"
+# What the system says when it is the machine that has run out, and not the submission.
+_SHORTAGES = (
+    *(os.strerror(code) for code in (errno.ENOSPC, errno.ENFILE, errno.EIO)),
+    "Disk quota exceeded",
+    "No usable temporary directory",
+    "killed by signal 9",  # by the system, for want of memory: our own limits say so themselves
+    "exited with code 137",  # the same, seen through the sandbox
+)
 
 
 @dataclass(frozen=True)
@@ -43,84 +51,93 @@ class Exam:
     walls: Walls = Walls.NONE
     release: str = field(default_factory=lambda: version("hingecheck"))
     brackets: bytes = b""  # pickled, so that passing them on costs only a copy
+    starter: bytes = b""  # the file that the students were given
+
+    @property
+    def terms(self) -> str:
+        """Changes with the problems and with how they are put, but not with what they are worth."""
+        return _hash([self.assignment.what_is_run, self.seed])
 
     def digest(self, files: Files) -> str:
-        """Changes with anything that could change the grade."""
+        """Changes with anything that could change the report."""
         hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        terms = self.assignment.model_dump(mode="json"), self.seed, self.walls, self.release, hashes
-        return hashlib.sha256(json.dumps(terms, sort_keys=True).encode()).hexdigest()
+        return _hash([self.terms, self.walls, self.release, hashes])
 
     def certified(self) -> "Exam":
         """The exam, with the optimum of every problem that a correct solver will meet."""
         self.require_a_working_judge()
         asked, found = self.assignment.options(self.seed), dict[Problem, Bracket]()
         if self.assignment.solver.points:
-            plain = Options.of(asked.model_dump(include={"accuracy", "seed", "loss", "bias"}))
+            plain = Options.of(
+                asked.model_dump(include={"accuracy", "seed", "loss", "bias", "scored"})
+            )
             pipeline.check(partial(_optimum, asked.form), plain, brackets=found)
         return replace(self, brackets=pickle.dumps(found))
 
     def require_a_working_judge(self) -> None:
         """If our own solver does not load here, a student's failing to says nothing."""
         options = Options(memory=self.assignment.limits.memory_mb)
-        with confinement.scratch({}, self.walls) as place:
-            try:
-                with Running("hingecheck.reference.smo:fit", Setup(), options.limits, place):
-                    pass
-            except HingecheckError as error:
-                walled = "" if self.walls is Walls.NONE else f" under {self.walls}"
-                raise HingecheckError(f"No solver can run{walled} here. {error}") from None
+        try:
+            with self._scratch({}) as place, Running(_OUR_SOLVER, Setup(), options.limits, place):
+                confinement.require_room()
+        except (HingecheckError, OSError) as error:
+            walled = "" if self.walls is Walls.NONE else f" under {self.walls}"
+            raise HingecheckError(f"No solver can run{walled} here. {error}") from None
 
     def mark(self, files: Files) -> Marked:
-        """The submission's marks. A failure of ours comes back as a flag."""
+        """The submission's marks. Trouble of ours or of the machine's comes back as a flag."""
         try:
             if version("hingecheck") != self.release:
                 raise HingecheckError(f"This machine lacks hingecheck {self.release}.")
-            with confinement.scratch(files, self.walls) as place:
+            code = candidates(files, self.assignment.solver.file)
+            with self._scratch(files) as place:
                 marker = Marker(self.assignment, self.seed, place, dict(_unpickled(self.brackets)))
-                marked = marker.mark(candidates(files, self.assignment.solver.file))
-            if Flag.UNLOADABLE in marked.flags:
-                self.require_a_working_judge()
-            assert place.cwd
-            return self._fit_to_hand_back(marked, str(place.cwd))
+                marked = marker.mark(code)
+                if marked.score.total == self.assignment.max_score:
+                    return self._fit_to_hand_back(marked, place)
+                confinement.require_room()
+            self._require_no_trouble(marked)
+            if code and all(starter.is_untouched(files[file], self.starter) for file in code):
+                marked = replace(marked, flags={**marked.flags, Flag.STARTER: starter.UNTOUCHED})
+            return self._fit_to_hand_back(marked, place)
         except Exception as error:
-            return self.unmarked(Flag.ERROR, error)
+            flag = Flag.REFUSED if isinstance(error, confinement.Overfull) else Flag.ERROR
+            return Marked(self.assignment, unmarked(flag, error).flags)
 
-    def sit(self, student: str, files: Files) -> Paper:
-        return self.paper(student, self.mark(files))
+    def sit(self, files: Files) -> Paper:
+        return self.mark(files).paper
 
-    def paper(self, student: str, marked: Marked) -> Paper:
-        return Paper(marked.to_dict(), marked.to_html(student))
+    def _scratch(self, files: Files) -> AbstractContextManager[Place]:
+        return confinement.scratch(files, self.walls, self.assignment.limits.disk_mb)
 
-    def unmarked(self, flag: Flag, error: BaseException) -> Marked:
-        ours = isinstance(error, HingecheckError)
-        cause = str(error) if ours else traceback.format_exception_only(error)[-1].strip()
-        return Marked(self.assignment, flags={flag: cause})
+    def _require_no_trouble(self, marked: Marked) -> None:
+        """Marks are lost only to the submission's own faults."""
+        said = json.dumps(marked.to_dict())
+        if shortage := next((words for words in _SHORTAGES if words in said), None):
+            raise HingecheckError(f"The grading machine was in trouble ({shortage}).")
+        if Flag.UNLOADABLE in marked.flags:
+            self.require_a_working_judge()
 
-    def _fit_to_hand_back(self, marked: Marked, folder: str) -> Marked:
+    def _fit_to_hand_back(self, marked: Marked, place: Place) -> Marked:
         """Without the grading seed, and without the scratch folder's passing name."""
 
         def tidy(text: str) -> str:
-            return text.replace(f"{folder}/", "").replace(folder, ".")
+            return text.replace(f"{place.cwd}/", "").replace(str(place.cwd), ".")
 
-        flags = {flag: tidy(text) for flag, text in marked.flags.items()}
-        marks = [replace(mark, reason=tidy(mark.reason)) for mark in marked.marks]
-        report: Report | None = marked.report
-        if report is not None:
-            claims = []
-            for claim in report.claims:
-                if found := claim.failure:
-                    found = replace(
-                        found,
-                        message=tidy(found.message),
-                        traceback=tidy(found.traceback),
-                        output=tidy(found.output),
-                        snippet="" if f"seed={self.seed}" in found.snippet else found.snippet,
-                    )
-                claims.append(replace(claim, failure=found))
-            seed = self.seed if self.seed == self.assignment.seed else "withheld"
-            notes = tuple(map(tidy, report.notes))
-            report = replace(report, claims=tuple(claims), notes=notes, seed=seed)
-        return Marked(self.assignment, marks, flags, report)
+        marked = marked.reworded(tidy, lambda t: "" if f"seed={self.seed}" in t else tidy(t))
+        if marked.report is None or self.seed == self.assignment.seed:
+            return marked
+        return replace(marked, report=replace(marked.report, seed="withheld"))
+
+
+def unmarked(flag: Flag, error: BaseException) -> Paper:
+    ours = isinstance(error, HingecheckError)
+    cause = str(error) if ours else traceback.format_exception_only(error)[-1].strip()
+    return Paper(flags={flag: cause})
+
+
+def _hash(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
 @lru_cache(maxsize=1)

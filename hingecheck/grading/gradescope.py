@@ -2,89 +2,155 @@
 
 import base64
 import hashlib
-import io
 import json
 import os
 import shlex
 import sys
-import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from importlib.metadata import requires, version
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from hingecheck.errors import HingecheckError
 from hingecheck.files import write_json
-from hingecheck.grading import archives, assignment, confinement
-from hingecheck.grading.assignment import PRIVATE_FILE, PUBLIC_FILE
+from hingecheck.grading import archives, assignment, confinement, starter
+from hingecheck.grading.assignment import PRIVATE_FILE, PUBLIC_FILE, Assignment
 from hingecheck.grading.confinement import Walls
-from hingecheck.grading.exam import Exam
-from hingecheck.grading.marking import Flag, Marked
+from hingecheck.grading.exam import Exam, unmarked
+from hingecheck.grading.paper import Paper
 from hingecheck.grading.presets import render_text
-from hingecheck.reports import terminal
+from hingecheck.grading.score import Flag, Score
 from hingecheck.reports.wording import harmless
 
-SOLVER_MEGABYTES = 400  # of the container's 768; the judge needs the rest
+_CONTAINER_MEGABYTES, _JUDGE_MEGABYTES = 768, 400  # Gradescope's default, and our share of it
 _SPARE_SECONDS = 30
+_TIMEOUTS = (10, 20, 30, 40)  # that Gradescope offers, in minutes
+# Our word for when students see something, and Gradescope's.
+_VISIBILITY = {
+    "at-once": "visible",
+    "after-due-date": "after_due_date",
+    "after-published": "after_published",
+    "never": "hidden",
+}
 
 
-def autograder(file: Path, seed: int, minutes: int) -> bytes:
+class Showing(NamedTuple):
+    """When students see each, in Gradescope's words."""
+
+    score: str = "visible"
+    report: str = "visible"
+
+    @classmethod
+    def of(cls, *whens: str) -> Self:
+        words = [when.lower().replace("_", "-") for when in whens]
+        if unknown := [word for word in words if word not in _VISIBILITY]:
+            raise HingecheckError(f"WHEN is one of {', '.join(_VISIBILITY)}, not {unknown[0]!r}.")
+        return cls(*(_VISIBILITY[word] for word in words))
+
+
+_ALL = Showing()
+_STARTER = "starter"
+
+
+def autograder(file: Path, seed: int, minutes: int, showing: Showing) -> bytes:
     terms = assignment.read(file)
     wheel = f"hingecheck-{version('hingecheck')}-py3-none-any.whl"
     packages = "".join(f" {shlex.quote(package)}" for package in terms.packages)
     cause = "The autograder ran out of time or memory, or could not start."
-    unfinished = json.dumps(results(Marked(terms, flags={Flag.ERROR: cause})))
-    seconds = 60 * minutes - _SPARE_SECONDS
+    unfinished = json.dumps(results(Score(terms.max_score, flags={Flag.ERROR: cause})))
+    run = {"unfinished": unfinished, "seconds": 60 * minutes - _SPARE_SECONDS, "showing": showing}
     texts = {
         "setup.sh": render_text("setup.sh.j2", wheel=wheel, packages=packages),
-        "run_autograder": render_text("run_autograder.j2", unfinished=unfinished, seconds=seconds),
+        "run_autograder": render_text("run_autograder.j2", **run),
         PRIVATE_FILE: render_text("private.toml.j2", seed=seed),
     }
-    public = (file / PUBLIC_FILE if file.is_dir() else file).read_bytes()
-    files = {name: text.encode() for name, text in texts.items()}
-    return _zipped(files | {PUBLIC_FILE: public, wheel: _wheel()})
+    files = {name: text.encode() for name, text in texts.items()} | {
+        PUBLIC_FILE: assignment.own_files(file)[0].read_bytes(),
+        _STARTER: starter.beside(file, terms),
+        wheel: _wheel(),
+    }
+    return archives.zipped(files.items())
 
 
-def results(marked: Marked) -> dict[str, object]:
+def settings(terms: Assignment, minutes: int) -> Iterator[str]:
+    """What Gradescope must allow, for it to grade all that `grade` would."""
+    limits, stop = terms.limits, 60 * minutes - _SPARE_SECONDS
+    if (memory := limits.memory_mb + _JUDGE_MEGABYTES) > _CONTAINER_MEGABYTES:
+        yield (
+            f"The assignment allows {limits.memory_mb:,} MB, so give the container {memory:,} MB "
+            f"or more. In Gradescope's default of {_CONTAINER_MEGABYTES} MB, a submission that "
+            "needs more than it has shows NOT GRADED."
+        )
+    # Half a core, which is the default, takes twice as long on the clock.
+    if (needed := 2 * limits.total_seconds) > stop:
+        enough = [m for m in _TIMEOUTS if 60 * m - _SPARE_SECONDS >= needed]
+        cure = f"pass --minutes {enough[0]} and set that timeout there, or " if enough else ""
+        yield (
+            f"The assignment allows {limits.total_seconds:g} s, or {needed:g} s on Gradescope's "
+            f"half a core, but this autograder stops at {stop} s and shows NOT GRADED. "
+            f"To make them agree, {cure}lower limits.total_seconds."
+        )
+
+
+def results(score: Score, paper: Paper | None = None, showing: Showing = _ALL) -> dict[str, object]:
     """The content of results.json."""
     tests: list[dict[str, object]] = [
         {"name": m.part, "score": m.score, "max_score": m.max_score, "output": harmless(m.reason)}
-        for m in marked.marks
+        for m in score.marks
     ]
+    tests += [{"name": a.cause, "score": a.points, "output": a.reason} for a in score.adjustments]
+    # A student must learn in time that the file did not load, whatever else is hidden.
     tests += [
-        {"name": str(flag), "status": "failed", "output": harmless(text)}
-        for flag, text in marked.flags.items()
+        {"name": str(flag), "status": "failed", "output": harmless(text), "visibility": "visible"}
+        for flag, text in score.flags.items()
         if flag is not Flag.CHOSEN_FILE
     ]
-    if marked.report is not None:
-        status = "passed" if marked.report.passed else "failed"
-        report = terminal.whole(marked.report).plain
-        tests.append({"name": "report", "status": status, "output": report})
-    # The format demands a number, even where `grade` would leave a blank.
-    blank = "NOT GRADED. The 0 is a placeholder and not your score: tell your instructor."
+    if paper and paper.report:
+        status = "passed" if paper.report["passed"] else "failed"
+        shown = {"status": status, "output": paper.text, "visibility": showing.report}
+        tests.append({"name": "report", **shown})
     return {
-        "score": marked.score or 0,
-        "output": blank if marked.score is None else f"Score: {marked.headline}",
+        "score": score.total or 0,
+        "output": _headline(score, showing),
+        "visibility": showing.score,
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "tests": tests,
-        "extra_data": {"graded": marked.score is not None, "flags": list(marked.flags)},
+        "extra_data": {"graded": score.total is not None, "flags": list(score.flags)},
     }
 
 
-def run(root: Path) -> None:
-    terms = assignment.read(root / "source")
-    memory = min(terms.limits.memory_mb, SOLVER_MEGABYTES)
-    limits = terms.limits.model_copy(update={"memory_mb": memory})
-    seed = assignment.private_seed(root / "source")
+def _headline(score: Score, showing: Showing) -> str:
+    if score.total is None:  # the format demands a number, even where `grade` would leave a blank
+        return "NOT GRADED. The 0 is a placeholder and not your score: tell your instructor."
+    return f"Score: {score.headline}" if showing.score == _ALL.score else "Your work was graded."
+
+
+def run(root: Path, showing: Showing) -> None:
+    source = root / "source"
+    terms, seed = assignment.read(source), assignment.private_seed(source)
     assert seed is not None
-    exam = _walled(Exam(terms.model_copy(update={"limits": limits}), seed))
+    exam = _walled(Exam(terms, seed, starter=(source / _STARTER).read_bytes()))
     try:
-        marked = exam.mark(archives.contents(list(archives.in_folder(root / "submission"))))
+        paper = exam.sit(archives.contents(list(archives.in_folder(root / "submission"))))
     except HingecheckError as error:
-        marked = exam.unmarked(Flag.REFUSED, error)
-    write_json(root / "results" / "results.json", results(marked))
+        paper = unmarked(Flag.REFUSED, error)
+    score = paper.score(terms, is_late(root / "submission_metadata.json"))
+    write_json(root / "results" / "results.json", results(score, paper, showing))
+
+
+def is_late(metadata: Path) -> bool:
+    """Against the latest due date of anyone in the group, since an extension is given to a user."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        sent = json.loads(metadata.read_bytes())
+        own = [user.get("assignment") or sent["assignment"] for user in sent["users"]]
+        due = max(datetime.fromisoformat(terms["due_date"]) for terms in own)
+        return datetime.fromisoformat(sent["created_at"]) > due
+    return False
 
 
 def _walled(exam: Exam) -> Exam:
@@ -92,7 +158,7 @@ def _walled(exam: Exam) -> Exam:
     walled = replace(exam, walls=Walls.NOBODY)
     try:
         walled.require_a_working_judge()
-    except (HingecheckError, OSError) as error:
+    except HingecheckError as error:
         print(f"The submission runs as user {os.getuid()}, like the judge. {error}")  # staff only
         return exam
     return walled
@@ -113,22 +179,12 @@ def _wheel() -> bytes:
     files[f"{info}/WHEEL"] = b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
     record = [f"{name},sha256={_hash(data)},{len(data)}\n" for name, data in files.items()]
     files[f"{info}/RECORD"] = "".join([*record, f"{info}/RECORD,,\n"]).encode()
-    return _zipped(files)
+    return archives.zipped(files.items())
 
 
 def _hash(data: bytes) -> str:
     return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
 
 
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            info = zipfile.ZipInfo(name)
-            info.external_attr = (0o100755 if data.startswith(b"#!") else 0o100644) << 16
-            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
-    return content.getvalue()
-
-
 if __name__ == "__main__":
-    run(Path(sys.argv[1]))
+    run(Path(sys.argv[1]), Showing(*sys.argv[2:]))

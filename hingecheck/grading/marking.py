@@ -1,79 +1,53 @@
 """Check one student's files against an assignment, and say what they earn."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
-from enum import StrEnum
+from dataclasses import dataclass, field
 
 from hingecheck.checking import pipeline
 from hingecheck.checking.bench import Progress
 from hingecheck.checking.options import Options
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.errors import HingecheckError, NoSuchName, OutOfTime
-from hingecheck.grading import scoring
+from hingecheck.grading import handback
 from hingecheck.grading.assignment import Assignment
-from hingecheck.grading.scoring import Mark
-from hingecheck.reports import html, page
-from hingecheck.reports.data import SCHEMA
+from hingecheck.grading.paper import Paper
+from hingecheck.grading.score import Flag, Score
+from hingecheck.reports import page, terminal
 from hingecheck.reports.report import Outcome, Report
 from hingecheck.solvers.target import Place, source_file
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
 
 
-class Flag(StrEnum):
-    """Why the instructor should look at a submission."""
-
-    FORBIDDEN = "forbidden-call"
-    CHOSEN_FILE = "chosen-file"
-    UNLOADABLE = "unloadable"
-    # The rest prove nothing about the work, so they leave it without a score.
-    MISSING_MODULE = "missing-module"
-    TOO_SLOW = "too-slow"
-    REFUSED = "refused"
-    UNDECIDED = "undecided"
-    ERROR = "grader-error"
-
-
 @dataclass(frozen=True)
 class Marked:
     assignment: Assignment
-    marks: Sequence[Mark] = ()  # none if it is left for the instructor
     flags: Mapping[Flag, str] = field(default_factory=dict)
     report: Report | None = None
 
     @property
-    def max_score(self) -> float:
-        return self.assignment.max_score
+    def score(self) -> Score:
+        stored = None if self.report is None else self.report.to_dict()
+        return Paper(stored, self.flags).score(self.assignment)
 
     @property
-    def score(self) -> float | None:
-        return round(sum(mark.score for mark in self.marks), 2) if self.marks else None
-
-    @property
-    def headline(self) -> str:
-        return "Not graded" if self.score is None else f"{self.score:g} of {self.max_score:g}"
+    def paper(self) -> Paper:
+        if (report := self.report) is None:
+            return Paper(flags=self.flags)
+        shown = page.fragment(report, styled=False), terminal.whole(report).plain
+        return Paper(report.to_dict(), self.flags, *shown)
 
     def to_dict(self) -> dict[str, object]:
-        unchecked = {"schema": SCHEMA, "passed": False, "claims": [], "diagnoses": []}
-        return {
-            **(self.report.to_dict() if self.report is not None else unchecked),
-            "score": self.score,
-            "max_score": self.max_score,
-            "marks": [asdict(mark) for mark in self.marks],
-            "flags": {str(flag): text for flag, text in self.flags.items()},
-        }
+        return Paper(None if self.report is None else self.report.to_dict()).to_dict(self.score)
 
-    def to_html(self, student: str = "") -> str:
-        body = page.fragment(self.report, styled=False) if self.report is not None else ""
-        context = {"title": self.assignment.title, "student": student, "body": body}
-        return html.render(__package__, "student.html", marked=self, **context)
+    def to_html(self) -> str:
+        return self.paper.to_html(self.score, self.assignment.title)
 
-    def __str__(self) -> str:
-        lines = [f"  {m.part}: {m.score:g} of {m.max_score:g}. {m.reason}" for m in self.marks]
-        lines += [f"  {flag}: {text}" for flag, text in self.flags.items()]
-        return "\n".join([f"Score: {self.headline}", *lines])
+    def reworded(self, ours: Callable[[str], str], theirs: Callable[[str], str] = str) -> "Marked":
+        report = None if self.report is None else handback.reworded(self.report, ours, theirs)
+        return Marked(self.assignment, {f: ours(text) for f, text in self.flags.items()}, report)
 
 
 @dataclass(frozen=True)
@@ -89,11 +63,8 @@ class Marker:
             report, errors = self._best_of(files)
         except OutOfTime as error:
             return Marked(self.assignment, flags={Flag.TOO_SLOW: str(error)})
-        flags = self._flags(report, files, errors)
-        withheld = flags.keys() & {Flag.MISSING_MODULE, Flag.UNDECIDED}
-        stored = None if report is None else report.to_dict()
-        marks = () if withheld else scoring.marks(self.assignment, stored)
-        return Marked(self.assignment, marks, flags, report)
+        marked = Marked(self.assignment, self._flags(report, files, errors), report)
+        return marked.reworded(handback.without_flags)
 
     def _best_of(self, files: Sequence[str]) -> tuple[Report | None, list[str]]:
         """The first file that holds a solver or else the best at the exercises, and the errors."""

@@ -11,7 +11,7 @@ from hingecheck.claims import catalogue
 from hingecheck.errors import HingecheckError
 from hingecheck.files import write
 from hingecheck.grading import assignment
-from hingecheck.grading.assignment import PRIVATE_FILE, PUBLIC_FILE, Assignment
+from hingecheck.grading.assignment import PRIVATE_FILE, PUBLIC_FILE, Assignment, Rubric
 from hingecheck.solvers.setup import Convention
 from hingecheck.verdict.formulation import STANDARD
 
@@ -62,7 +62,8 @@ def write_assignment(folder: Path, preset: str | None) -> Iterator[tuple[Path, s
         write(folder / file, render_text(template, **context))
         return folder / file, remark
 
-    yield written(PUBLIC_FILE, "assignment.toml.j2", "hand it out", preset=name, **PRESETS[name])
+    usual = {"preset": name, "rubric": Rubric(), **PRESETS[name]}
+    yield written(PUBLIC_FILE, "assignment.toml.j2", "hand it out", **usual)
     terms = assignment.read(folder)
     context = _context(terms)
     starter = Path(terms.solver.file).with_suffix(".py").name

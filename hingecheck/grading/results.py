@@ -1,102 +1,200 @@
-"""The folder that `grade` fills. The students' reports are also what a later run resumes from."""
+"""The students' reports in the folder that `grade` fills. A later run starts from them."""
 
 import csv
 import hashlib
-import io
 import json
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Literal, cast
 
-from hingecheck.files import write, write_json
-from hingecheck.grading.exam import Paper
-from hingecheck.grading.marking import Flag
-from hingecheck.grading.submissions import Submission
-from hingecheck.reports.wording import harmless
+from pydantic import BaseModel
+
+from hingecheck.files import as_json, write
+from hingecheck.grading.exam import Exam
+from hingecheck.grading.grade import Grade
+from hingecheck.grading.overrides import Overrides
+from hingecheck.grading.paper import Paper
+from hingecheck.grading.platforms.roster import Platform, Sender
+from hingecheck.grading.score import WITHHOLDING, Flag, Mark, Score
+from hingecheck.reports.data import Stored
+from hingecheck.reports.report import Outcome
+
+TABLE, REPORTS = "grades.csv", "reports"
+_OF_THE_GRADE = ("student", "score", "max_score", "marks", "adjustments", "flags", "digest", "run")
+_DRAFT = "Moodle lists it as a draft that was never submitted."
+_OUTDATED = "It was graded on other problems or terms. Give it to grade again."
+
+
+class _Run(BaseModel):
+    """What a report's JSON file holds, beside the report, so that no second run is needed."""
+
+    version: Literal[1] = 1
+    sender: Sender
+    terms: str
+    flags: dict[Flag, str]
+    html: str
+    text: str
+    marks: list[Mark] | None
 
 
 @dataclass(frozen=True)
-class Grade:
-    """As much of a report as the tables for the class need."""
-
-    submission: Submission
-    page: str
-    score: float | None
-    max_score: float
-    diagnoses: tuple[str, ...]
-    failed: tuple[str, ...]
-    flags: Mapping[Flag, str]
-    digest: str = ""
+class Record:
+    sender: Sender
+    paper: Paper
+    digest: str  # of the files and the terms
+    terms: str  # a digest too, and empty if the first release wrote the record
+    total: float | None = None  # as it was last given out
 
 
 class Results:
-    def __init__(self, folder: Path, submissions: Sequence[Submission]) -> None:
-        self.folder = folder
-        stems = {s.student: re.sub(r"[^\w.-]+", "_", s.student).lstrip(".") for s in submissions}
-        alike = Counter(stem.casefold() for stem in stems.values())
-        for student, stem in stems.items():
-            if alike[stem.casefold()] > 1 or not 0 < len(stem.encode()) < 200:
-                stems[student] = f"{stem[:40]}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
-        self._stems = stems
-        for leftover in (*folder.glob(".*.partial"), *folder.glob("reports/.*.partial")):
+    def __init__(self, folder: Path, exam: Exam) -> None:
+        self.folder, self._exam = folder, exam
+        self.overrides: Mapping[str, Overrides] = {}
+        for leftover in (*folder.glob(".*.partial"), *folder.glob(f"{REPORTS}/.*.partial")):
             leftover.unlink(missing_ok=True)
+        self._listed = _listed(folder / TABLE)
+        self._stems: dict[str, str] = {}  # by the sender's key
+        self.earlier: dict[str, Record] = {}  # without their papers, which stay on disk
+        for file in sorted(folder.glob(f"{REPORTS}/*.json")):
+            if record := self._read(file.stem):
+                self._stems[record.sender.key] = file.stem
+                self.earlier[record.sender.key] = replace(record, paper=Paper())
 
-    def kept(self, submission: Submission, digest: str) -> Grade | None:
-        """The grade from an earlier run, if it has a score and nothing has changed since."""
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            if self._file(submission, "html").exists():
-                grade = self._grade(submission)
-                return grade if grade.digest == digest and grade.score is not None else None
+    def enrol(self, senders: Sequence[Sender]) -> list[Sender]:
+        """Give each sender their place, new or old. Returns those of earlier runs alone."""
+        absent = {k: self.earlier[k].sender for k in self.earlier.keys() - {s.key for s in senders}}
+        for sender in senders:
+            self._recognise(sender, absent)
+        labels = {record.sender.student for record in self.earlier.values()}
+        taken = {stem.casefold() for stem in self._stems.values()}
+        for sender in senders:
+            if sender.key not in self._stems:
+                sender.student += f" ({sender.id or 'no id'})" * (sender.student in labels)
+                self._stems[sender.key] = stem = _stem(sender.student, taken)
+                taken.add(stem.casefold())
+        return sorted(absent.values(), key=lambda sender: sender.order)
+
+    def kept(self, sender: Sender, digest: str) -> Grade | None:
+        """The grade from an earlier run, if it has a score and the work has not changed since."""
+        record = self._read(self._stems[sender.key])
+        if record and record.digest == digest and not record.paper.flags.keys() & WITHHOLDING:
+            return self._issue(replace(record, sender=sender))
         return None
 
-    def keep(self, submission: Submission, digest: str, paper: Paper) -> Grade:
-        record = {"student": submission.student} | paper.record | {"digest": digest}
-        # The JSON vouches for the page, so it goes first and comes back last.
-        with suppress(OSError):
-            self._file(submission, "json").unlink()
-        write(self._file(submission, "html"), paper.page)
-        write_json(self._file(submission, "json"), record)
-        return self._grade(submission)
+    def carried(self, sender: Sender) -> Grade:
+        return self._issue(replace(self._record(sender), sender=sender))
 
-    def write_table(self, grades: Sequence[Grade]) -> None:
-        text = io.StringIO()
-        table = csv.writer(text)
-        header = "student score max_score id late failed diagnoses flags note report"
-        table.writerow(header.split())
-        for grade in grades:
-            who = grade.submission
-            score = "" if grade.score is None else decimal(grade.score)
-            lists = map(" ".join, (grade.failed, grade.diagnoses, grade.flags))
-            note = " ".join(" ".join(grade.flags.values()).split())[:500]
-            row = who.student, score, decimal(grade.max_score), who.id, "late" * who.late
-            table.writerow(map(_as_text, (*row, *lists, note, grade.page)))
-        write(self.folder / "grades.csv", text.getvalue())
+    def keep(self, sender: Sender, digest: str, paper: Paper) -> Grade:
+        return self._issue(Record(sender, paper, digest, self._exam.terms))
 
-    def _file(self, submission: Submission, suffix: str) -> Path:
-        return self.folder / "reports" / f"{self._stems[submission.student]}.{suffix}"
+    def feedback(self, grade: Grade) -> tuple[str, str]:
+        """The student's report as a page, and as plain text."""
+        paper, title = self._record(grade.sender).paper, self._exam.assignment.title
+        page = paper.to_html(grade.score, title, grade.sender.student)
+        return page, f"{title}\n{grade.score}\n\n{paper.text}\n"
 
-    def _grade(self, submission: Submission) -> Grade:
-        record = json.loads(self._file(submission, "json").read_bytes())
-        return Grade(
-            submission,
-            self._file(submission, "html").relative_to(self.folder).as_posix(),
-            record["score"],
-            record["max_score"],
-            tuple(diagnosis["id"] for diagnosis in record["diagnoses"]),
-            tuple(claim["id"] for claim in record["claims"] if claim["outcome"] == "failed"),
-            {Flag(flag): text for flag, text in record["flags"].items()},
-            record["digest"],
-        )
+    def orphans(self) -> Iterator[Path]:
+        """The reports that the last table listed, of students whom nothing lists now."""
+        current = {_page(stem) for stem in self._stems.values()}
+        for page in self._listed.keys() - current:
+            file = self.folder / REPORTS / Path(page).name
+            yield from filter(Path.is_file, (file, file.with_suffix(".json")))
+
+    def _recognise(self, sender: Sender, absent: dict[str, Sender]) -> None:
+        """Work that comes once by the platform and once by hand has only its name in common."""
+        namesakes = (s for s in absent.values() if s.student == sender.student)
+        same = next((s for s in namesakes if not (s.id and sender.id)), None)
+        if same and sender.key not in self.earlier:
+            if same.id:
+                sender.id, sender.platform, sender.reply_to = same.id, same.platform, same.reply_to
+            self.earlier[sender.key] = self.earlier.pop(absent.pop(same.key).key)
+            self._stems[sender.key] = self._stems.pop(same.key)
+        elif sender.key in self.earlier and sender.platform is Platform.MOODLE:
+            before = self.earlier[sender.key].sender  # only a worksheet can say otherwise
+            sender.late, sender.draft = before.late, before.draft
+        if sender.key in self.earlier:
+            sender.student = self.earlier[sender.key].sender.student
+
+    def _issue(self, record: Record) -> Grade:
+        """Score the record by today's rubric and overrides, and write both of its files."""
+        sender, paper, stem = record.sender, record.paper, self._stems[record.sender.key]
+        score = self._score(record)
+        shown = {name: getattr(paper, name) for name in ("flags", "html", "text", "marks")}
+        run = _Run(sender=sender, terms=record.terms, **shown).model_dump()
+        document = {"student": sender.student, **paper.to_dict(score), "digest": record.digest}
+        page = paper.to_html(score, self._exam.assignment.title, sender.student)
+        _update(self.folder / REPORTS / f"{stem}.json", as_json(document | {"run": run}))
+        _update(self.folder / _page(stem), page)
+        if not paper.report:
+            return Grade(sender, _page(stem), score)
+        diagnoses = tuple(diagnosis["id"] for diagnosis in paper.report["diagnoses"])
+        failed = tuple(c["id"] for c in paper.report["claims"] if c["outcome"] == Outcome.FAILED)
+        return Grade(sender, _page(stem), score, diagnoses, failed)
+
+    def _score(self, record: Record) -> Score:
+        sender, paper, assignment = record.sender, record.paper, self._exam.assignment
+        if record.terms:
+            current = record.terms == self._exam.terms
+        else:
+            current = not paper.marks or assignment.parts == {
+                mark.part: mark.max_score for mark in paper.marks
+            }
+        if not current:
+            paper = replace(paper, flags={**paper.flags, Flag.OUTDATED: _OUTDATED}, marks=())
+        if sender.draft:
+            paper = replace(paper, flags={**paper.flags, Flag.DRAFT: _DRAFT})
+        return paper.score(assignment, sender.late, self.overrides.get(sender.key))
+
+    def _record(self, sender: Sender) -> Record:
+        record = self._read(self._stems[sender.key])
+        assert record
+        return record
+
+    def _read(self, stem: str) -> Record | None:
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            document = json.loads((self.folder / REPORTS / f"{stem}.json").read_bytes())
+            run = _Run.model_validate(document.get("run") or self._released(stem, document))
+            report = {key: value for key, value in document.items() if key not in _OF_THE_GRADE}
+            stored = cast(Stored, report) if report["claims"] else None
+            paper = Paper(stored, run.flags, run.html, run.text, run.marks)
+            return Record(run.sender, paper, document["digest"], run.terms, document["score"])
+        return None
+
+    def _released(self, stem: str, document: Mapping[str, object]) -> dict[str, object]:
+        """The first release kept the id and lateness in the table, and the findings in the page."""
+        row, student = self._listed.get(_page(stem), {}), str(document["student"])
+        number, late = row.get("id", ""), bool(row.get("late"))
+        sender = Sender(student, student.removesuffix(f" ({number})"), number, late)
+        page = (self.folder / _page(stem)).read_text("utf-8")
+        findings = re.search(r"<h1><span.*(?=</main>)", page, re.DOTALL)
+        shown = {"html": findings[0] if findings else "", "text": "", "terms": ""}
+        return {**document, **shown, "sender": asdict(sender)}
 
 
-def decimal(score: float) -> str:
-    return f"{score:.2f}".rstrip("0").rstrip(".")
+def _listed(table: Path) -> dict[str, dict[str, str]]:
+    """The rows of the last run's table, by their report."""
+    with suppress(OSError, ValueError, KeyError, csv.Error), table.open(encoding="utf-8") as file:
+        return {row["report"]: row for row in csv.DictReader(file, restval="")}
+    return {}
 
 
-def _as_text(cell: str) -> str:
-    """A spreadsheet takes a cell that starts with one of these signs for a formula."""
-    # Where the list separator is a semicolon or a tab, a cell also starts after each of those.
-    return re.sub(r"(^|[;\t\n])(?=[\s\"]*[=+\-@])", r"\1'", harmless(cell))
+def _stem(student: str, taken: set[str]) -> str:
+    stem = re.sub(r"[^\w.-]+", "_", student).lstrip(".")
+    if stem.casefold() in taken or not 0 < len(stem.encode()) < 200:
+        return f"{stem[:40]}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
+    return stem
+
+
+def _page(stem: str) -> str:
+    return f"{REPORTS}/{stem}.html"
+
+
+def _update(file: Path, text: str) -> None:
+    """A file that is right already keeps its date."""
+    with suppress(OSError):
+        if file.read_bytes() == text.encode(errors="backslashreplace"):
+            return
+    write(file, text)

@@ -2,111 +2,121 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from hingecheck.errors import HingecheckError
 from hingecheck.grading import archives
 from hingecheck.grading.archives import Entry
+from hingecheck.grading.platforms import canvas, moodle
+from hingecheck.grading.platforms.canvas import Upload
+from hingecheck.grading.platforms.roster import Platform, Sender
 from hingecheck.solvers.target import FILE_TYPES
 
 MOST_CANDIDATES = 10
 
-_MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-_CANVAS = re.compile(
-    r"(?:(?P<name>.*?)_)??(?:(?P<late>LATE|late)_)?(?P<id>anon_[A-Za-z0-9]+|\d+)_"
-    r"(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
-)
-_RESUBMITTED = re.compile(r"^([^.]+?)(?:-\d{1,3})+(?=\.)")
-
 
 @dataclass
 class Submission:
-    student: str  # unique in the class
-    name: str  # as the download spells it
-    id: str = ""  # on Canvas or Moodle
-    late: bool = False
+    sender: Sender
     entries: dict[PurePosixPath, Entry] = field(default_factory=dict)
 
-    @property
-    def key(self) -> str:
-        return self.id or f"/{self.name}"
-
-    def holding(self, entry: Entry) -> "Submission":
-        return replace(self, entries={entry.path: entry})
+    def add(self, entry: Entry, *path: str) -> None:
+        self.entries[PurePosixPath(*path)] = entry.at(*path)
 
     def files(self) -> dict[str, bytes]:
+        names = {path.name for path in self.entries}
+        if names.intersection(canvas.TYPED + moodle.TYPED) and not any(map(_is_work, names)):
+            raise HingecheckError("It is a link or typed text, and has no file of code.")
         return archives.contents(list(self.entries.values()))
 
 
-def collect(source: Path, leave_out: Sequence[Path] = ()) -> tuple[list[Submission], list[str]]:
-    """The submissions, and the names of the files that belong to none."""
+def collect(
+    source: Path,
+    leave_out: Sequence[Path] = (),
+    wanted: str = "",
+    enrolled: Mapping[str, str] | None = None,
+) -> tuple[list[Submission], list[str]]:
+    """The submissions, and the names of the files that belong to none.
+
+    The file that is `wanted` and the names `enrolled`, by id, settle doubts about Canvas's names.
+    """
     entries = _entries(source, leave_out)
-    layouts = [_moodle, _plain]
-    if _is_from_canvas(entries):
-        layouts.insert(1, _canvas)
-        entries.sort(key=_upload_number)  # so that a later upload replaces an earlier one
-    found: dict[str, Submission] = {}
+    uploads = _uploads(entries, enrolled or {})
+    found = {s.sender.key: s for s in _from_canvas(uploads, wanted)}
+
+    def handed_in(top: str) -> Submission:
+        sender = _sender(top)
+        return found.setdefault(sender.key, Submission(sender))
+
     strays = []
-    for entry in entries:
-        if piece := next(filter(None, (layout(entry) for layout in layouts)), None):
-            whole = found.setdefault(piece.key, piece)
-            whole.late |= piece.late
-            whole.entries |= piece.entries
+    for entry in (entry for entry in entries if entry not in uploads):
+        top, *below = entry.path.parts
+        if below:
+            handed_in(top).add(entry, *below)
+        elif flat := moodle.folder(top):
+            handed_in(top).add(entry, flat.file or top)
+        elif _is_work(top):
+            handed_in(entry.path.stem).add(entry, top)
         else:
-            strays.append(entry.path.name)
+            strays.append(top)
     # An empty folder is a student who handed in nothing, and is not to vanish from the list.
-    for empty in map(_owner, archives.sub_folders(source, leave_out)):
-        found.setdefault(empty.key, empty)
-    if not found:
-        raise HingecheckError(f"{source} holds no .py, .ipynb or .zip file and no sub-folder.")
-    return _roll(found.values()), strays
+    for folder in archives.sub_folders(source, leave_out):
+        handed_in(folder)
+    return _roll(source, found.values()), strays
 
 
-def _moodle(entry: Entry) -> Submission | None:
-    top, *below = entry.path.parts
-    match = _MOODLE.fullmatch(top)
-    return _owner(top).holding(entry.at(*below or [match["file"] or top])) if match else None
+def _sender(top: str) -> Sender:
+    if found := moodle.folder(top):
+        name = found.name
+        return Sender(name, name, found.id, platform=Platform.MOODLE, reply_to=found.reply_to)
+    return Sender(top, top)
 
 
-def _canvas(entry: Entry) -> Submission | None:
-    if len(entry.path.parts) > 1 or not (match := _CANVAS.fullmatch(entry.path.name)):
-        return None
-    name = match["id"] if match["name"] in (None, "", "LATE") else match["name"]
-    sender = Submission(name, name, match["id"], bool(match["late"]) or match["name"] == "LATE")
-    return sender.holding(entry.at(_RESUBMITTED.sub(r"\1", match["file"] or match[0])))
-
-
-def _plain(entry: Entry) -> Submission | None:
-    top, *below = entry.path.parts
-    if below:
-        return Submission(top, top).holding(entry.at(*below))
-    return Submission(entry.path.stem, entry.path.stem).holding(entry) if _is_work(top) else None
-
-
-def _owner(folder: str) -> Submission:
-    if match := _MOODLE.fullmatch(folder):
-        return Submission(match["name"], match["name"], match["id"])
-    return Submission(folder, folder)
-
-
-def _is_from_canvas(entries: Sequence[Entry]) -> bool:
+def _uploads(entries: Sequence[Entry], enrolled: Mapping[str, str]) -> dict[Entry, Upload]:
     """One student's hw_1_2_final.py does not make a folder a Canvas download."""
-    loose = [entry.path.name for entry in entries if len(entry.path.parts) == 1]
-    return sum(1 if _CANVAS.fullmatch(name) else -_is_work(name) for name in loose) > 0
+    loose = [e for e in entries if len(e.path.parts) == 1 and not moodle.folder(e.path.name)]
+    uploads = {e: upload for e in loose if (upload := canvas.upload(e.path.name, enrolled))}
+    others = sum(_is_work(entry.path.name) for entry in loose if entry not in uploads)
+    return uploads if len(uploads) > others else {}
 
 
-def _roll(submissions: Collection[Submission]) -> list[Submission]:
-    namesakes = Counter(submission.name for submission in submissions)
-    for submission in submissions:
-        if submission.id and namesakes[submission.name] > 1:
-            submission.student = f"{submission.name} ({submission.id})"
-    return sorted(submissions, key=lambda s: (s.student.casefold(), s.student))
+def _from_canvas(uploads: Mapping[Entry, Upload], wanted: str) -> Iterable[Submission]:
+    found: dict[str, Submission] = {}
+    # If two downloads lie in one folder, a later upload replaces an earlier one.
+    for entry in sorted(uploads, key=lambda entry: int(uploads[entry].attachment or 0)):
+        upload = uploads[entry]
+        sender = Sender(upload.name, upload.name, upload.id, platform=Platform.CANVAS)
+        submission = found.setdefault(upload.id, Submission(sender))
+        submission.add(entry, upload.file)
+        submission.sender.late |= upload.late
+        if _is_work(upload.file) or not submission.sender.reply_to:
+            submission.sender.reply_to = upload.reply_to
+    for submission in found.values():
+        entries = submission.entries
+        for file, first in canvas.first_names(list(map(str, entries)), wanted).items():
+            submission.add(entries[PurePosixPath(file)], first)
+            if _is_work(file):  # data keeps both names, since the code may use either
+                del entries[PurePosixPath(file)]
+    return found.values()
+
+
+def _roll(source: Path, submissions: Collection[Submission]) -> list[Submission]:
+    if not submissions:
+        raise HingecheckError(f"{source} holds no .py, .ipynb or .zip file and no sub-folder.")
+    namesakes = Counter(submission.sender.name for submission in submissions)
+    for sender in (submission.sender for submission in submissions):
+        if sender.id and namesakes[sender.name] > 1:
+            sender.student = f"{sender.name} ({sender.id})"
+    return sorted(submissions, key=lambda submission: submission.sender.order)
 
 
 def candidates(files: Iterable[str], wanted: str) -> list[str]:
-    """The files that may hold the solver, likeliest first. The one that was asked for is alone."""
+    """The files that may hold the solver, likeliest first.
+
+    The one that was asked for stands alone, unless a numbered copy may have superseded it.
+    """
     code = [PurePosixPath(file) for file in files if file.lower().endswith(FILE_TYPES)]
     asked = PurePosixPath(wanted.lower())
 
@@ -117,8 +127,9 @@ def candidates(files: Iterable[str], wanted: str) -> list[str]:
         return not named[0], not named[1], aside, "svm" not in stem, len(path.parts), str(path)
 
     code.sort(key=unlikeliness)
-    exact = code and code[0].name.lower() == asked.name
-    return [str(path) for path in code[: 1 if exact else MOST_CANDIDATES]]
+    if code and code[0].name.lower() == asked.name:
+        code[1:] = filter(lambda path: canvas.is_copy(path.name, code[0].name), code[1:])
+    return [str(path) for path in code[:MOST_CANDIDATES]]
 
 
 def _entries(source: Path, leave_out: Sequence[Path]) -> list[Entry]:
@@ -131,7 +142,7 @@ def _entries(source: Path, leave_out: Sequence[Path]) -> list[Entry]:
     limits = archives.MOST_CLASS_BYTES, archives.MOST_CLASS_FILES
     archives.require_within(entries, str(source), *limits)
     tops = {entry.path.parts[0] for entry in entries}
-    if len(tops) == 1 and len(entries[0].path.parts) > 1 and not _MOODLE.fullmatch(tops.pop()):
+    if len(tops) == 1 and len(entries[0].path.parts) > 1 and not moodle.folder(tops.pop()):
         # Someone zipped the folder, and not its contents.
         return [entry.at(*entry.path.parts[1:] or entry.path.parts) for entry in entries]
     return entries
@@ -139,8 +150,3 @@ def _entries(source: Path, leave_out: Sequence[Path]) -> list[Entry]:
 
 def _is_work(name: str) -> bool:
     return name.lower().endswith((*FILE_TYPES, ".zip"))
-
-
-def _upload_number(entry: Entry) -> int:
-    match = _CANVAS.fullmatch(entry.path.name)
-    return int(match["upload"] or 0) if match else 0

@@ -1,0 +1,134 @@
+"""One run of `hingecheck grade`, and what it tells the instructor."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from rich.progress import MofNCompleteColumn, Progress
+
+from hingecheck.cli.output import errors, say
+from hingecheck.errors import HingecheckError
+from hingecheck.grading import assignment, outputs, overrides, overview, starter
+from hingecheck.grading.classroom import Classroom
+from hingecheck.grading.confinement import Walls
+from hingecheck.grading.exam import Exam
+from hingecheck.grading.executors import Executor
+from hingecheck.grading.grade import Grade, Remark
+from hingecheck.grading.gradebook import Gradebook
+from hingecheck.grading.platforms.roster import Platform, Sender
+from hingecheck.grading.results import REPORTS, TABLE, Results
+from hingecheck.grading.score import Flag
+from hingecheck.grading.submissions import Submission, collect
+from hingecheck.reports.wording import harmless
+
+_MOST_LISTED = 20
+
+
+def exam(file: Path | None, seed: int | None, sandbox: bool) -> Exam:
+    terms = assignment.read(file) if file else assignment.Assignment()
+    if file and seed is None and (seed := assignment.private_seed(file)) is None:
+        say(f"There is no {assignment.private_file(file)}, so the public seed is used.")
+    seed = terms.seed if seed is None else seed
+    terms.options(seed)  # refuses a bad seed now, and not once for each student
+    walls = Walls.BUBBLEWRAP if sandbox else Walls.NONE
+    return Exam(terms, seed, walls, starter=starter.beside(file, terms) if file else b"")
+
+
+class Run:
+    def __init__(self, exam: Exam, out: Path, book: Gradebook | None) -> None:
+        self._exam, self._out, self._book = exam, out, book
+        self._results = Results(out, exam)
+        self._submissions: list[Submission] = []
+        self._carried: list[Sender] = []
+        self._remarks: dict[Remark, Sequence[str]] = {}
+
+    def admit(self, source: Path | None, leave_out: Sequence[Path], late: bool) -> None:
+        """Settle who is in the class, and refuse what is wrong before anything runs."""
+        terms, book = self._exam.assignment, self._book
+        if source:
+            found = collect(source, leave_out, terms.solver.file, book.enrolled if book else {})
+            self._submissions, self._remarks[Remark.STRAY] = found
+        elif not self._results.earlier:
+            raise HingecheckError(f"Name the submissions: {self._out} has no grades yet.")
+        senders = [submission.sender for submission in self._submissions]
+        self._carried = self._results.enrol(senders)
+        everyone = senders + self._carried
+        if book:
+            book.date(everyone)
+        elif terms.rubric.late_penalty and not late:
+            self._remarks[Remark.UNDATED] = self._undated(senders)
+        for sender in senders:
+            sender.late |= late
+        self._results.overrides = overrides.read(
+            self._out / outputs.OVERRIDES, everyone, terms.parts
+        )
+
+    def grades(self, connect: Callable[[], Executor]) -> list[Grade]:
+        with closing(connect()) as executor:
+            room = Classroom(self._exam, self._results, executor)
+            grades = list(_shown(room.grade(self._submissions), len(self._submissions)))
+        grades += map(self._results.carried, self._carried)
+        say(overview.summary(grades))
+        if room.reused:
+            say(f"{room.reused} had not changed, and were not run again.")
+        if self._submissions:
+            self._remarks[Remark.CARRIED] = [sender.student for sender in self._carried]
+        return sorted(grades, key=lambda grade: grade.sender.order)
+
+    def conclude(self, grades: Sequence[Grade]) -> None:
+        out, filled = self._out, self._book.fill(grades) if self._book else None
+        self._remarks[Remark.CHANGED] = list(self._changes(grades))
+        remarks = outputs.write(self._results, self._exam, grades, filled, self._remarks)
+        flagged = [g for g in grades if g.score.flags]
+        _list(
+            "For you to look at",
+            [f"{g.sender.student} ({', '.join(g.score.flags)})" for g in flagged],
+        )
+        for remark, names in remarks.items():
+            _list(remark, names)
+        say(f"Wrote {out / TABLE}, {out / outputs.PAGE} and the reports in {out / REPORTS}.")
+        say(f"For Excel, open {out / outputs.WORKBOOK}.")
+        if self._book and filled:
+            say(
+                f"Filled {filled.count} grades into the column {self._book.heading!r} of "
+                f"{out / outputs.GRADEBOOK}. Upload {out / outputs.UPLOAD} to "
+                f"{self._book.platform}: it holds those grades alone."
+            )
+        if (out / outputs.FEEDBACK).exists():
+            say(f"To hand the reports back, upload {out / outputs.FEEDBACK}.")
+        if any(Flag.ERROR in grade.score.flags for grade in grades):
+            raise HingecheckError(
+                "Some submissions met trouble of ours. A second run retries them."
+            )
+
+    def _undated(self, senders: Sequence[Sender]) -> list[str]:
+        new = [sender for sender in senders if sender.key not in self._results.earlier]
+        return [sender.student for sender in new if sender.platform is Platform.MOODLE]
+
+    def _changes(self, grades: Sequence[Grade]) -> Iterator[str]:
+        for grade in grades:
+            before = self._results.earlier.get(grade.sender.key)
+            if before and before.total != grade.score.total:
+                then, now = _number(before.total), _number(grade.score.total)
+                yield f"{grade.sender.student} ({then} → {now})"
+
+
+def _shown(grades: Iterable[Grade], total: int) -> Iterator[Grade]:
+    """A bar on a terminal, and a line for each student in a log."""
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        for done, grade in enumerate(bar.track(grades, total, description="grading"), 1):
+            if not errors.is_terminal:
+                line = f"[{done}/{total}] {grade.sender.student}: {_number(grade.score.total)}"
+                errors.print(harmless(line))
+            yield grade
+
+
+def _number(score: float | None) -> str:
+    return "not graded" if score is None else f"{score:g}"
+
+
+def _list(heading: str, names: Sequence[str]) -> None:
+    if names:
+        more = f"; and {len(names) - _MOST_LISTED} more" * (len(names) > _MOST_LISTED)
+        say(f"{heading}: {'; '.join(names[:_MOST_LISTED])}{more}")

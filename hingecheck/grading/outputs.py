@@ -1,0 +1,83 @@
+"""The files for the whole class, which every run writes anew."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from hingecheck import files
+from hingecheck.errors import HingecheckError
+from hingecheck.grading import archives, overrides, overview, tables
+from hingecheck.grading.exam import Exam
+from hingecheck.grading.grade import Grade, Remark, Remarks
+from hingecheck.grading.gradebook import Filled
+from hingecheck.grading.platforms import canvas
+from hingecheck.grading.platforms.roster import Platform
+from hingecheck.grading.results import REPORTS, TABLE, Results
+from hingecheck.reports.wording import harmless
+from hingecheck.solvers.target import FILE_TYPES
+
+WORKBOOK, PAGE, OVERRIDES = "grades.xlsx", "index.html", "overrides.csv"
+GRADEBOOK, UPLOAD, FEEDBACK = "gradebook.csv", "upload.csv", "feedback.zip"
+_OUTDATED = "outdated"
+
+
+def require_apart(out: Path, submissions: Path | None, inputs: Sequence[Path | None]) -> None:
+    """Refuse a folder in which the results would replace an input, or hide a student's work."""
+    source, place = submissions and submissions.resolve(), out.resolve()
+    if source:
+        inside = source == place or source.is_relative_to(place / REPORTS)
+        code = (file for file in place.rglob("*") if file.suffix.lower() in FILE_TYPES)
+        if inside or (place.is_relative_to(source) and any(code)):
+            raise HingecheckError(f"--out needs a folder of its own, and {out} holds submissions.")
+    if out.is_file():
+        raise HingecheckError(f"--out needs a folder of its own, and {out} is a file.")
+    names = TABLE, WORKBOOK, PAGE, GRADEBOOK, UPLOAD, FEEDBACK
+    files.require_apart([out / name for name in names], [submissions, *inputs])
+
+
+def write(
+    results: Results, exam: Exam, grades: Sequence[Grade], filled: Filled | None, found: Remarks
+) -> Remarks:
+    """Returns the remarks, with its own among them."""
+    out, scored = results.folder, [grade for grade in grades if grade.score.total is not None]
+    addressed = [grade for grade in scored if grade.sender.reply_to]
+    optional = {
+        GRADEBOOK: filled and filled.content,
+        UPLOAD: filled and filled.upload,
+        FEEDBACK: archives.zipped(_feedback(results, addressed)) if addressed else None,
+    }
+    stale = [out / name for name, content in optional.items() if not content]
+    remarks = {
+        **found,
+        **(filled.remarks if filled else {}),
+        Remark.UNREACHED: [g.sender.student for g in scored if addressed and not g.sender.reply_to],
+        Remark.SET_ASIDE: list(_set_aside(out, [*stale, *results.orphans()])),
+    }
+    remarks = {remark: remarks[remark] for remark in Remark if remarks.get(remark)}
+    contents = {
+        TABLE: tables.as_csv(grades),
+        WORKBOOK: tables.as_workbook(grades, list(exam.assignment.parts)),
+        PAGE: overview.page(exam, grades, remarks),
+        OVERRIDES: None if (out / OVERRIDES).exists() else overrides.BLANK_FILE,
+    }
+    for name, content in (contents | optional).items():
+        if content:
+            files.write(out / name, content)
+    return remarks
+
+
+def _feedback(results: Results, grades: Sequence[Grade]) -> Iterator[tuple[str, bytes]]:
+    for grade in grades:
+        (page, text), name = results.feedback(grade), grade.sender.reply_to
+        on_canvas = grade.sender.platform is Platform.CANVAS
+        yield name, canvas.feedback(name, page, harmless(text)) if on_canvas else page.encode()
+
+
+def _set_aside(out: Path, stale: Sequence[Path]) -> Iterator[str]:
+    """So that nobody uploads them. They are moved, since the instructor may have edited them."""
+    for file in filter(Path.is_file, stale if (out / TABLE).exists() else ()):
+        try:
+            (out / _OUTDATED).mkdir(exist_ok=True)
+            file.replace(out / _OUTDATED / file.name)
+        except OSError as error:
+            raise HingecheckError(f"Cannot move {file}: {error.strerror}.") from None
+        yield file.name

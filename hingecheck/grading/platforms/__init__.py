@@ -1,0 +1,1 @@
+"""What Canvas and Moodle hand out, and what they take back."""

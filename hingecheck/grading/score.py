@@ -1,0 +1,75 @@
+"""A score, with the account of how it came about."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Flag(StrEnum):
+    """Why the instructor should look at a submission."""
+
+    FORBIDDEN = "forbidden-call"
+    CHOSEN_FILE = "chosen-file"
+    UNLOADABLE = "unloadable"
+    STARTER = "untouched-starter"
+    DRAFT = "draft"
+    OVERRIDDEN = "overridden"
+    MISSING_MODULE = "missing-module"
+    TOO_SLOW = "too-slow"
+    REFUSED = "refused"
+    UNDECIDED = "undecided"
+    ERROR = "grader-error"
+    OUTDATED = "outdated"
+
+
+# These prove nothing about the work, so they leave it without a score.
+WITHHOLDING = frozenset(
+    {Flag.MISSING_MODULE, Flag.TOO_SLOW, Flag.REFUSED, Flag.UNDECIDED, Flag.ERROR, Flag.OUTDATED}
+)
+
+
+@dataclass(frozen=True)
+class Mark:
+    part: str
+    score: float
+    max_score: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """What is added to the sum of the marks, or taken from it."""
+
+    cause: str
+    points: float
+    reason: str
+
+
+@dataclass(frozen=True)
+class Score:
+    max_score: float
+    marks: Sequence[Mark] = ()  # none if it is left for the instructor
+    flags: Mapping[Flag, str] = field(default_factory=dict)
+    adjustments: Sequence[Adjustment] = ()
+
+    @property
+    def total(self) -> float | None:
+        points = [*(m.score for m in self.marks), *(a.points for a in self.adjustments)]
+        return round(sum(points), 2) if points else None
+
+    @property
+    def headline(self) -> str:
+        return "Not graded" if self.total is None else f"{self.total:g} of {self.max_score:g}"
+
+    @property
+    def account(self) -> list[str]:
+        marks = [f"{m.part}: {m.score:g} of {m.max_score:g}. {m.reason}" for m in self.marks]
+        return marks + [f"{a.cause}: {a.points:+g}. {a.reason}" for a in self.adjustments]
+
+    def __str__(self) -> str:
+        lines = [*self.account, *(f"{flag}: {text}" for flag, text in self.flags.items())]
+        return "\n  ".join([f"Score: {self.headline}", *lines])
+
+
+def decimal(score: float) -> str:
+    return f"{score:.2f}".rstrip("0").rstrip(".")
