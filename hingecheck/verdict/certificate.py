@@ -19,17 +19,19 @@ class Certificate:
     tolerance: float  # t, in units of the margin
     best_w: Array
     best_b: float
+    best_alpha: Array | None = None  # with a kernel, it stands for `best_w`
 
     @staticmethod
     def of(rule: Rule, answer: Answer) -> "Certificate":
-        verdict, value, bracket = rule.optimal(answer), rule.objective(answer), rule.bracket
+        verdict, bracket = rule.optimal(answer), rule.bracket
+        low, high = rule.objective_bounds(answer)
         # Each bound is rounded outward, so that it is still a bound.
-        least = math.nextafter(to_float(value - bracket.upper), -math.inf)
-        most = math.nextafter(to_float(value - bracket.lower), math.inf)
+        least = math.nextafter(to_float(low - bracket.upper), -math.inf)
+        most = math.nextafter(to_float(high - bracket.lower), math.inf)
         return Certificate(
             accepted=verdict is True,
             decided=verdict is not None,
-            objective=to_float(value),
+            objective=to_float(low),
             optimum=(
                 math.nextafter(to_float(bracket.lower), 0),
                 math.nextafter(to_float(bracket.upper), math.inf),
@@ -38,6 +40,7 @@ class Certificate:
             tolerance=float(rule.t),
             best_w=bracket.best.w,
             best_b=bracket.best.b,
+            best_alpha=bracket.best.alpha,
         )
 
     def __bool__(self) -> bool:

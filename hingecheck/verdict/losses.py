@@ -15,6 +15,10 @@ class Hinge:
     def of(self, slack: Rationals) -> Rationals:
         return slack
 
+    def dual_terms(self, costs: Array) -> tuple[Array, Array]:
+        """The cap on each α, and the r for which the dual loses Σrα²/2."""
+        return costs, np.zeros(len(costs))
+
     def too_large(self, alpha: Rationals, costs: Array) -> Array:
         return np.asarray((alpha - costs).numerators > 0)
 
@@ -36,6 +40,9 @@ class SquaredHinge:
 
     def of(self, slack: Rationals) -> Rationals:
         return slack * slack
+
+    def dual_terms(self, costs: Array) -> tuple[Array, Array]:
+        return np.where(costs > 0, np.inf, 0), 0.5 / np.where(costs > 0, costs, np.inf)
 
     def too_large(self, alpha: Rationals, costs: Array) -> Array:
         return np.zeros(len(costs), bool)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from random import Random
+from typing import ClassVar
 
 import numpy as np
 
@@ -69,6 +70,8 @@ class Problem:
     # Rows taken from a kernel problem keep its feature space, so that their w can be compared.
     inherited: Array | None = field(default=None, repr=False)
 
+    is_large: ClassVar[bool] = False  # too large to print or draw, and judged in floats
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "X", np.asarray(self.X, dtype=float))
         object.__setattr__(self, "y", np.asarray(self.y, dtype=float))
@@ -81,6 +84,10 @@ class Problem:
     @property
     def d(self) -> int:
         return int(self.X.shape[1])
+
+    @property
+    def is_sparse(self) -> bool:
+        return not isinstance(self.X, np.ndarray)
 
     @cached_property
     def features(self) -> Array:

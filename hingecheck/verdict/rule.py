@@ -87,6 +87,10 @@ class Rule:
     def objective(self, answer: Answer) -> Fraction:
         return objective(self.problem, answer, at=self.margins(answer))
 
+    def objective_bounds(self, answer: Answer) -> tuple[Fraction, Fraction]:
+        """Rationals leave no doubt, but a large problem is judged in floats."""
+        return (self.objective(answer),) * 2
+
     def charged(self, answer: Answer) -> Fraction:
         """The answer's objective with every margin raised by t."""
         return self.problem.form.charged(self.problem, answer, self.margins(answer), self.t)

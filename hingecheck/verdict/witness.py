@@ -12,7 +12,7 @@ _SEARCHED_ENTRIES = 10_000  # nobody checks more than this on paper
 def witness(rule: Rule, refuted: Answer | None = None) -> Answer:
     """A short near-optimal answer that, like the optimum, is enough to refute the given one."""
     problem, best = rule.problem, rule.bracket.best
-    if problem.features.size > _SEARCHED_ENTRIES:
+    if problem.is_large or problem.features.size > _SEARCHED_ENTRIES:
         return best
     upper = rule.bracket.upper
     ceiling = upper + rule.size / 10**5

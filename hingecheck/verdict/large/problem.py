@@ -1,0 +1,46 @@
+"""A problem whose X may be sparse, and whose Gram matrix is never held whole."""
+
+import hashlib
+from functools import cached_property
+
+from scipy import sparse
+
+from hingecheck.reference import Array
+from hingecheck.verdict.large.spaces import Columns, Features, Matrix
+from hingecheck.verdict.problem import Problem
+
+
+def suits_rationals(X: Matrix) -> bool:
+    """Whether X can be held dense, and its problem bracketed exactly in minutes at worst."""
+    n, d = X.shape
+    return bool(n * d <= 50_000_000 and d <= 5_000)
+
+
+class LargeProblem(Problem):
+    is_large = True
+
+    def __post_init__(self) -> None:
+        """Its arrays are taken as they are."""
+
+    @cached_property
+    def costs(self) -> Array:
+        return self.form.costs(self)
+
+    @cached_property
+    def space(self) -> Columns | Features:
+        return Features(self.X, self.kernel) if self.kernel else Columns(self.X)
+
+    @cached_property
+    def features(self) -> Matrix:
+        """The rows in the coordinates that `space` gives to w."""
+        return sparse.eye_array(self.n, format="csr") if self.kernel else self.X
+
+    @cached_property
+    def fingerprint(self) -> str:
+        if not self.is_sparse:
+            return super().fingerprint
+        X: sparse.csr_array = self.X
+        digest = hashlib.blake2b(repr((X.shape, self.C)).encode(), digest_size=8)
+        for array in (X.data, X.indices, X.indptr, self.y, self.costs):
+            digest.update(array.astype("<f8").data)
+        return digest.hexdigest()
