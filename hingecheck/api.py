@@ -9,13 +9,9 @@ from numpy.typing import ArrayLike
 from hingecheck.checking import pipeline
 from hingecheck.checking.options import Options
 from hingecheck.errors import HingecheckError
-from hingecheck.problems.records import from_record, numbers
 from hingecheck.reports.report import Report
 from hingecheck.solvers.target import Command
-from hingecheck.verdict.bracket import bracket
 from hingecheck.verdict.certificate import Certificate
-from hingecheck.verdict.problem import Answer
-from hingecheck.verdict.rule import Rule
 
 if TYPE_CHECKING:
     from pytest import MarkDecorator
@@ -37,27 +33,28 @@ def certify(
     X: ArrayLike,
     y: ArrayLike,
     C: float,
-    w: ArrayLike,
+    w: ArrayLike | None,
     b: ArrayLike,
     *,
+    alpha: ArrayLike | None = None,
     weights: ArrayLike | None = None,
     loss: str = "hinge",
     bias: str = "free",
     accuracy: str = "standard",
+    kernel: str = "linear",
+    gamma: float | None = None,
+    degree: int = 3,
+    coef0: float = 0.0,
 ) -> Certificate:
-    """How far from optimal (w, b) provably is. Of the two labels in y, the larger is positive."""
-    terms = Options.of({"loss": loss, "bias": bias, "accuracy": accuracy})
-    if terms.approximate:
-        raise HingecheckError("approximate judges many fits together. For one, read its gap.")
-    problem = from_record({"X": X, "y": y, "C": C, "weights": weights}, terms.form)
-    slopes, intercept = numbers(w, "w").ravel(), numbers(b, "b").ravel()
-    if (slopes.size, intercept.size) != (problem.d, 1):
-        sizes = f"not {slopes.size} and {intercept.size}"
-        raise HingecheckError(f"w must have {problem.d} entries and b one, {sizes}.")
-    if not terms.form.has_b and intercept.any():
-        raise HingecheckError("With bias='none', b must be 0.")
-    rule = Rule(problem, bracket(problem), terms.accuracy, forgives_rounding=False)
-    return Certificate.of(rule, Answer(slopes, float(intercept[0])))
+    """How far from optimal (w, b) provably is. Of the two labels in y, the larger is positive.
+
+    The solver's α can spare a solve. With a kernel it is the answer, and w is None.
+    """
+    from hingecheck.checking.certify import certify  # scipy is slow to load
+
+    kernel_terms = {"kernel": kernel, "gamma": gamma, "degree": degree, "coef0": coef0}
+    terms = Options.of({"loss": loss, "bias": bias, "accuracy": accuracy} | kernel_terms)
+    return certify({"X": X, "y": y, "C": C, "weights": weights}, terms, w, b, alpha)
 
 
 def parametrize_with_claims(solvers: Iterable[object], **options: object) -> "MarkDecorator":

@@ -76,6 +76,7 @@ class Bench:
             meanwhile = partial(self._plan.rules, problem) if is_small(problem) else None
             fit = partial(self._running.fit, problem, meanwhile=meanwhile)
             self._replies[problem] = self._timed(fit)
+            self._plan.rules.prepare(problem, self._replies[problem].usable)
         return self._replies[problem]
 
     def experiment(self, problem: Problem, name: Experiment) -> Reply:

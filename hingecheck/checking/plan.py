@@ -14,7 +14,7 @@ from hingecheck.claims.solver import Rules
 from hingecheck.claims.suite import CONTRACT, WHOLE_POOL, Event, Quota
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.pool import Posing, disguised_pool, pool, well_conditioned_pool
-from hingecheck.problems.records import from_record
+from hingecheck.problems.records import own_problem
 from hingecheck.problems.worked import worked
 from hingecheck.solvers.running import Profile
 from hingecheck.solvers.setup import Objective
@@ -127,10 +127,18 @@ def plan_for(
         return exercise.name in exercises if exercise else profile.has_solver
 
     claims = tuple(filter(applies, asked_for(options, catalogue)))
-    given = (from_record(record, options.form) for record in options.own_problems)
-    own = tuple(problem if problem.kernel else pose(problem, rescale=False) for problem in given)
+    own = _own_problems(options, pose, claims)
     rules = Rules(options.accuracy, brackets, forgives_rounding=not options.data)
     return Plan(options, catalogue, pose, rules, claims, own, known)
+
+
+def _own_problems(options: Options, pose: Posing, claims: Iterable[Claim]) -> tuple[Problem, ...]:
+    # The other laws build problems out of this one, and judge them in rationals.
+    if not options.data or any(law_of(claim).suite is not CONTRACT for claim in claims):
+        return tuple(own_problem(record, pose) for record in options.own_problems)
+    from hingecheck.problems.dataset import from_data  # scipy is slow to load
+
+    return *(own_problem(each, pose) for each in options.problems), from_data(options.data, pose)
 
 
 def asked_for(options: Options, catalogue: Catalogue) -> list[Claim]:

@@ -37,6 +37,7 @@ def report(
         solver=label(solver),
         source=source_file(solver),
         reading=account.reading,
+        data=_data_read(plan),
         formulation=f"{options.form}"
         + f" with the {kernel} kernel" * (kernel != KernelName.LINEAR),
         accuracy=str(options.accuracy),
@@ -51,6 +52,14 @@ def report(
         forbidden_calls=account.forbidden_calls,
         certificates=tuple(Certificate.of(plan.rules(problem), answer) for problem, answer in fits),
     )
+
+
+def _data_read(plan: Plan) -> str:
+    if not plan.options.data:
+        return ""
+    problem = plan.own_problems[-1]
+    account = plan.options.data.get("account", f"{problem.n:,} rows of {problem.d:,} columns.")
+    return f"{account}" + (f" Gamma is {problem.kernel.gamma:g}." if problem.kernel else "")
 
 
 def _result(claim: Claim, solver: object, plan: Plan, log: Log, proofs: Proofs) -> ClaimResult:

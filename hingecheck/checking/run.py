@@ -26,6 +26,7 @@ def run(plan: Plan, bench: Bench) -> Log:
     for step in plan.opening:
         log = log.then(_take(step, plan, bench, log.still_failing))
         _require_a_usable_reply(log)
+        _require_sparse_input(log, bench)
     if plan.options.approximate:
         log = log.then(approximate.judge(plan.catalogue[OPTIMAL], plan.rules, log.replies))
     shown = bench.shown
@@ -78,6 +79,16 @@ def _meet(plan: Plan, bench: Bench) -> None:
 def _require_weights(plan: Plan, bench: Bench) -> None:
     if plan.weighted and Feature.WEIGHTS not in bench.features:
         raise HingecheckError("The rows have weights, but the solver takes no sample_weight.")
+
+
+def _require_sparse_input(log: Log, bench: Bench) -> None:
+    """A solver that never offered to take a sparse X is not wrong to fail on one."""
+    for problem, reply in log.replies.items():
+        if problem.is_sparse and reply.fault and not bench.features & {Feature.SPARSE, Feature.CSR}:
+            raise HingecheckError(
+                "X is too large to fill in, so the solver was given a scipy.sparse.csr_matrix, "
+                f"which it may not take: {reply.fault.message}"
+            )
 
 
 def _replay(plan: Plan, bench: Bench) -> Log:

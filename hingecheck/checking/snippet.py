@@ -9,12 +9,12 @@ from hingecheck.checking.options import Options
 from hingecheck.claims.claim import law_of
 from hingecheck.claims.suite import CONTRACT
 from hingecheck.problems.records import to_record
-from hingecheck.reports.report import SHOWN_ENTRIES
+from hingecheck.reports.report import is_shown
 from hingecheck.solvers.target import Command, label
 
 
 def snippet(finding: Finding, options: Options, solver: object) -> str:
-    if finding.problem.X.size > SHOWN_ENTRIES:
+    if not is_shown(finding.problem):
         return ""
     lines, named = _expression(solver)
     arguments = [named]

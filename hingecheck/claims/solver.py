@@ -42,13 +42,22 @@ class Rules:
             self._rules[problem] = Rule(problem, found, self.accuracy, self._forgives_rounding)
         return self._rules[problem]
 
+    def prepare(self, problem: Problem, answer: Answer | None) -> None:
+        """A large problem is bracketed only as closely as the verdict on its answer needs."""
+        if problem.is_large:
+            from hingecheck.verdict.large.problem import LargeProblem  # scipy is slow to load
+            from hingecheck.verdict.large.rule import rule_for
+
+            assert isinstance(problem, LargeProblem)
+            self._rules[problem] = rule_for(problem, answer, self.accuracy)
+
     def optimum(self, problem: Problem) -> Answer:
         """Our own answer. Laws build problems from it, so that every solver gets the same ones."""
         return self(problem).bracket.best
 
 
 def is_small(problem: Problem) -> bool:
-    return problem.features.size <= _LARGEST_REMEMBERED
+    return not problem.is_large and problem.features.size <= _LARGEST_REMEMBERED
 
 
 class Solver:

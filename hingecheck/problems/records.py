@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from hingecheck.errors import HingecheckError
-from hingecheck.problems.pool import MOST_KERNEL_ROWS
+from hingecheck.problems.pool import MOST_KERNEL_ROWS, Posing
 from hingecheck.reference import Array
 from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel
 from hingecheck.verdict.problem import PLAIN, Delivery, Label, Layout, Problem
@@ -67,6 +67,14 @@ def from_record(record: Mapping[str, object], form: Formulation = STANDARD) -> P
     return problem
 
 
+def own_problem(record: Mapping[str, object], pose: Posing) -> Problem:
+    """A user's problem, under the kernel that it names or else the solver's."""
+    problem = from_record(record, pose.form)
+    if problem.kernel and (n := problem.n) > MOST_KERNEL_ROWS:
+        raise HingecheckError(f"With a kernel the limit is {MOST_KERNEL_ROWS:,} rows, not {n}.")
+    return problem if problem.kernel else pose(problem, rescale=False)
+
+
 def _weights(given: object, n: int) -> Array | None:
     weights = None if given is None else numbers(given, "weights")
     if weights is not None and (weights.shape != (n,) or weights.min() < 0):
@@ -82,8 +90,6 @@ def _posed(
     except ValidationError as error:
         key, cause = error.errors()[0]["loc"][0], error.errors()[0]["msg"]
         raise HingecheckError(f"A problem's {key} cannot be read: {cause}") from None
-    if how.kernel and (n := len(X)) > MOST_KERNEL_ROWS:
-        raise HingecheckError(f"With a kernel the limit is {MOST_KERNEL_ROWS:,} rows, not {n}.")
     narrow = {Layout.INTEGER: np.int64, Layout.FLOAT32: np.float32}.get(how.layout)
     if narrow and (abs(X).max() > 1e18 or (X.astype(narrow) != X).any()):
         raise HingecheckError(f"X cannot be held exactly in the layout {how.layout}.")

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Required, TypedDict, cast
 
 from hingecheck.problems.records import plain, to_record
-from hingecheck.reports.report import SHOWN_ENTRIES, ClaimResult, Failure, Report
+from hingecheck.reports.report import SHOWN_ENTRIES, ClaimResult, Failure, Report, is_shown
 from hingecheck.verdict.problem import Answer
 
 SCHEMA = 1
@@ -56,6 +56,7 @@ def stored(report: Report) -> Stored:
         "passed": report.passed,
         "solver": report.solver,
         "reading": report.reading,
+        **({"data": report.data} if report.data else {}),
         "formulation": report.formulation,
         "accuracy": report.accuracy,
         "seed": report.seed,
@@ -85,7 +86,7 @@ def _failure(failure: Failure) -> dict[str, object]:
     fields = {
         "symptom": failure.symptom,
         "message": failure.message,
-        "counterexample": to_record(problem) if problem.X.size <= SHOWN_ENTRIES else described,
+        "counterexample": to_record(problem) if is_shown(problem) else described,
         "answer": failure.answer and _answer(failure.answer, failure),
         "objective": failure.objective,
         "better": failure.better and _answer(failure.better, failure),

@@ -36,7 +36,7 @@ def _context(report: Report) -> dict[str, object]:
 
 def _answers(failure: Failure) -> dict[str, Answer]:
     """The answers to compare, if the problem is one that can be drawn."""
-    if not failure.optimum or failure.problem.n > _MOST_ROWS:
+    if not failure.optimum or failure.problem.is_large or failure.problem.n > _MOST_ROWS:
         return {}
     yours = {"yours": failure.answer} if failure.answer and failure.answer.finite else {}
     return yours | {"optimum": failure.optimum}

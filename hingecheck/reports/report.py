@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 SHOWN_ENTRIES = 2000  # a user's data set is described and not printed
 
 
+def is_shown(*problems: Problem) -> bool:
+    entries = sum(problem.X.size for problem in problems)
+    return entries <= SHOWN_ENTRIES and not any(problem.is_large for problem in problems)
+
+
 class Outcome(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
@@ -41,7 +46,7 @@ class Failure:
     @property
     def is_small(self) -> bool:
         problems = (self.problem, *self.problem.delivery.earlier)
-        return sum(problem.X.size for problem in problems) <= SHOWN_ENTRIES and len(problems) < 5
+        return is_shown(*problems) and len(problems) < 5
 
 
 @dataclass(frozen=True)
@@ -122,6 +127,7 @@ class Report:
     certificates: tuple[Certificate, ...] = ()  # of the user's own problems
     forbidden_calls: tuple[str, ...] = ()  # modules that it used although they were forbidden
     source: str = ""  # the solver's file, if it has one
+    data: str = ""  # what was read of the user's data
 
     @property
     def failures(self) -> list[ClaimResult]:

@@ -38,6 +38,7 @@ def whole(report: Report) -> Text:
     text.append("\n")
     facts = [
         ("read as", report.reading),
+        *[("data", report.data)] * bool(report.data),
         (
             "judged on",
             f"{report.formulation}, accuracy {report.accuracy}, seed {report.seed}",

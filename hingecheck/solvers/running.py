@@ -115,6 +115,8 @@ class Running:
         self.calls += 1
         request = protocol.request(problem, self._setup.objective)
         request |= {"experiment": experiment} if experiment else {}
+        if problem.is_sparse:
+            return self._ask_sparse(request, seconds, problem)
         if self._command or (X := np.asarray(request["X"])).size <= _MOST_INLINE_ENTRIES:
             return self._ask(request, seconds, problem, meanwhile)
         with tempfile.TemporaryDirectory() as folder:
@@ -124,6 +126,24 @@ class Running:
 
     def exercise(self, name: str, arguments: Mapping[str, object], seconds: float) -> Reply:
         return self._ask({"exercise": name, "seed": 0, **arguments}, seconds, None)
+
+    def _ask_sparse(self, request: Message, seconds: float, problem: Problem) -> Reply:
+        from scipy import sparse
+
+        X = sparse.csr_matrix(problem.X)
+        if not self._command:
+            with tempfile.TemporaryDirectory() as folder:
+                sparse.save_npz(file := f"{folder}/X.npz", X, compressed=False)
+                return self._ask(request | {"X": file}, seconds, problem)
+        if not self.history:  # a command names its features with its first answer
+            self.fit(
+                Problem(np.eye(2), np.array([-1, 1]), 1, None, problem.form, problem.kernel),
+                seconds,
+            )
+        if Feature.CSR not in self.profile.features:
+            raise HingecheckError("X is too large to fill in, and the command has no feature csr.")
+        stored = {part: getattr(X, part).tolist() for part in ("indptr", "indices", "data")}
+        return self._ask(request | {"X": {"shape": X.shape, **stored}}, seconds, problem)
 
     def _ask(
         self,

@@ -46,6 +46,7 @@ class Feature(StrEnum):
     LABELS = "labels"
     LAYOUTS = "layouts"
     SPARSE = "sparse"
+    CSR = "csr"  # a command reads a sparse X as it is stored
     SCORES = "scores"
     REFIT = "refit"
 

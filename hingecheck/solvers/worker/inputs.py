@@ -10,8 +10,7 @@ from hingecheck.verdict.problem import Layout
 class Inputs:
     def __init__(self, request: Message) -> None:
         # What was asked, which the solver never sees. A large X comes as the name of a file.
-        X = request["X"]
-        self.rows: Array = np.load(X, mmap_mode="r") if isinstance(X, str) else np.array(X, float)
+        self.rows: Array = _rows(request["X"])
         self.signs = np.array(request["y"], float)
         self.has_kernel = "kernel" in request
         self._labels, self._weights = request.get("labels"), request.get("weights")
@@ -30,10 +29,9 @@ class Inputs:
         return 1.0
 
     def changed(self) -> list[str]:
-        X = self.X.toarray() if hasattr(self.X, "toarray") else self.X
-        now: Message = {"X": X, "y": self.y, "the weights": self.weights}
+        now: Message = {"X": self.X, "y": self.y, "the weights": self.weights}
         then: Message = {"X": self.rows, "y": self._labelled(), "the weights": self._weights}
-        return [name for name in now if not np.array_equal(now[name], then[name])]
+        return [name for name in now if _differ(now[name], then[name])]
 
     def scores(self, model: Theirs) -> dict[str, list[float]]:
         """What the model makes of its training rows, together and one at a time."""
@@ -60,7 +58,27 @@ class Inputs:
         return np.asarray(np.where(self.signs > 0, self._labels[1], self._labels[0]))
 
 
-def _laid_out(rows: Array, layout: Layout) -> Theirs:
+def _rows(X: str | list[list[float]]) -> Theirs:
+    if not isinstance(X, str):
+        return np.array(X, float)
+    if X.endswith(".npy"):
+        return np.load(X, mmap_mode="r")
+    from scipy.sparse import csr_matrix, load_npz
+
+    rows = load_npz(X)
+    # Built from its parts, it gets the 32-bit indices that compiled solvers need.
+    return csr_matrix((rows.data, rows.indices, rows.indptr), rows.shape)
+
+
+def _differ(now: Theirs, then: Theirs) -> bool:
+    if hasattr(now, "toarray"):
+        return bool(now.shape != then.shape or (now != then).sum())
+    return not np.array_equal(now, then)
+
+
+def _laid_out(rows: Theirs, layout: Layout) -> Theirs:
+    if hasattr(rows, "toarray"):
+        return rows.copy()
     X = np.array(rows, order="F" if layout is Layout.FORTRAN else "C")
     match layout:
         case Layout.STRIDED:
