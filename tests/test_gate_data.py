@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from hingecheck import HingecheckError, certify
 from hingecheck.problems.datafile import read
@@ -15,6 +16,10 @@ def loaded(folder, content, *columns):
     file = folder / "data.txt"
     file.write_bytes(content if isinstance(content, bytes) else content.encode())
     return read(file, *columns)
+
+
+def rows(table):
+    return sparse.csr_array(table["X"]).toarray().tolist()
 
 
 @pytest.mark.parametrize(
@@ -31,17 +36,59 @@ def loaded(folder, content, *columns):
         "  1.5   0   -1\n  0  -2   1\n  3  4.25  1\n",
         "-1 1:1.5\n+1 2:-2 # a remark\n\n1 2:4.25 1:3\n",
         "# from zero\n0 0:1.5\n1 1:-2\n1 qid:7 0:3 1:4.25\n",
+        "-1 0:1 1:1.5 2:0\n1 0:2 1:0 2:-2\n1 0:3 1:3 2:4.25\n",
+        "0,1,2\n1.5,0,0.0\n0,-2,1.0\n3,4.25,1.0\n",
+        ",0,1,2\n0,1.5,0,1\n1,0,-2,2\n2,3,4.25,2\n",
+        "0,1,species\n1.5,0,cat\n0,-2,dog\n3,4.25,dog\n",
+        "id,finding,a,b\n8423,B,1.5,0\n8425,M,0,-2\n9001,M,3,4.25\n",
+        "Unnamed: 0,PatientId,a,b,ill\n0,p7,1.5,0,0\n1,p2,0,-2,1\n2,p4,3,4.25,1\n",
+        "ID,fluid,leaks\n1.5,0,0\n0,-2,1\n3,4.25,1\n",
+        "a,b,spam\n1.5,0,ham\n0,-2,spam\n3,4.25,spam\n",
+        "1.500;0;0\n0;-2;1\n3;4.25;1\n",
     ],
 )
 def test_one_table_in_many_spellings(tmp_path, content):
     table = loaded(tmp_path, content)
-    assert (table["X"].tolist(), table["y"].tolist(), table["weights"]) == (X, Y, None)
+    assert (rows(table), table["y"].tolist(), table["weights"]) == (X, Y, None)
 
 
 @pytest.mark.parametrize("columns", [("KIND", "count"), ("1", "3")])
 def test_columns_are_named_or_numbered(tmp_path, columns):
     table = loaded(tmp_path, "kind,a,count,b\n0,1.5,2,0\n1,0,0,-2\n1,3,1,4.25\n", *columns)
     assert [table[key].tolist() for key in ("X", "y", "weights")] == [X, Y, [2, 0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("content", "due"),
+    [
+        ("0,1\n1,-1\n", [[0], [1]]),
+        ("0,1,1\n5,1,0\n7,2,1\n", [[0, 1], [5, 1], [7, 2]]),
+        ("1.200,0\n980,1\n", [[1.2], [980]]),
+        ("1.200\t0\n2.500\t1\n", [[1.2], [2.5]]),
+        ("1 0:1 1:5\n0 0:3 1:6\n", [[1, 5], [3, 6]]),
+    ],
+)
+def test_data_is_not_mistaken_for_a_header_a_grouping_or_a_serial_number(tmp_path, content, due):
+    assert rows(loaded(tmp_path, content)) == due
+
+
+def test_dropped_columns_are_not_read_and_the_account_says_what_was(tmp_path):
+    content = "id,a,sex,b,n,lived,remark\n1,1.5,m,0,2,no,\n2,0,f,-2,1,yes,late\n3,3,m,4.25,1,yes,\n"
+    table = loaded(tmp_path, content, None, "n", ["SEX", "7"])
+    assert (rows(table), table["y"].tolist()) == (X, Y)
+    assert table["account"] == (
+        f"Read 3 rows from {tmp_path / 'data.txt'}. The label is in column lived, with 'yes' as +1 "
+        "and 'no' as −1. The coordinates are in columns a, b. The weights are in column n. "
+        "Left out: columns id, sex, remark."
+    )
+    with pytest.raises(HingecheckError, match="columns of their own"):
+        loaded(tmp_path, content, "lived", None, ["lived"])
+
+
+def test_words_in_the_first_column_are_the_label_and_its_rival_is_named(tmp_path):
+    table = loaded(tmp_path, "finding,age,smokes\nB,30,0\nM,40,1\nM,50,0\n")
+    assert table["y"].tolist() == Y
+    assert "If the label is in column smokes instead" in table["account"]
 
 
 @pytest.mark.parametrize(
@@ -56,6 +103,11 @@ def test_columns_are_named_or_numbered(tmp_path, columns):
         ("1,0\n2,0\n", "needs two labels"),
         ("1,234;0\n2,500;1\n", "decimals or thousands"),
         ("1,5;0\n2.500;1\n", "decimals or thousands"),
+        ("1.200;0\n980;1\n15.300;1\n", "line 1, column 1 holds '1.200', where the point may"),
+        ("NA,3.5,0\n4.9,3.2,0\n6.3,2.7,1\n", "line 1, column 1 holds 'NA'"),
+        ("2,?,dog\n4.9,3.2,cat\n6.3,2.7,dog\n", "line 1, column 2 holds '\\?'"),
+        ("age,sex,lived\n30,m,0\n40,f,1\n50,m,1\n", "column sex or in column lived"),
+        ("name,a,label\nAda,1,0\nBo,2,1\n", "not a number. Mend it, or see --drop-column"),
         ("1,0\n2,1\n".encode("utf-16"), "not UTF-8"),
         ("1 1:2\n-1 1:2 1:3\n", "line 2 is not a label"),
         ("1 1:2\n-1 99999999999:1\n", "the limit is"),
@@ -69,7 +121,7 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, content, cause):
 def test_an_archive_is_read_but_never_unpickled(tmp_path):
     file = tmp_path / "data.npz"
     np.savez(file, x=X, Y=["a", "b", "b"], weights=[1, 2, 3])
-    assert [part.tolist() for part in read(file).values()] == [X, Y, [1, 2, 3]]
+    assert [read(file)[key].tolist() for key in ("X", "y", "weights")] == [X, Y, [1, 2, 3]]
     np.savez(file, X=X, y=np.array(Y, object))
     with pytest.raises(HingecheckError, match="Object arrays"):
         read(file)

@@ -75,6 +75,7 @@ def check(
     cost: Annotated[float | None, option("X", "C for --data.", "--C")] = None,
     label_column: Annotated[str | None, option("NAME", "The CSV column of labels.")] = None,
     weight_column: Annotated[str | None, option("NAME", "The CSV column of weights.")] = None,
+    drop_column: Annotated[Words, option("NAME", "A CSV column to leave out.")] = None,
     known: Annotated[Path | None, option("FILE", "Accept the failures in this file.")] = None,
     write_known: Annotated[Path | None, option("FILE", "Record today's failures.")] = None,
     json: Annotated[Path | None, option("FILE", "Write the report as JSON.")] = None,
@@ -188,8 +189,8 @@ def _options(flags: "Message") -> "Options":
     if flags["data"]:
         from hingecheck.problems.datafile import read
 
-        table = read(Path(flags["data"]), flags["label_column"], flags["weight_column"])
-        given["data"] = table | {"C": flags["cost"]}
+        columns = flags["label_column"], flags["weight_column"], flags["drop_column"] or ()
+        given["data"] = {**read(Path(flags["data"]), *columns), "C": flags["cost"]}
     return Options.of(given)
 
 

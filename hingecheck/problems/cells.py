@@ -12,7 +12,7 @@ import numpy as np
 from hingecheck.errors import HingecheckError
 from hingecheck.reference import Array
 
-_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[,.]\d{3}")
 
 
 def number_in(cell: str) -> float | None:
@@ -51,8 +51,20 @@ class Labels:
         """The larger label is +1."""
         if len(self._seen) < 2:
             raise HingecheckError(f"it needs two labels{self.where}, and has {self}.")
-        larger = max(self._seen, key=lambda label: (isinstance(label, str), label))
+        _, larger = self._sorted
         return np.where([label == larger for label in self._by_row], 1.0, -1.0)
+
+    @property
+    def meaning(self) -> str:
+        smaller, larger = map(self._seen.get, self._sorted)
+        return f"with {larger!r} as +1 and {smaller!r} as −1"
+
+    @property
+    def _sorted(self) -> list[float | str]:
+        return sorted(self._seen, key=lambda label: (isinstance(label, str), label))
+
+    def __len__(self) -> int:
+        return len(self._by_row)
 
     def __str__(self) -> str:
         return ", ".join(map(repr, self._seen.values())) or "none"
@@ -63,12 +75,17 @@ class Decimals:
     """Numbers with a decimal point or a decimal comma, so long as the file leaves no doubt."""
 
     columns: list[str]
+    points_may_group: bool  # until one is seen that cannot
     _comma: str = ""  # where the first one is
     _has_point: bool = False
     _comma_is_decimal: bool = False
+    _grouped: dict[str, str] = field(default_factory=dict)  # by column, where 1.200 or the like is
+    _whole: set[str] = field(default_factory=set)  # the columns that hold 980 or the like
 
     def read(self, cells: list[str], line: int) -> list[float]:
         self._has_point = self._has_point or "." in "".join(cells)
+        if self.points_may_group:
+            self._note_points(cells, line)
         with suppress(ValueError):
             return list(map(float, cells))
         places = (f"line {line}, column {name}" for name in self.columns)
@@ -80,11 +97,26 @@ class Decimals:
                 f"{self._comma}, where the comma may mark decimals or thousands. "
                 "Write every number with a decimal point and no grouping."
             )
+        for name, place in self._grouped.items():
+            if self.points_may_group and name in self._whole:
+                raise HingecheckError(
+                    f"{place}, where the point may mark decimals or thousands. Write the numbers "
+                    "with no grouping or, if it marks decimals, put commas between the cells."
+                )
+
+    def _note_points(self, cells: list[str], line: int) -> None:
+        for name, text in zip(self.columns, map(str.strip, cells), strict=True):
+            if "." not in text:
+                self._whole.add(name)
+            elif _THOUSANDS.fullmatch(text):
+                self._grouped.setdefault(name, f"line {line}, column {name} holds {text!r}")
+            else:
+                self.points_may_group = False
 
     def _unusual(self, text: str, place: str) -> float:
         if (value := number_in(text)) is None:
             found = f"holds {text[:40]!r}, which is not a number" if text else "is empty"
-            raise HingecheckError(f"{place} {found}.")
+            raise HingecheckError(f"{place} {found}. Mend it, or see --drop-column.")
         if "," in text:
             self._comma = self._comma or f"{place} holds {text!r}"
             self._comma_is_decimal |= not _THOUSANDS.fullmatch(text)
