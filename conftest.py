@@ -1,13 +1,14 @@
-"""Property tests are seeded and quick, on any machine and with CI set or not."""
+"""The tests run under the specification's profiles, on any machine and with CI set or not."""
 
-from hypothesis import HealthCheck, settings
+from contextlib import ExitStack
 
-settings.register_profile(
-    "hingecheck",
-    settings.get_profile("default"),
-    derandomize=True,
-    deadline=None,
-    max_examples=50,
-    suppress_health_check=[HealthCheck.too_slow],
-)
-settings.load_profile("hingecheck")
+import pytest
+
+from hingecheck.claims.profiles import quick_unless_chosen
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    whole_run = ExitStack()
+    whole_run.enter_context(quick_unless_chosen(config))
+    config.add_cleanup(whole_run.close)

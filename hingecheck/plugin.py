@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["hingecheck.claims.profiles", "hingecheck.learning.summary"]
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("hingecheck").addoption

@@ -13,8 +13,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from hingecheck.problems.worked import examples
-from hingecheck.reference import Array, leave_one_out, primal
-from hingecheck.reference.losses import hinge
+from hingecheck.reference import Array, leave_one_out, losses, primal
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Accuracy, Rule
@@ -86,7 +85,7 @@ class Optimum:
         return primal.margins(self.X, self.y, self.w, self.b if b is None else Fraction(b))
 
     def slack(self, b: Exact | None = None) -> Array:
-        return hinge(self.margins(b))
+        return losses.hinge(self.margins(b))
 
     def errors(self, b: Exact | None = None) -> int:
         """With a point on the boundary counted as one."""
@@ -123,6 +122,10 @@ class Optimum:
     @property
     def forced(self) -> Array:
         return np.asarray(self.held_out[:, 1] <= 0)
+
+    @property
+    def forced_errors(self) -> int:
+        return leave_one_out.forced_errors(self.X, self.y, self.C, fit)
 
 
 def count(condition: Array) -> int:

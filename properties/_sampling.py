@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import wraps
 from itertools import product
+from operator import call
+from random import Random
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -21,7 +23,7 @@ from hingecheck.verdict.problem import Problem
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
-_DRAWS = 30
+_FLAT_ONE_IN = 6  # of the problems with w* = 0, the share that is kept
 _MOST_COLUMNS = 3
 _HARD = 10**4  # above ½‖w‖² for every problem of the separable family
 
@@ -33,7 +35,7 @@ class Domain:
 
 
 def for_all(*domains: Domain) -> Callable[[Callable[..., None]], Check]:
-    """A seeded Hypothesis test with no deadline, whatever profile its user has loaded."""
+    """The edge cases, and then a Hypothesis test under the profile that is loaded when it runs."""
 
     def quantify(holds: Callable[..., None]) -> Check:
         @wraps(holds)
@@ -44,19 +46,28 @@ def for_all(*domains: Domain) -> Callable[[Callable[..., None]], Check]:
             for values in product(*(domain.always() for domain in domains)):
                 holds(*values)
             given = hyp.given(*(domain.strategy(strategies) for domain in domains))
-            settings = hyp.settings(
-                hyp.settings.get_profile("default"),
-                max_examples=_DRAWS,
-                deadline=None,
-                database=None,
-                suppress_health_check=list(hyp.HealthCheck),
-            )
-            hyp.seed(0)(settings(given(holds)))()
+            # A draw is solved exactly, and most of those with w* = 0 are then put back.
+            slow = [hyp.HealthCheck.too_slow, hyp.HealthCheck.filter_too_much]
+            hyp.settings(deadline=None, suppress_health_check=slow)(given(holds))()
 
-        check.__signature__ = inspect.Signature()  # type: ignore[attr-defined]
+        # pytest is to pass it no arguments, and to collect its statistics.
+        vars(check).update(__signature__=inspect.Signature(), is_hypothesis_test=True)
         return check
 
     return quantify
+
+
+def _mixed(fit: Optimum) -> Optimum:
+    """Put back most draws with w* = 0, where the claims say least, and record what is left."""
+    from hypothesis import assume, event, note
+
+    assume(fit.w.any() or fit.rounded.seed % _FLAT_ONE_IN == 0)
+    event("w* ≠ 0" if fit.w.any() else "w* = 0")
+    event("b is a point" if fit.B[0] == fit.B[1] else "b is an interval")
+    event("some slack" if fit.slack().any() else "no slack")
+    event("rows", fit.n)
+    note(f"The problem: {fit!r}")
+    return fit
 
 
 def _optima(*kinds: Family, rows: int, hard: bool = False) -> Domain:
@@ -68,14 +79,23 @@ def _optima(*kinds: Family, rows: int, hard: bool = False) -> Domain:
         X = problem.X[kept] if hard else problem.X[kept, :_MOST_COLUMNS]
         return solve(X, problem.y[kept], _HARD if hard else str(problem.C))
 
-    def strategy(_: ModuleType) -> "SearchStrategy[Optimum]":
+    def strategy(st: ModuleType) -> "SearchStrategy[Optimum]":
         from hingecheck.problems.strategies import problems
 
-        return problems(*kinds).map(solved)
+        # Hypothesis's own draws shrink well, but are mostly of two or three rows and many zeros.
+        seeds = st.integers(0, 2**32).map(Random)
+        typical: SearchStrategy[Problem] = st.builds(
+            call, st.sampled_from(kinds or families.DEFAULT), seeds
+        )
+        return (problems(*kinds) | typical).map(solved).map(_mixed)
+
+    def suits(name: str) -> bool:
+        facts = examples()[name]
+        has_slack = 2 * facts["objective"] > sum(weight**2 for weight in facts["w"])
+        return len(facts["y"]) <= rows and not (hard and has_slack)
 
     def worked() -> list[Optimum]:
-        ordinary = [example(name) for name in examples() if name not in STRESSFUL]
-        return [fit for fit in ordinary if fit.n <= rows and not (hard and fit.slack().any())]
+        return [example(name) for name in examples() if name not in STRESSFUL and suits(name)]
 
     return Domain(strategy, worked)
 

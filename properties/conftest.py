@@ -1,14 +1,16 @@
 """Collect the claims as tests."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 
 import pytest
 
 from hingecheck.checking.options import Options
 from hingecheck.claims.catalogue import claims_in, is_topic
+from hingecheck.claims.profiles import quick_unless_chosen
 from hingecheck.cli.check import options_from_flags
 from hingecheck.errors import HingecheckError
+from hingecheck.learning import summary
 from hingecheck.testing import Subject
 from hingecheck.verdict.rule import Accuracy
 
@@ -45,11 +47,20 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
             pytest.exit(str(subject.result), returncode=2)
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, object, object]:
+    """For each test of this folder and not for the run, which may hold the user's own too."""
+    with quick_unless_chosen(pyfuncitem.config):
+        return (yield)
+
+
 class TopicModule(pytest.Module):
     def collect(self) -> Iterator[pytest.Item]:
         for claim in claims_in(self.obj):
             for evidence, check in claim.checks:
-                yield self._test(f"{claim.id}[{evidence}-{check.__name__}]", check, "theory")
+                test = self._test(f"{claim.id}[{evidence}-{check.__name__}]", check, "theory")
+                summary.include(test, claim, evidence, check)
+                yield test
             for name, subject in _subjects(self.config).items():
                 planned = [other.id for other in subject.claims]
                 exercise = claim.law and claim.law.exercise and name in REFERENCES

@@ -18,10 +18,10 @@ from hingecheck.properties._exact import Optimum, example, fractions, is_accepte
 from hingecheck.properties._plots import Figure, curves
 from hingecheck.properties._sampling import for_all, optima, small_optima, steps
 from hingecheck.properties._tolerance import assume_textbook, require_carried_back
-from hingecheck.reference import Array, kernel, one_vs_rest
+from hingecheck.reference import Array, kernel, one_vs_rest, primal
 from hingecheck.reports.wording import number
 from hingecheck.solvers.symptom import Symptom
-from hingecheck.verdict.bracket import dual_bound
+from hingecheck.verdict.bracket import NARROW, dual_bound
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import to_float
 
@@ -41,19 +41,37 @@ dual_problem = Claim(
 @dual_problem.proof
 def the_dual_comes_from_the_lagrangian() -> None:
     """For three symbolic rows in the plane. Every term is a sum over rows and coordinates."""
-    from hingecheck.properties._algebra import C, equal, real
+    from hingecheck.properties._algebra import C, equal, real, run
 
     X, w, b = real("x", 3, 2), real("w", 2), real("b")
     y, alpha, mu, xi = (real(name, 3) for name in ("y", "alpha", "mu", "xi"))
+    m = run(primal.margins, X, y, w, b)
     lagrangian = w.dot(w) / 2 + sum(
-        C * xi[i] - alpha[i] * (y[i] * (w.dot(X.row(i)) + b) - 1 + xi[i]) - mu[i] * xi[i]
-        for i in range(3)
+        C * xi[i] - alpha[i] * (m[i] - 1 + xi[i]) - mu[i] * xi[i] for i in range(3)
     )
     pulled = X.T * alpha.multiply_elementwise(y)
     dual = sum(alpha) - pulled.dot(pulled) / 2
     # A square that is least at w = Σαyx, and terms linear in b and ξ whose factors must vanish.
     linear = -b * alpha.dot(y) + sum((C - alpha[i] - mu[i]) * xi[i] for i in range(3))
     assert equal(lagrangian, dual + (w - pulled).dot(w - pulled) / 2 + linear)
+
+
+@dual_problem.proof
+def the_lagrangian_is_at_most_the_objective() -> None:
+    """With μ = C − α a row's part is α(1 − m). Its largest value is the row's cost."""
+    from hingecheck.properties._algebra import (
+        MULTIPLIERS,
+        equal,
+        nonnegative,
+        objective,
+        pieces,
+        rows,
+    )
+
+    for t in pieces():
+        for row in rows(t):
+            spare = [objective(row) - row.w.dot(row.w) / 2 - a * (1 - t) for a in MULTIPLIERS]
+            assert all(map(nonnegative, spare)) and any(equal(left, 0) for left in spare)
 
 
 @dual_problem.property
@@ -63,6 +81,8 @@ def the_dual_meets_the_primal_and_never_passes_it(fit: Optimum, step: Array) -> 
     assert fit.alpha.sum() == fit.w @ fit.w + fit.C * fit.slack().sum()
     other = np.resize(abs(step), fit.n).astype(float) * float(fit.C) / 4
     assert dual_bound(fit.rounded, other) <= fit.P
+    # From the other side: the optimal α gives P*, up to its rounding.
+    assert dual_bound(fit.rounded, fit.alpha.astype(float)) >= fit.P * (1 - NARROW)
 
 
 @dual_problem.on_solver(suite=CONTRACT, given=(Given.ALPHA,))
@@ -101,28 +121,19 @@ kkt_three_cases = Claim(
 @kkt_three_cases.proof
 def the_gap_is_a_sum_of_kkt_terms() -> None:
     """With Σαy = 0, the Lagrangian's identity leaves C·h(m) − α(1 − m) for each row."""
-    from hingecheck.properties._algebra import (
-        MULTIPLIERS,
-        C,
-        equal,
-        h,
-        kkt_term,
-        nonnegative,
-        pieces,
-    )
+    from hingecheck.properties._algebra import MULTIPLIERS, C, equal, gap_term, pieces, plus
 
     for alpha, t in product(MULTIPLIERS, pieces()):
-        assert equal(C * h(t) - alpha * (1 - t), kkt_term(alpha, t))
-        assert nonnegative(kkt_term(alpha, t))
+        assert equal(gap_term(alpha, t), alpha * plus(t - 1) + (C - alpha) * plus(1 - t))
 
 
 @kkt_three_cases.proof
 def a_term_vanishes_in_just_the_three_cases() -> None:
-    from hingecheck.properties._algebra import MULTIPLIERS, C, equal, kkt_term, pieces, positive
+    from hingecheck.properties._algebra import MULTIPLIERS, C, equal, gap_term, pieces, positive
 
     for alpha, t in product(MULTIPLIERS, pieces()):
         allowed = t == 1 or alpha == (0 if positive(t - 1) else C)
-        assert equal(kkt_term(alpha, t), 0) if allowed else positive(kkt_term(alpha, t))
+        assert equal(gap_term(alpha, t), 0) if allowed else positive(gap_term(alpha, t))
 
 
 @kkt_three_cases.property
@@ -135,6 +146,9 @@ def the_three_implications_hold(fit: Optimum) -> None:
 
 @kkt_three_cases.counterexample
 def on_the_margin_alpha_may_be_zero_or_c() -> None:
+    """On x = −1, 1, 1 with y = x and C = 1, α = (½, ½, 0) is optimal and the last row has m = 1. On
+    x = −1, 1 with C = ½, both rows have m = 1 and α = C.
+    """
     twins, pair = example("duplicate"), example("pair-at-threshold")
     idle = Optimum(twins.X, twins.y, twins.C, fractions(examples()["duplicate"]["other_alpha"]))
     assert (idle.margins()[2], idle.alpha[2]) == (1, 0)
@@ -168,12 +182,31 @@ kernel_dual = Claim(
 
 @kernel_dual.proof
 def the_norm_of_w_needs_only_the_gram_matrix() -> None:
-    from hingecheck.properties._algebra import equal, real
+    """And so do the scores. With w = Σαyx, P can be computed from the kernel alone."""
+    from sympy import Matrix
 
-    X, signed, x = real("x", 3, 2), real("beta", 3), real("new", 2)
-    w = X.T * signed
-    assert equal(w.dot(w), signed.dot(X * X.T * signed))
-    assert equal(w.dot(x), signed.dot(X * x))
+    from hingecheck.properties._algebra import (
+        C,
+        Row,
+        equal,
+        least_slack,
+        objective,
+        pieces,
+        real,
+        run,
+    )
+
+    def linear(U: Array, V: Array) -> Array:
+        return np.asarray(U @ V.T)
+
+    X, y, alpha, new = real("x", 3, 2), real("y", 3), real("alpha", 3), real("new", 1, 2)
+    signed = alpha.multiply_elementwise(y)
+    w, squared_norm = X.T * signed, signed.dot(run(kernel.scores, X, y, alpha, 0, linear, X))
+    for t in pieces():
+        b = t - run(kernel.scores, X, y, alpha, 0, linear, new)[0]
+        assert equal(run(kernel.scores, X, y, alpha, b, linear, new)[0], t)
+        positive_row = Row(new, Matrix([1]), w, b)
+        assert equal(objective(positive_row), squared_norm / 2 + C * least_slack(t))
 
 
 @kernel_dual.property
@@ -236,6 +269,7 @@ def each_class_gets_its_own_binary_optimum(fit: Optimum) -> None:
 
 @one_against_the_rest.counterexample
 def the_scores_need_not_sum_to_one() -> None:
+    """With classes at 0, 1 and 2 and C = 10, all three fits give x = 1 a score of −1."""
     assert [fit.w[0] * 1 + fit.b for fit in _three_classes()] == [-1, -1, -1]
 
 

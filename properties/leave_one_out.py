@@ -14,19 +14,9 @@ from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.worked import examples
-from hingecheck.properties._exact import (
-    Optimum,
-    count,
-    example,
-    solve,
-)
+from hingecheck.properties._exact import Optimum, count, example, fractions, solve
 from hingecheck.properties._plots import Figure, lines
-from hingecheck.properties._sampling import (
-    for_all,
-    hard_margins,
-    positives,
-    small_optima,
-)
+from hingecheck.properties._sampling import for_all, hard_margins, positives, small_optima
 from hingecheck.properties._tolerance import (
     PLAIN_SVM,
     SOUND_ALPHA,
@@ -35,14 +25,8 @@ from hingecheck.properties._tolerance import (
     length,
     margin_ranges,
 )
-from hingecheck.reference import (
-    Array,
-    leave_one_out,
-)
-from hingecheck.reference.losses import hinge
-from hingecheck.reference.primal import (
-    bias_interval,
-)
+from hingecheck.reference import Array, leave_one_out, losses, primal
+from hingecheck.reference.primal import bias_interval, margins
 from hingecheck.reports.wording import number
 from hingecheck.verdict.bracket import dual_bound
 from hingecheck.verdict.problem import Problem
@@ -107,9 +91,27 @@ loo_support_bound = Claim(
 
 @loo_support_bound.property
 @for_all(small_optima)
+def the_forced_errors_are_the_rows_that_no_fold_b_gets_right(fit: Optimum) -> None:
+    def is_forced(row: int) -> bool:
+        if count(fit.y == fit.y[row]) == 1:
+            return True
+        fold = fit.without(row)
+        return all(margins(fit.X, fit.y, fold.w, Fraction(b))[row] <= 0 for b in fold.B)
+
+    assert fit.forced_errors == sum(map(is_forced, range(fit.n)))
+
+
+@loo_support_bound.figure
+def every_support_vector_may_be_a_forced_error() -> None:
+    for fit in map(example, ("pair", "tetrahedron", "eight-c-1-over-1000")):
+        assert fit.forced_errors == count(fit.alpha > 0) == fit.n
+
+
+@loo_support_bound.property
+@for_all(small_optima)
 def a_row_without_alpha_is_never_a_forced_error(fit: Optimum) -> None:
     assert np.all(fit.held_out[fit.alpha == 0, 1] >= 1)
-    assert count(fit.forced) <= count(fit.alpha > 0)
+    assert fit.forced_errors <= count(fit.alpha > 0)
 
 
 @loo_support_bound.property
@@ -122,6 +124,9 @@ def with_a_free_alpha_or_a_central_b_it_is_no_error_at_all(fit: Optimum) -> None
 
 @loo_support_bound.counterexample
 def an_unkind_b_makes_more_errors_than_support_vectors() -> None:
+    """On x = 0, 1, 2 with y = −, +, + and C = 1/10 there are 2 support vectors, and optimal folds
+    can make 3 errors.
+    """
     for name, support, errors in (("three", 2, 3), ("five", 4, 5)):
         fit = example(name)
         assert (count(fit.alpha), count(fit.held_out[:, 0] < 0)) == (support, errors)
@@ -149,16 +154,19 @@ loo_narrow_counts = Claim(
 
 @loo_narrow_counts.counterexample
 def narrower_counts_are_zero_and_there_are_errors() -> None:
+    """On x = 0, 2, 3, 4 with y = −, −, +, + and C = 10, no row is inside the margin, yet x = 2 has
+    m = −1/3 when it is left out. EIGHT at C = 1/1000 has no free α and 8 errors.
+    """
     wide, soft = example("gap"), example("eight-c-1-over-1000")
     assert not np.any(wide.margins() < 1) and list(wide.held_out[1]) == [Fraction(-1, 3)] * 2
-    assert not soft.free.any() and count(soft.forced) == 8
+    assert not soft.free.any() and soft.forced_errors == 8
 
 
 @loo_narrow_counts.property
 @for_all(small_optima)
 def the_full_count_is_a_bound(fit: Optimum) -> None:
     for m in map(fit.margins, fit.B):
-        assert count(fit.forced) <= count(fit.alpha > 0) == count((fit.alpha > 0) & (m <= 1))
+        assert fit.forced_errors <= count(fit.alpha > 0) == count((fit.alpha > 0) & (m <= 1))
 
 
 @loo_narrow_counts.plot
@@ -186,11 +194,31 @@ loo_alpha_threshold = Claim(
 @for_all(small_optima)
 def a_forced_error_reaches_the_threshold(fit: Optimum) -> None:
     assert all(alpha == fit.C or alpha * fit.D2 >= 1 for alpha in fit.alpha[fit.forced])
-    assert count(fit.forced) <= leave_one_out.support_bound(fit.X, fit.alpha, fit.C)
+    bound = leave_one_out.support_bound(fit.X, fit.alpha, fit.C)
+    # It counts every row that reaches the threshold, and none that stays below half of it.
+    share = np.maximum(fit.alpha / fit.C, fit.alpha * fit.D2)
+    assert fit.forced_errors <= count(share >= 1) <= bound <= count(2 * share > 1)
+
+
+@loo_alpha_threshold.figure
+def the_bound_keeps_its_value_at_any_scale_and_is_attained() -> None:
+    def counts(name: str) -> tuple[int, int]:
+        fit = example(name)
+        return fit.forced_errors, leave_one_out.support_bound(fit.X, fit.alpha, fit.C)
+
+    assert counts("gap") == counts("gap-scaled") == counts("gap-huge-c") == (2, 2)
+    assert counts("tetrahedron") == (4, 4) and counts("long-tetrahedron") == (0, 4)
+    # D = 4, so half the threshold is 1/32 at a large C, and C/2 at a small one.
+    X, shares = example("gap").X, fractions([0, 100, 101, 199]) / 100
+    for C, half in fractions([[10, "1/32"], ["1/100", "1/200"]]):
+        assert leave_one_out.support_bound(X, shares * half, C) == 2
 
 
 @loo_alpha_threshold.counterexample
 def the_usual_cut_offs_count_nothing() -> None:
+    """On x = 0, 200000, 300000, 400000 with y = −, −, +, +, no α is above 2e-10, yet the second row
+    is an error when it is left out.
+    """
     scaled, huge_c, tiny = example("gap-scaled"), example("gap-huge-c"), Fraction("1e-8")
     assert not np.any(scaled.alpha > tiny) and scaled.held_out[1, 1] < 0
     assert not np.any(huge_c.alpha > tiny * huge_c.C) and huge_c.held_out[1, 1] < 0
@@ -217,14 +245,17 @@ loo_closed_form = Claim(
 @loo_closed_form.property
 @for_all(small_optima)
 def only_the_folds_of_support_vectors_need_fitting(fit: Optimum) -> None:
-    assert count(fit.forced[fit.alpha > 0]) == count(fit.forced)
+    assert count(fit.forced[fit.alpha > 0]) == fit.forced_errors
 
 
 @loo_closed_form.counterexample
 def the_same_count_with_different_errors() -> None:
+    """A regular tetrahedron and a long one each have 4 free support vectors. The first has 4 leave-
+    one-out errors, and the second has none.
+    """
     regular, long = example("tetrahedron"), example("long-tetrahedron")
     assert count(regular.free) == count(long.free) == 4
-    assert (count(regular.forced), count(long.held_out[:, 0] <= 0)) == (4, 0)
+    assert (regular.forced_errors, count(long.held_out[:, 0] <= 0)) == (4, 0)
 
 
 all_support_means_overfit = Claim(
@@ -240,6 +271,9 @@ all_support_means_overfit = Claim(
 
 @all_support_means_overfit.counterexample
 def all_support_and_no_error() -> None:
+    """Positives at (2, ±1, 0) and negatives at (−2, 0, ±1) all have α = 1/16, with no error in
+    training or in any fold.
+    """
     fit = example("long-tetrahedron")
     assert list(fit.alpha) == [Fraction(1, 16)] * 4
     assert fit.errors() == count(fit.held_out[:, 0] <= 0) == 0
@@ -252,7 +286,7 @@ def the_bound_is_n_whatever_the_errors(stretch: Fraction) -> None:
     regular = example("tetrahedron")
     fit = solve(regular.X * [stretch, 1, 1], regular.y, 10**4)
     assert count(fit.alpha > 0) == fit.n
-    assert count(fit.forced) == (4 if 2 * stretch**2 <= 3 else 0)
+    assert fit.forced_errors == (4 if 2 * stretch**2 <= 3 else 0)
 
 
 radius_margin = Claim(
@@ -274,21 +308,37 @@ def the_errors_are_within_the_bound(fit: Optimum) -> None:
     bound = leave_one_out.radius_margin_bound(fit.X, fit.w)
     squared_radius = ((fit.X - fit.X.mean(axis=0)) ** 2).sum(axis=1).max()
     assert count(fit.held_out[:, 0] <= 0) <= bound <= 4 * squared_radius * (fit.w @ fit.w)
+    assert bound == fit.D2 * fit.alpha.sum() >= 4  # the classes are 2/‖w‖ apart
 
 
-@radius_margin.property
-@for_all(small_optima)
-def randomly_signed_rows_mostly_cancel(fit: Optimum) -> None:
-    """The mean square is Σ‖x‖² ≤ nR², and a mean is at most the root of the mean square."""
-    sums = np.array(list(product((1, -1), repeat=fit.n))) @ fit.X
-    squares = (fit.X**2).sum(axis=1)
-    assert (sums**2).sum(axis=1).mean() == squares.sum() <= fit.n * squares.max()
+@radius_margin.figure
+def the_bound_on_three_examples() -> None:
+    """Two points attain 4R²‖w‖², and the least value that the bound can have."""
+    fits = map(example, ("pair", "tetrahedron", "gap"))
+    assert [leave_one_out.radius_margin_bound(fit.X, fit.w) for fit in fits] == [4, 8, 64]
+
+
+@radius_margin.proof
+def randomly_signed_rows_mostly_cancel() -> None:
+    """Under labels σ, w = Σσx has the most total margin for its length, and that total is ‖w‖².
+
+    Its mean over σ is Σ‖x‖² ≤ nR², and a mean is at most the root of the mean square.
+    """
+    from sympy import Matrix
+
+    from hingecheck.properties._algebra import equal, real, run
+
+    X = real("x", 3, 2)
+    signs = [Matrix(labels) for labels in product((1, -1), repeat=3)]
+    totals = [sum(run(primal.margins, X, labels, X.T * labels, 0)) for labels in signs]
+    assert equal(sum(totals) / len(signs), sum(entry**2 for entry in X))
 
 
 @radius_margin.counterexample
 def without_the_four_it_fails() -> None:
+    """The regular tetrahedron has R²‖w‖² = 3, and 4 leave-one-out errors."""
     fit = example("tetrahedron")
-    assert (fit.X**2).sum(axis=1).max() * (fit.w @ fit.w) == 3 and count(fit.forced) == 4
+    assert (fit.X**2).sum(axis=1).max() * (fit.w @ fit.w) == 3 and fit.forced_errors == 4
 
 
 @radius_margin.on_solver(given=PLAIN_SVM, examples=("tetrahedron", "gap"), count=2)
@@ -321,12 +371,28 @@ xi_alpha = Claim(
 def a_fold_loses_at_most_alpha_d_squared(fit: Optimum) -> None:
     slack, kindest = np.maximum(*map(fit.slack, fit.B)), fit.held_out[:, 1]
     assert np.all((kindest >= 1 - slack - fit.alpha * fit.D2) | (kindest == -math.inf))
-    assert count(fit.forced) <= leave_one_out.xi_alpha_bound(fit.X, fit.y, fit.w, fit.alpha)
-    assert 2 * np.ptp(fit.X @ fit.X.T) >= fit.D2
+    bound = leave_one_out.xi_alpha_bound(fit.X, fit.y, fit.w, fit.alpha)
+    joachims = count(2 * fit.alpha * np.ptp(fit.X @ fit.X.T) + slack >= 1)
+    assert fit.forced_errors <= bound <= min(joachims, count(fit.alpha > 0))
+    assert bound == count(1 - slack - fit.alpha * fit.D2 <= 0)
+
+
+@xi_alpha.figure
+def the_bound_is_attained_and_can_beat_the_support_vectors() -> None:
+    def counts(name: str) -> tuple[int, int, int]:
+        fit = example(name)
+        bound = leave_one_out.xi_alpha_bound(fit.X, fit.y, fit.w, fit.alpha)
+        return fit.forced_errors, bound, count(fit.alpha > 0)
+
+    assert counts("tetrahedron") == (4, 4, 4) and counts("gap") == (2, 2, 2)
+    assert counts("stable-fit-unstable-folds") == (2, 2, 5)
 
 
 @xi_alpha.counterexample
 def a_stable_fit_with_unstable_folds() -> None:
+    """On x = 0, 0, 0, −1, 1 with y = −, −, +, +, + and C = 1/10, two α are free and the count is 2,
+    yet optimal folds make 4 errors.
+    """
     for name, errors in (("stable-fit-unstable-folds", 4), ("stable-fit-nonzero-w", 3)):
         fit = example(name)
         counted = count(2 * fit.alpha * np.ptp(fit.X @ fit.X.T) + fit.slack() >= 1)
@@ -346,7 +412,7 @@ def forced_errors_have_much_alpha_or_slack(solver: Solver, problem: Problem) -> 
     assume(answer.alpha is not None)
     assert answer.alpha is not None
     lowest, _ = margin_ranges(problem, answer.w)
-    scores = np.maximum(answer.alpha, 0) * problem.diameter**2 + hinge(lowest)
+    scores = np.maximum(answer.alpha, 0) * problem.diameter**2 + losses.hinge(lowest)
     leeway = problem.diameter * (rule.drift + math.sqrt(2 * _dual_gap(rule, answer.alpha)))
     for row in sorted(errors):
         require(

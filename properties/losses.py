@@ -6,40 +6,22 @@ costs. The hinge is h(t) = max(0, 1 − t).
 
 import math
 from fractions import Fraction
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
 from hingecheck.claims.claim import Claim, Status, Table
-from hingecheck.properties._exact import (
-    Exact,
-    Optimum,
-    fractions,
-    signed_errors,
-)
+from hingecheck.properties._exact import Exact, Optimum, fractions, signed_errors
 from hingecheck.properties._plots import Figure, curves
-from hingecheck.properties._sampling import (
-    for_all,
-    optima,
-    positives,
-    rationals,
-    steps,
-)
-from hingecheck.reference import (
-    Array,
-    logistic,
-    losses,
-)
-from hingecheck.reference.losses import hinge
-from hingecheck.reference.primal import (
-    margins,
-)
+from hingecheck.properties._sampling import for_all, optima, positives, rationals, steps
+from hingecheck.reference import Array, logistic, losses
+from hingecheck.reference.primal import margins
 
 CHAPTER = 1
 
 
 def _hinge(t: Exact) -> Fraction:
-    return Fraction(hinge(fractions([t]))[0])
+    return Fraction(losses.hinge(fractions([t]))[0])
 
 
 def _overcharge(t: Exact) -> Exact:
@@ -58,12 +40,9 @@ hinge_pieces = Claim(
 
 @hinge_pieces.proof
 def two_lines_meet_in_a_kink() -> None:
-    from hingecheck.properties._algebra import equal, h, p, spare
+    from hingecheck.properties._algebra import equal, h, p
 
-    assert equal(h(1 + spare), 0)
-    assert equal(h(1 - spare), spare)
-    assert equal((h(1) - h(1 - p)) / p, -1)
-    assert equal((h(1 + p) - h(1)) / p, 0)
+    assert equal(h(1 - p), p) and h(1) == 0 and h(1 + p) == 0
 
 
 @hinge_pieces.proof
@@ -96,9 +75,9 @@ hard_loss = Claim(
 
 @hard_loss.proof
 def the_wall_is_the_limit() -> None:
-    from hingecheck.properties._algebra import C, h, limit, p, spare
+    from hingecheck.properties._algebra import C, h, limit, p
 
-    assert limit(C * h(1 + spare), C, "oo") == 0
+    assert limit(C * h(1), C, "oo") == limit(C * h(1 + p), C, "oo") == 0
     assert limit(C * h(1 - p), C, "oo") == math.inf
 
 
@@ -121,10 +100,11 @@ hinge_bounds_zero_one = Claim(
 
 @hinge_bounds_zero_one.proof
 def above_on_every_piece() -> None:
-    from hingecheck.properties._algebra import h, nonnegative, pieces, zero_one
+    from hingecheck.properties._algebra import h, nonnegative, p, pieces, zero_one
 
-    for t in pieces():
-        assert nonnegative(h(t) - zero_one(t))
+    assert all(nonnegative(h(t) - zero_one(t)) for t in pieces())
+    # It touches at both levels, so no smaller multiple of it is a bound.
+    assert h(0) == zero_one(0) == 1 and h(1 + p) == zero_one(1 + p) == 0
 
 
 @hinge_bounds_zero_one.property
@@ -132,20 +112,20 @@ def above_on_every_piece() -> None:
 def slack_bounds_the_errors_of_any_line(fit: Optimum, step: Array) -> None:
     w, b = fit.moved(step)
     m = margins(fit.X, fit.y, w, b)
-    assert signed_errors(fit.X, fit.y, w, b) <= losses.zero_one(m).sum() <= hinge(m).sum()
+    assert signed_errors(fit.X, fit.y, w, b) <= losses.zero_one(m).sum() <= losses.hinge(m).sum()
 
 
 @hinge_bounds_zero_one.figure
 def above_on_a_fine_grid() -> None:
     t = np.linspace(-50, 50, 2_000_001)
-    assert np.all(hinge(t) >= losses.zero_one(t))
+    assert np.all(losses.hinge(t) >= losses.zero_one(t))
 
 
 @hinge_bounds_zero_one.plot
 def the_three_losses() -> Figure:
     """The hinge and the zero-one loss, with the gap shaded. The squared loss rises again past 1."""
     t = np.linspace(-2, 3, 501)
-    both = {"zero-one": losses.zero_one(t), "hinge": hinge(t)}
+    both = {"zero-one": losses.zero_one(t), "hinge": losses.hinge(t)}
     with_squared = both | {"squared": losses.squared(t)}
     figure = curves(t, both, with_squared, xlabel="margin t", ylabel="loss")
     figure.axes[0].fill_between(t, both["zero-one"], both["hinge"], color="0.88")
@@ -184,9 +164,9 @@ def equal_there_and_nowhere_else(t: Fraction) -> None:
 
 @hinge_tight.counterexample
 def the_sign_rule_forgives_a_positive_on_the_boundary() -> None:
+    """A positive with f = 0 is no mistake by the sign rule, yet its hinge is 1."""
     X, y, w = fractions([[0]]), fractions([1]), fractions([1])
-    assert signed_errors(X, y, w, 0) == 0
-    assert hinge(margins(X, y, w, 0)).sum() == 1
+    assert losses.hinge(margins(X, y, w, 0)).sum() - signed_errors(X, y, w, 0) == 1
 
 
 @hinge_tight.plot
@@ -194,7 +174,7 @@ def the_two_conventions() -> Figure:
     """At t = 0 the hinge meets the filled point, a tie counted wrong, and not the open one."""
     t = np.linspace(-1, 2, 601)
     figure = curves(
-        t, {"zero-one": losses.zero_one(t), "hinge": hinge(t)}, xlabel="t", ylabel="loss"
+        t, {"zero-one": losses.zero_one(t), "hinge": losses.hinge(t)}, xlabel="t", ylabel="loss"
     )
     figure.axes[0].scatter([0, 0], [1, 0], c=["black", "white"], edgecolors="black", zorder=3)
     return figure
@@ -218,7 +198,7 @@ def the_supremum_is_one_and_is_not_reached() -> None:
     t = pieces()
     for piece in (-t.inside, *t[1:]):
         assert positive(1 - (h(piece) - zero_one(piece)))
-    assert limit(t.inside, p, "oo") == 0
+    # As p grows, the margin inside the band nears 0 and the wrong one falls without limit.
     assert limit(h(t.inside) - zero_one(t.inside), p, "oo") == 1
     assert limit(h(t.wrong) - zero_one(t.wrong), p, "oo") == math.inf
 
@@ -231,6 +211,7 @@ def below_one_exactly_right_of_minus_one(t: Fraction) -> None:
 
 @overcharge_peak.counterexample
 def a_bad_mistake_is_overcharged_more() -> None:
+    """At t = −2 the hinge is 3 and the zero-one loss is 1, which is a gap of 2."""
     assert _overcharge(-2) == 2
 
 
@@ -238,25 +219,28 @@ def a_bad_mistake_is_overcharged_more() -> None:
 def the_gap() -> Figure:
     """The gap peaks just right of 0, until t falls below −1."""
     t = np.linspace(-2.5, 2, 451)
-    return curves(t, {"hinge − zero-one": hinge(t) - losses.zero_one(t)}, xlabel="t", ylabel="gap")
+    return curves(
+        t, {"hinge − zero-one": losses.hinge(t) - losses.zero_one(t)}, xlabel="t", ylabel="gap"
+    )
 
 
 hinge_unbounded_below = Claim(
     "hinge-unbounded-below",
-    Status.HOLDS_IF,
-    "The hinge is bounded below by 0, flat past 1, and grows linearly without bound as t → −∞.",
-    "The phrase is a misnomer for two true things: more confidence earns nothing, and a worse "
-    "mistake always costs more. Taken literally it is false, as h(1) = 0 is the minimum.",
+    Status.FALSE,
+    "The hinge is never below 0, and it is as t falls that it grows without bound.",
+    "Its minimum is h(1) = 0, so it is bounded below. The phrase is a misnomer for two true "
+    "things: a margin above 1 earns nothing more, and a worse mistake always costs more.",
     usually="The hinge is unbounded below.",
+    formula=r"h(t) \geq 0, \quad \lim_{t \rightarrow -\infty} h(t) = \infty",
 )
 
 
 @hinge_unbounded_below.proof
 def bounded_below_and_not_above() -> None:
-    from hingecheck.properties._algebra import equal, h, limit, nonnegative, p, pieces, q, spare
+    from hingecheck.properties._algebra import equal, h, limit, nonnegative, p, pieces, q
 
     assert all(nonnegative(h(t)) for t in pieces())
-    assert equal(h(1 + spare), h(1))
+    assert h(1 + p) == h(1) == 0
     assert equal(h(-p - q) - h(-p), q)
     assert limit(h(-p), p, "oo") == math.inf
 
@@ -270,6 +254,7 @@ def flat_on_the_right_and_linear_on_the_left(t: Fraction, further: Fraction) -> 
 
 @hinge_unbounded_below.counterexample
 def a_huge_margin_earns_no_negative_loss() -> None:
+    """h(10⁹) = h(1) = 0, and no margin has a loss below that."""
     assert _hinge(10**9) == _hinge(1) == 0
 
 
@@ -277,7 +262,7 @@ def a_huge_margin_earns_no_negative_loss() -> None:
 def the_floor_and_the_ramp() -> Figure:
     """It is the margin that has no lower bound. The loss has a floor."""
     t = np.arange(-8, 9)
-    return curves(t, {"hinge": hinge(t)}, xlabel="t", ylabel="loss")
+    return curves(t, {"hinge": losses.hinge(t)}, xlabel="t", ylabel="loss")
 
 
 loss_tables = Claim(
@@ -294,7 +279,12 @@ def hinge_against_zero_one() -> Table:
     """The hinge and the zero-one loss."""
     t = fractions([-2, "-1/2", 0, "1/2", 1, 3])
     gap = map(_overcharge, t)
-    return [["t", *t], ["hinge", *hinge(t)], ["zero-one", *losses.zero_one(t)], ["gap", *gap]]
+    return [
+        ["t", *t],
+        ["hinge", *losses.hinge(t)],
+        ["zero-one", *losses.zero_one(t)],
+        ["gap", *gap],
+    ]
 
 
 @loss_tables.table
@@ -308,7 +298,7 @@ def the_gap_near_zero() -> Table:
 def squared_against_hinge() -> Table:
     """The squared loss."""
     t = fractions([-2, "1/2", 1, 3, 10])
-    return [["t", *t], ["squared", *losses.squared(t)], ["hinge", *hinge(t)]]
+    return [["t", *t], ["squared", *losses.squared(t)], ["hinge", *losses.hinge(t)]]
 
 
 @loss_tables.figure
@@ -334,20 +324,32 @@ squared_punishes_confidence = Claim(
 
 @squared_punishes_confidence.proof
 def a_parabola_about_one() -> None:
-    from hingecheck.properties._algebra import equal, p, positive, real
+    from hingecheck.properties._algebra import equal, p, positive, real, run
 
     f, t = real("f"), real("t")
-    loss = (1 - t) ** 2
-    assert all(equal((y - f) ** 2, loss.subs(t, y * f)) for y in (1, -1))
-    assert equal(loss.subs(t, 1 + f), loss.subs(t, 1 - f))
-    assert positive(loss.diff(t, 2)) and positive(loss.diff(t).subs(t, 1 + p))
+    assert all(equal(run(losses.squared, y * f), (y - f) ** 2) for y in (1, -1))
+    assert equal(run(losses.squared, 1 + f), run(losses.squared, 1 - f))
+    slope = run(losses.squared, t).diff(t)
+    assert positive(slope.diff(t)) and positive(slope.subs(t, 1 + p))
+
+
+@squared_punishes_confidence.proof
+def the_other_two_never_rise() -> None:
+    from hingecheck.properties._algebra import h, nonnegative, p, q, zero_one
+
+    # Two margins in order, on each side of the one place where the loss changes its formula.
+    for loss, joint in ((h, 1), (zero_one, 0)):
+        for before, after in pairwise((-p - q, -p, 0, p, p + q)):
+            assert nonnegative(loss(joint + before) - loss(joint + after))
 
 
 @squared_punishes_confidence.property
 @for_all(rationals, positives)
 def only_it_can_rise(t: Fraction, more: Fraction) -> None:
     before, after = fractions([t]), fractions([t + more])
-    assert hinge(after) <= hinge(before) and losses.zero_one(after) <= losses.zero_one(before)
+    assert losses.hinge(after) <= losses.hinge(before) and losses.zero_one(
+        after
+    ) <= losses.zero_one(before)
     assert t < 1 or losses.squared(after) > losses.squared(before)
 
 
@@ -363,13 +365,13 @@ logistic_dense = Claim(
 
 @logistic_dense.proof
 def its_slope_never_vanishes() -> None:
-    from sympy import exp, log
+    from sympy import exp
 
-    from hingecheck.properties._algebra import equal, limit, positive, real
+    from hingecheck.properties._algebra import equal, limit, positive, real, run
 
     t = real("t")
-    loss = log(1 + exp(-t))
-    assert equal(-loss.diff(t), 1 / (1 + exp(t))) and positive(1 / (1 + exp(t)))
+    loss = run(losses.logistic, t)
+    assert equal(-loss.diff(t), 1 / (1 + exp(t))) and positive(-loss.diff(t))
     assert limit(loss, t, "oo") == 0  # so, as it always falls, it is always positive
     assert limit(loss / exp(-t), t, "oo") == 1
 
@@ -382,7 +384,7 @@ def every_row_pulls(fit: Optimum) -> None:
     w, b, alpha = logistic.fit(X, y, problem.C)
     m = margins(X, y, w, b)
     assert np.all(alpha[m < 700] > 0)
-    assert np.allclose(alpha * (1 + np.exp(m)), problem.C)
+    assert np.allclose(alpha, problem.C / 2 * (1 - np.tanh(m / 2)))  # C/(1 + e^m), which overflows
     assert np.allclose((alpha * y) @ X, w) and np.isclose(alpha @ y, 0)
 
 
@@ -406,13 +408,12 @@ def _huber(t: Fraction, delta: Fraction) -> Fraction:
 
 @huber_tail.proof
 def the_tails_are_parallel() -> None:
-    from hingecheck.properties._algebra import equal, h, nonnegative, p, q, share
+    from hingecheck.properties._algebra import equal, h, nonnegative, p, q, run, share
 
     delta = q
-    assert equal(h(1 - delta - p) - _huber(1 - delta - p, delta), delta / 2)
-    assert equal(h(1 + p), _huber(1 + p, delta))
-    for shortfall in (0, share * delta, delta):
-        moved = h(1 - shortfall) - shortfall**2 / (2 * delta)
+    assert equal(h(1 - delta - p) - run(_huber, 1 - delta - p, delta), delta / 2)
+    for t in (1 - delta, 1 - share * delta, 1, 1 + p):
+        moved = h(t) - run(_huber, t, delta)
         assert nonnegative(moved) and nonnegative(delta / 2 - moved)
 
 
@@ -424,14 +425,17 @@ def smoothing_moves_it_by_half_delta_at_most(t: Fraction, delta: Fraction) -> No
 
 @huber_tail.counterexample
 def near_the_kink_the_slopes_differ() -> None:
+    """At t = 0.99 the hinge is 1/100, and Huber's loss with δ = 1 is only 1/20000."""
     short = Fraction(1, 100)
-    assert _hinge(1 - short) / short == 1
-    assert _huber(1 - short, delta=Fraction(1)) / short == Fraction(1, 200)
+    assert _hinge(1 - short) == short == 200 * _huber(1 - short, delta=Fraction(1))
 
 
 @huber_tail.plot
 def the_kink_and_the_ramp() -> Figure:
     """With δ = 1. The tails are parallel; the kink is not shared."""
     t = np.linspace(-1.5, 2, 141)
-    both = {"hinge": hinge(t), "Huber": np.array([_huber(margin, Fraction(1)) for margin in t])}
+    both = {
+        "hinge": losses.hinge(t),
+        "Huber": np.array([_huber(margin, Fraction(1)) for margin in t]),
+    }
     return curves(t, both, xlabel="t", ylabel="loss")

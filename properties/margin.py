@@ -19,7 +19,7 @@ from hingecheck.properties._tolerance import (
     margin_leeway,
     margins_of,
 )
-from hingecheck.reference import Array, hard_margin, perceptron
+from hingecheck.reference import Array, hard_margin, perceptron, primal
 from hingecheck.reference.primal import margins
 from hingecheck.reports.wording import number
 from hingecheck.verdict.problem import Problem
@@ -41,23 +41,27 @@ functional_vs_geometric = Claim(
 
 @functional_vs_geometric.proof
 def a_step_along_w_reaches_the_boundary() -> None:
-    from hingecheck.properties._algebra import equal, p, real
+    """The step has the length |m|/‖w‖, and scaling (w, b) changes neither it nor the sign of m."""
+    from hingecheck.properties._algebra import equal, p, real, rows, run
 
-    w, x, b = real("w", 2), real("x", 2), real("b")
-    f = w.dot(x) + b
-    step = f * w / w.dot(w)
-    assert equal(w.dot(x - step) + b, 0) and equal(step.dot(step), f**2 / w.dot(w))
-    assert equal((p * f) ** 2 / (p * w).dot(p * w), f**2 / w.dot(w))
+    for X, y, w, b in rows(real("t")):
+        (m,) = run(primal.margins, X, y, w, b)
+        step = y[0] * m * w / w.dot(w)
+        assert equal(w.dot(X - step.T) + b, 0)
+        assert equal(run(primal.margins, X, y, p * w, p * b)[0], p * m)
 
 
 @functional_vs_geometric.property
 @for_all(optima, positives)
 def scaling_scales_every_margin(fit: Optimum, c: Exact) -> None:
-    assert list(margins(fit.X, fit.y, c * fit.w, c * fit.b)) == list(c * fit.margins())
+    scaled = margins(fit.X, fit.y, c * fit.w, c * fit.b)
+    assert list(scaled) == list(c * fit.margins())
+    assert list(scaled > 0) == list(np.sign(fit.X @ fit.w + fit.b) == fit.y)
 
 
 @functional_vs_geometric.counterexample
 def the_optimum_may_have_no_boundary() -> None:
+    """A negative at 0 among positives at −3, −1, 1 and 3 gives w = 0, so there is no boundary."""
     assert not example("swamped").w.any()
 
 
@@ -75,24 +79,32 @@ unit_margin_normalisation = Claim(
 
 @unit_margin_normalisation.proof
 def the_objective_scales_by_c_squared() -> None:
-    from hingecheck.properties._algebra import C, equal, h, larger, pieces, q, real
+    from hingecheck.properties._algebra import C, equal, least_slack, objective, pieces, q, rows
 
-    c, w = q, real("w")
+    c = q
     for t in pieces():
-        scaled = (c * w) ** 2 / 2 + c * C * larger(0, c - c * t)
-        assert equal(scaled, c**2 * (w**2 / 2 + C * h(t)))
+        for row in rows(t):
+            scaled = (c * row.w).dot(c * row.w) / 2 + c * C * least_slack(c * t, target=c)
+            assert equal(scaled, c**2 * objective(row))
 
 
 @unit_margin_normalisation.property
 @for_all(hard_margins, steps)
 def a_strict_separator_can_be_normalised(fit: Optimum, step: Array) -> None:
+    """The least margin is worked out apart from the reference, which then has to agree."""
     w, b = fit.moved(step / 100)
-    if (least := margins(fit.X, fit.y, w, b).min()) > 0:
-        assert margins(fit.X, fit.y, w / least, b / least).min() == 1
+    scores = fit.X @ w + b
+    if (least := min(scores[fit.y > 0].min(), -scores[fit.y < 0].max())) > 0:
+        w, b = w / least, b / least
+        assert margins(fit.X, fit.y, w, b).min() == 1
+        assert fit.value(w, b) == w @ w / 2  # it pays for no slack
 
 
 @unit_margin_normalisation.counterexample
 def a_touching_separator_cannot_and_c_must_follow() -> None:
+    """On x = −1, 1 with y = x, the line w = 1, b = 1 has a margin of 0 at every scale. And at C =
+    1/10, asking for a margin of 2 does not double w.
+    """
     pair = example("pair-small-c")
     assert margins(pair.X, pair.y, fractions([1]), 1).min() == 0  # at any scale
 
@@ -130,8 +142,12 @@ def no_other_line_stays_further_away(fit: Optimum, step: Array) -> None:
 
 @hard_margin_problem.counterexample
 def nine_has_no_hard_margin() -> None:
+    """In NINE the negative at (9/2, 0) is the mean of the four positives."""
     nine = example("nine-c-1")
-    assert list(nine.X[nine.y > 0].mean(axis=0)) == list(nine.X[8]) and nine.y[8] == -1
+    w, b = nine.moved(fractions([2, 3, 5]))
+    m = margins(nine.X, nine.y, w, b)
+    assert m[8] == -m[nine.y > 0].mean()  # as for any line, so they cannot all be positive
+    assert nine.at(10**9).slack().any()
 
 
 margin_width = Claim(
@@ -156,6 +172,7 @@ def the_band_is_twice_the_least_distance(fit: Optimum) -> None:
 
 @margin_width.counterexample
 def the_nearest_point_is_half_as_far() -> None:
+    """On x = −1, 1 with y = x, 2/‖w‖ is 2, and the nearest point is 1 from the boundary."""
     pair = example("pair")
     assert 2 / pair.w[0] == 2 and pair.margins().min() / pair.w[0] == 1
 
@@ -221,12 +238,15 @@ perceptron_order = Claim(
 @for_all(hard_margins)
 def it_ends_at_a_separator(fit: Optimum) -> None:
     X, y = fit.rounded.X, fit.rounded.y
-    X = X / np.abs(X).max()  # or b, which moves in steps of 1, would take too long
+    # Near unit size, or b would take too long in its steps of 1. A power of two rounds nothing,
+    # and rounding could pass a margin of 0 off as positive.
+    X = np.ldexp(X, -np.frexp(np.abs(X).max())[1])
     assert margins(X, y, *perceptron.fit(X, y)).min() > 0
 
 
 @perceptron_order.counterexample
 def two_orders_give_two_separators() -> None:
+    """With a negative at −1 and a positive at 2, it ends at (w, b) = (1, −1) or at (2, 1)."""
     pair = example("perceptron-order")
     ends = [perceptron.fit(pair.X[order], pair.y[order]) for order in ([0, 1], [1, 0])]
     assert [(*w, b) for w, b in ends] == [(1, -1), (2, 1)]

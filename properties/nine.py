@@ -22,8 +22,7 @@ from hingecheck.properties._tolerance import (
     margins_of,
     which_example,
 )
-from hingecheck.reference import zero_one
-from hingecheck.reference.losses import hinge
+from hingecheck.reference import losses, zero_one
 from hingecheck.reference.primal import objective, slack_objective
 from hingecheck.reports.wording import number
 from hingecheck.verdict.problem import Problem
@@ -170,7 +169,7 @@ def the_slacks_are_as_recorded() -> None:
 @nine_slacks.on_solver(examples=("nine-c-1",), count=0, given=LINEAR_SVM)
 def has_the_tabulated_total_slack(solver: Solver, problem: Problem) -> None:
     which_example(problem, ("nine-c-1",))
-    slack, rule = hinge(margins_of(problem, solver(problem))), solver.rule(problem)
+    slack, rule = losses.hinge(margins_of(problem, solver(problem))), solver.rule(problem)
     in_the_norm = rule.drift * (1 + rule.drift) / 2  # how far ½‖w‖² can be from ⅛
     require(
         abs(slack.sum() - 15 / 4) <= gap(rule) + in_the_norm + problem.n * rule.t,

@@ -26,7 +26,7 @@ from hingecheck.properties._tolerance import (
     require_carried_back,
     which_example,
 )
-from hingecheck.reference import Array, losses, squared_loss
+from hingecheck.reference import Array, losses, primal, squared_loss
 from hingecheck.reference.primal import margins
 from hingecheck.reports.wording import number
 from hingecheck.verdict.problem import Problem
@@ -100,11 +100,12 @@ def the_boundaries_are_as_recorded() -> None:
 def the_squared_boundary_in_closed_form() -> None:
     import sympy
 
-    from hingecheck.properties._algebra import equal, limit, p, real
+    from hingecheck.properties._algebra import equal, limit, p, real, run
 
     eight, L, w, b = example("eight-c-1"), p, real("w", 2), real("b")
-    rows = [*zip(eight.X.tolist(), eight.y, strict=True), ([L, 0], 1)]
-    cost = w.dot(w) / 2 + sum((y - w.dot(x) - b) ** 2 for x, y in rows)
+    X, y = sympy.Matrix([*eight.X.tolist(), [L, 0]]), sympy.Matrix([*eight.y, 1])
+    cost = w.dot(w) / 2 + sum(run(losses.squared, run(primal.margins, X, y, w, b)))
+    assert sympy.Poly(cost, *w, b).total_degree() == 2  # so the equations are linear
     best = sympy.solve([cost.diff(unknown) for unknown in (*w, b)], [*w, b])
     boundary = -best[b] / best[w[0]]
     assert equal(boundary, (72 * L + 463) / (16 * (L + 18)))
@@ -151,6 +152,9 @@ def the_interval_is_cut_or_the_objective_rises(fit: Optimum, place: Array) -> No
 
 @add_easy_point.counterexample
 def a_point_beyond_the_margin_narrows_the_interval() -> None:
+    """With a negative at 0, a positive at 1 and C = 1/10, B is [−1, 9/10]. A positive at 2 cuts it
+    to [4/5, 9/10].
+    """
     pair = example("three").without(2)
     larger = pair.plus([2], 1)
     assert (-1, Fraction(9, 10)) == pair.B and larger.margins(pair.B[1])[2] > 1
@@ -190,12 +194,22 @@ def w_moves_by_at_most_alpha_d(fit: Optimum, place: Array) -> None:
         assert moved @ moved <= larger.alpha[-1] ** 2 * larger.D2
 
 
+@outlier_pull_capped.figure
+def a_row_can_move_w_by_all_of_cd() -> None:
+    """Two negatives and a positive at 0 give w = 0. A positive at 1 then pulls with all of C."""
+    five = example("five")
+    flat = five.take(np.arange(3))
+    pulled = flat.plus([1], 1)
+    assert pulled.w[0] - flat.w[0] == pulled.alpha[-1] == five.C  # D = 1
+
+
 @outlier_pull_capped.counterexample
 def one_far_point_flattens_the_fit() -> None:
+    """One negative at (20, 0) takes EIGHT at C = 1 from w = (1, 0) to w = 0, with its α below C."""
     eight = example("eight-c-1")
     flattened = eight.plus([20, 0], -1)
     assert (list(eight.w), list(flattened.w), flattened.B) == ([1, 0], [0, 0], (-1, -1))
-    assert Fraction(6, 7) <= flattened.alpha[-1] <= Fraction(18, 19) < eight.C
+    assert Fraction(6, 7) <= flattened.alpha[-1] <= Fraction(18, 19)
 
 
 @outlier_pull_capped.plot
@@ -233,6 +247,9 @@ loss_stops_at_saturation = Claim(
 
 @loss_stops_at_saturation.counterexample
 def the_cost_grows_after_saturation() -> None:
+    """A negative added to EIGHT at (6, 0) has α = C and ξ = 2. At (10, 0) its α is the same, and ξ
+    = 10/3.
+    """
     near, far = (example("eight-c-1").plus([distance, 0], -1) for distance in (6, 10))
     assert near.alpha[-1] == far.alpha[-1] == near.C
     assert (list(near.w), near.B) == (list(far.w), far.B) == ([Fraction(1, 3), 0], (-1, -1))

@@ -15,20 +15,8 @@ from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.worked import examples
-from hingecheck.properties._exact import (
-    Optimum,
-    example,
-    fractions,
-    is_accepted,
-    solve,
-)
-from hingecheck.properties._sampling import (
-    for_all,
-    optima,
-    positives,
-    small_optima,
-    steps,
-)
+from hingecheck.properties._exact import Optimum, count, example, fractions, is_accepted, solve
+from hingecheck.properties._sampling import for_all, optima, positives, small_optima, steps
 from hingecheck.properties._tolerance import (
     PLAIN_SVM,
     bias_leeway,
@@ -37,18 +25,8 @@ from hingecheck.properties._tolerance import (
     reach,
     require_carried_back,
 )
-from hingecheck.reference import (
-    Array,
-    interior_point,
-    smo,
-)
-from hingecheck.reference.losses import hinge
-from hingecheck.reference.primal import (
-    bias_interval,
-    margins,
-    slack_objective,
-    subgradient,
-)
+from hingecheck.reference import Array, interior_point, losses, primal, smo
+from hingecheck.reference.primal import bias_interval, margins, slack_objective, subgradient
 from hingecheck.reports.wording import number
 from hingecheck.verdict.formulation import STANDARD
 from hingecheck.verdict.problem import Answer, Problem
@@ -72,17 +50,20 @@ def it_is_feasible_and_nothing_smaller_is() -> None:
         equal,
         h,
         least_slack,
-        nonnegative,
         pieces,
-        positive,
         q,
+        rows,
+        share,
+        slack_objective,
     )
 
     for t in pieces():
-        slack, smaller = least_slack(t), least_slack(t) - q
-        assert nonnegative(slack) and nonnegative(slack - (1 - t))
-        assert positive(0 - smaller) or positive(1 - t - smaller)
-        assert equal(slack, h(t))
+        assert equal(least_slack(t), h(t))
+        for row in rows(t):
+            assert slack_objective(row, h(t)) != math.inf
+            # Less than that: below 0, at 0, and between 0 and the hinge.
+            for smaller in {-q, 0 * q, share * h(t)} - {h(t)}:
+                assert slack_objective(row, smaller) == math.inf
 
 
 @slack_equals_hinge.property
@@ -106,18 +87,29 @@ two_forms_agree = Claim(
 
 @two_forms_agree.proof
 def each_row_costs_its_hinge_at_best() -> None:
-    from hingecheck.properties._algebra import C, equal, h, least_slack, nonnegative, pieces, spare
+    """12.26 at the least slack that its constraints allow is 12.31, and more slack costs more."""
+    from hingecheck.properties._algebra import (
+        C,
+        equal,
+        least_slack,
+        objective,
+        pieces,
+        q,
+        rows,
+        slack_objective,
+    )
 
     for t in pieces():
-        assert equal(C * least_slack(t), C * h(t))
-        assert nonnegative(C * (least_slack(t) + spare) - C * h(t))
+        for row in rows(t):
+            assert equal(slack_objective(row, least_slack(t)), objective(row))
+            assert equal(slack_objective(row, least_slack(t) + q), objective(row) + C * q)
 
 
 @two_forms_agree.property
 @for_all(optima, steps)
 def they_give_any_line_the_same_value(fit: Optimum, step: Array) -> None:
     w, b = fit.moved(step)
-    slack = hinge(margins(fit.X, fit.y, w, b))
+    slack = losses.hinge(margins(fit.X, fit.y, w, b))
     assert slack_objective(fit.X, fit.y, w, b, slack, fit.C) == fit.value(w, b)
 
 
@@ -144,9 +136,9 @@ slack_reading = Claim(
 
 @slack_reading.proof
 def the_slack_on_every_piece() -> None:
-    from hingecheck.properties._algebra import least_slack, pieces, positive
+    from hingecheck.properties._algebra import h, pieces, positive
 
-    wrong, on_boundary, inside, on_margin, beyond = map(least_slack, pieces())
+    wrong, on_boundary, inside, on_margin, beyond = map(h, pieces())
     assert positive(wrong - 1) and on_boundary == 1
     assert positive(inside) and positive(1 - inside)
     assert on_margin == beyond == 0
@@ -174,11 +166,15 @@ solution_unique = Claim(
 
 @solution_unique.proof
 def the_midpoint_of_two_different_w_is_better() -> None:
-    """The loss is convex, so it cannot undo what the norm gains. Coordinates add."""
-    from hingecheck.properties._algebra import equal, real
+    """Whichever line of the hinge the midpoint is on, it beats the mean by ‖u − v‖²/8 or more."""
+    from hingecheck.properties._algebra import C, nonnegative, objective, p, pieces, q, rows
 
-    u, v = real("u"), real("v")
-    assert equal((u**2 / 2 + v**2 / 2) / 2 - ((u + v) / 2) ** 2 / 2, (u - v) ** 2 / 8)
+    for s, t in product(pieces(p), pieces(q)):
+        for one, other in zip(rows(s, "u"), rows(t, "v"), strict=True):
+            middle, apart = (one.w + other.w) / 2, one.w - other.w
+            mean = (objective(one) + objective(other)) / 2
+            left = mean - middle.dot(middle) / 2 - apart.dot(apart) / 8
+            assert nonnegative(left) and nonnegative(left - C * (1 - (s + t) / 2))
 
 
 @solution_unique.property
@@ -186,6 +182,13 @@ def the_midpoint_of_two_different_w_is_better() -> None:
 def the_objective_grows_away_from_w(fit: Optimum, step: Array) -> None:
     w, b = fit.moved(step)
     assert (w - fit.w) @ (w - fit.w) / 2 <= fit.value(w, b) - fit.P
+
+
+@solution_unique.figure
+def it_may_grow_no_faster() -> None:
+    """While every row stays inside the margin, the loss is linear and adds no curvature."""
+    pair = example("pair-small-c")
+    assert pair.value(pair.w + Fraction(1, 2), 0) - pair.P == Fraction(1, 8)
 
 
 @solution_unique.property
@@ -201,10 +204,13 @@ def b_is_optimal_exactly_on_the_interval(fit: Optimum, beyond: Fraction) -> None
 
 @solution_unique.counterexample
 def neither_b_nor_alpha_is_unique() -> None:
+    """On x = −1, 1 with y = x and C = 1/10, every b in [−4/5, 4/5] is optimal. On x = −1, 1, 1 with
+    C = 1, both α = (½, ¼, ¼) and (½, ½, 0) are.
+    """
     assert (Fraction(-4, 5), Fraction(4, 5)) == example("pair-small-c").B
     twins = example("duplicate")
     lopsided = Optimum(twins.X, twins.y, twins.C, fractions(["1/2", "1/2", 0]))
-    assert lopsided.agrees_with(twins) and list(lopsided.alpha) != list(twins.alpha)
+    assert lopsided.agrees_with(twins) and (count(lopsided.alpha), count(twins.alpha)) == (2, 3)
 
 
 @solution_unique.on_solver(examples=("pair-small-c", "duplicate"))
@@ -296,12 +302,14 @@ subgradient_valid = Claim(
 
 @subgradient_valid.proof
 def every_term_lies_above_its_tangent() -> None:
-    from hingecheck.properties._algebra import h, nonnegative, p, pieces, q, real, slope
+    """From any line to any other, P rises by at least g·step, and by ½‖step in w‖² more."""
+    from hingecheck.properties._algebra import C, nonnegative, objective, p, pieces, q, rows, run
 
     for s, t in product(pieces(p), pieces(q)):
-        assert nonnegative(h(s) - h(t) - slope(t) * (s - t))
-    v, w = real("v"), real("w")
-    assert nonnegative(v**2 / 2 - w**2 / 2 - w * (v - w))
+        for here, there in zip(rows(s, "u"), rows(t, "v"), strict=True):
+            (g_w, g_b), step = run(primal.subgradient, *here, C), there.w - here.w
+            tangent = objective(here) + g_w.dot(step) + g_b * (there.b - here.b)
+            assert nonnegative(objective(there) - tangent - step.dot(step) / 2)
 
 
 @subgradient_valid.property
@@ -329,6 +337,7 @@ w_from_violators = Claim(
 
 @w_from_violators.counterexample
 def no_row_is_inside_and_w_is_not_zero() -> None:
+    """On x = −1, 1 with y = x and C = 1, no row has m < 1, and yet w = 1."""
     pair = example("pair")
     assert list(pair.w) == [1] and not np.any(pair.margins() < 1)
     g_w, g_b = subgradient(pair.X, pair.y, pair.w, pair.b, pair.C)

@@ -5,6 +5,7 @@ slack is nearly free, to the hard margin.
 """
 
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 
@@ -26,8 +27,7 @@ from hingecheck.properties._tolerance import (
     penalised,
     require_carried_back,
 )
-from hingecheck.reference import Array
-from hingecheck.reference.losses import hinge
+from hingecheck.reference import Array, losses
 from hingecheck.reports.wording import number
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Rule
@@ -49,14 +49,28 @@ c_trades_margin = Claim(
 
 @c_trades_margin.proof
 def two_optima_order_each_other() -> None:
-    """N is ½‖w‖² and S the total slack. Each regret is ≥ 0, so each left side is."""
-    from hingecheck.properties._algebra import C, equal, q, real
+    """Each optimum's regret at the other's C is at least 0, and so each left side is."""
+    from hingecheck.properties._algebra import (
+        C,
+        equal,
+        h,
+        nonnegative,
+        objective,
+        p,
+        pieces,
+        q,
+        r,
+        rows,
+    )
 
-    (N, S), (N2, S2), dearer = real("cheap", 2), real("dear", 2), C + q
-    regret, regret2 = (N2 + C * S2) - (N + C * S), (N + dearer * S) - (N2 + dearer * S2)
-    assert equal(S - S2, (regret + regret2) / q)
-    assert equal(N2 - N, regret + C * (S - S2))
-    assert equal((N2 + dearer * S2) - (N + C * S), regret + q * S2)
+    dearer = C + r
+    for s, t in product(pieces(p), pieces(q)):
+        cheap, dear = next(rows(s, "u")), next(rows(t, "v"))
+        regret = objective(dear, C) - objective(cheap, C)
+        regret_if_dear = objective(cheap, dearer) - objective(dear, dearer)
+        assert equal(h(s) - h(t), (regret + regret_if_dear) / r)
+        assert equal((dear.w.dot(dear.w) - cheap.w.dot(cheap.w)) / 2, regret + C * (h(s) - h(t)))
+        assert nonnegative(objective(dear, dearer) - objective(cheap, C) - regret)
 
 
 @c_trades_margin.property
@@ -93,7 +107,7 @@ def a_larger_c_buys_less_slack_with_a_longer_w(solver: Solver, problem: Problem)
 
 def _total_loss(rule: Rule, answer: Answer) -> float:
     """Of the answer divided by 1 − t, whose objective the rule bounds."""
-    slack = hinge(margins_of(rule.problem, answer) / float(1 - rule.t))
+    slack = losses.hinge(margins_of(rule.problem, answer) / float(1 - rule.t))
     return float((slack**rule.problem.form.penalty.power).sum())
 
 
@@ -125,6 +139,13 @@ def on_eight_the_threshold_is_one_half() -> None:
     assert list(at.at(Fraction(49, 100)).w) == [Fraction(49, 50), 0]
 
 
+@large_c_is_hard_margin.figure
+def two_points_need_all_of_half_the_squared_norm() -> None:
+    pair = example("pair")
+    enough = pair.w @ pair.w / 2
+    assert pair.at(enough).agrees_with(pair) and pair.at(enough * 99 / 100).slack().all()
+
+
 @large_c_is_hard_margin.on_solver(given=PLAIN_SVM)
 def raising_c_further_changes_nothing(solver: Solver, problem: Problem) -> None:
     assume_hard_margin(solver.rule(problem))
@@ -154,6 +175,13 @@ def w_and_the_objective_shrink_with_c(fit: Optimum) -> None:
     assert fit.w @ fit.w <= (fit.C * k) ** 2 * fit.D2 and 2 * fit.C * k >= fit.P
 
 
+@tiny_c_ignores_data.figure
+def both_bounds_are_attained() -> None:
+    pair, one_point = example("pair-small-c"), example("coincident")  # k = 1 in both
+    assert pair.w @ pair.w == pair.C**2 * pair.D2
+    assert one_point.value(one_point.w, one_point.b) == 2 * one_point.C
+
+
 @tiny_c_ignores_data.property
 @for_all(small_optima)
 def the_balance_of_the_classes_decides_the_rest(fit: Optimum) -> None:
@@ -168,6 +196,7 @@ def the_balance_of_the_classes_decides_the_rest(fit: Optimum) -> None:
 
 @tiny_c_ignores_data.counterexample
 def eight_is_still_separated() -> None:
+    """On EIGHT at C = 1/1000, the middle of B puts the boundary at x₁ = 5/2 and makes no error."""
     for C in fractions(["1/63", "1/1000"]):
         tiny = example("eight-c-1").at(C)
         assert list(tiny.w) == [18 * C, 0]

@@ -5,33 +5,18 @@ A support vector is a row with α > 0. It is free if α < C, and at the bound ot
 
 import math
 from fractions import Fraction
+from itertools import combinations
 
 import numpy as np
 
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
-from hingecheck.properties._exact import (
-    Optimum,
-    count,
-    example,
-    fractions,
-)
+from hingecheck.properties._exact import Optimum, count, example, fractions, solve
 from hingecheck.properties._plots import Figure, lines
-from hingecheck.properties._sampling import (
-    for_all,
-    optima,
-)
-from hingecheck.properties._tolerance import (
-    SOUND_ALPHA,
-    assume_textbook,
-    length,
-    margins_of,
-    reach,
-)
-from hingecheck.reference import (
-    Array,
-)
+from hingecheck.properties._sampling import for_all, optima, small_optima
+from hingecheck.properties._tolerance import SOUND_ALPHA, assume_textbook, length, margins_of, reach
+from hingecheck.reference import Array, primal
 from hingecheck.reports.wording import number
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Rule
@@ -51,10 +36,11 @@ beyond_margin_zero = Claim(
 
 @beyond_margin_zero.proof
 def flat_beyond_and_kinked_on_the_margin() -> None:
-    from hingecheck.properties._algebra import C, h, kkt_term, p, positive, share, spare
+    from hingecheck.properties._algebra import C, gap_term, h, p, positive, rows, run, share
 
-    assert h(1 + spare) == 0 and h(1 + p).diff(p) == 0
-    assert positive(kkt_term(share * C, 1 + p)) and kkt_term(share * C, 1) == 0
+    assert h(1) == h(1 + p) == 0
+    assert all(run(primal.subgradient, *row, C) == (row.w, 0) for row in rows(1 + p))
+    assert positive(gap_term(share * C, 1 + p)) and gap_term(share * C, 1) == 0
 
 
 @beyond_margin_zero.property
@@ -67,6 +53,7 @@ def rows_beyond_the_margin_are_idle(fit: Optimum) -> None:
 
 @beyond_margin_zero.counterexample
 def rows_on_the_margin_pull_at_no_cost() -> None:
+    """On x = −1, 1 with y = x and C = 1, both rows have no loss, and both have α = ½."""
     pair = example("pair")
     assert not pair.slack().any() and pair.alpha.all()
 
@@ -107,6 +94,7 @@ def the_count_lies_between_the_two(fit: Optimum) -> None:
 
 @bound_count_is_violations.counterexample
 def two_at_the_bound_and_no_violation() -> None:
+    """On x = −1, 1 with y = x and C = ½, both α are at C, and no row has m < 1."""
     pair = example("pair-at-threshold")
     assert (count(pair.alpha == pair.C), count(pair.margins() < 1)) == (2, 0)
 
@@ -130,11 +118,13 @@ def the_count_at_the_bound_is_bracketed(solver: Solver, problem: Problem) -> Non
 many_free_means_unconverged = Claim(
     "many-free-means-unconverged",
     Status.HOLDS_IF,
-    "Some optimal α has at most d + 1 free entries. Every one does if w ≠ 0 and the rows are in "
-    "general position. Judge convergence by the duality gap.",
-    "Free rows lie on the margin, and w = Σαyx with Σαy = 0 is d + 1 equations, so more free α "
-    "than that can be traded against each other. Twins and grids put many rows on the margin. So "
-    "does w = 0, on any data: the whole larger class then has m = 1.",
+    "Some optimal α has at most d + 1 free entries. Every one does if w ≠ 0 and no d + 2 rows "
+    "satisfy one equation u·x + c = y with u ≠ 0.",
+    "Free rows lie on the margin, where w·x + b = y, and more than d + 1 of them can trade their α "
+    "against each other. The condition is the general position that is needed, and it involves the "
+    "labels. No three of the points (±1, ±1) are on a line, yet with y = x₁ all four α = ¼ is "
+    "optimal. Twins and grids break the condition too, and at w = 0 the whole larger class is on "
+    "the margin. So judge convergence by the duality gap.",
     usually="Many free α mean that the solver has not converged.",
     shown=("grid", "swamped"),
 )
@@ -157,11 +147,52 @@ def free_alpha_can_be_traded_down_to_d_plus_one(fit: Optimum) -> None:
     assert traded.agrees_with(fit)
 
 
+@many_free_means_unconverged.property
+@for_all(small_optima)
+def in_general_position_only_d_plus_one_rows_can_be_free(fit: Optimum) -> None:
+    if fit.w.any() and _in_general_position(fit):
+        assert count(fit.free) <= count(fit.margins() == 1) <= fit.d + 1
+
+
+def _in_general_position(fit: Optimum) -> bool:
+    """Whether no d + 2 rows satisfy u·x + c = s·y with both u ≠ 0 and s ≠ 0."""
+    from sympy import Matrix
+
+    equations = np.column_stack([fit.X, np.ones(fit.n, dtype=int), -fit.y])
+    # If one solution has u ≠ 0 and one has s ≠ 0, some sum of the two has both.
+    return not any(
+        any(any(found[: fit.d]) for found in solutions) and any(found[-1] for found in solutions)
+        for solutions in (Matrix(rows).nullspace() for rows in combinations(equations, fit.d + 2))
+    )
+
+
+def _square() -> Optimum:
+    corners = fractions([[-1, -1], [-1, 1], [1, -1], [1, 1]])
+    return Optimum(corners, corners[:, 0], Fraction(1), fractions(["1/4"] * 4))
+
+
+@many_free_means_unconverged.counterexample
+def four_corners_are_free_with_no_three_on_a_line() -> None:
+    """On X = (±1, ±1) with y = x₁ and C = 1, all four α = ¼ is optimal, and d + 1 is 3."""
+    square = _square()
+    assert (_in_general_position(square), count(square.margins() == 1)) == (False, 4)
+    # With one corner moved off the margin, the condition holds and d + 1 is attained.
+    kite = solve(square.X + fractions([[0, 0], [0, 1], [0, 0], [1, 0]]), square.y, 1)
+    assert (_in_general_position(kite), count(kite.margins() == 1)) == (True, 3)
+
+
+@many_free_means_unconverged.plot
+def the_four_corners() -> Figure:
+    """All four corners are on the margin, so all four α can be free."""
+    return lines(_square(), {"optimum": (_square().w, _square().b)})
+
+
 @many_free_means_unconverged.counterexample
 def exact_optima_with_many_free() -> None:
-    free = {name: count(example(name).free) for name in ("duplicate", "grid", "swamped")}
-    assert free == {"duplicate": 3, "grid": 10, "swamped": 4}
-    assert all(many > example(name).d + 1 for name, many in free.items())
+    """On x = −1, 1, 1 with y = x all 3 α can be free, and on a grid of 10 points all 10."""
+    for name, many in (("duplicate", 3), ("grid", 10), ("swamped", 4)):
+        fit = example(name)
+        assert count(fit.free & (fit.margins() == 1)) == many
 
 
 @many_free_means_unconverged.on_solver(
@@ -204,6 +235,9 @@ def w_stays_and_the_interval_can_only_widen(fit: Optimum) -> None:
 
 @drop_non_support.counterexample
 def a_row_without_alpha_held_b_in_place() -> None:
+    """On x = 0, 1, 2 with y = −, +, + and C = 1/10, the last row has α = 0. Deleting it widens B
+    from [4/5, 9/10] to [−1, 9/10].
+    """
     three = example("three")
     assert three.alpha[2] == 0 and (Fraction(4, 5), Fraction(9, 10)) == three.B
     assert (-1, Fraction(9, 10)) == three.without(2).B

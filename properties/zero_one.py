@@ -5,6 +5,7 @@ convex stand-in that avoids it.
 """
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from itertools import combinations, product
 
@@ -12,28 +13,11 @@ import numpy as np
 
 from hingecheck.claims.claim import Claim, Status, Table
 from hingecheck.problems.worked import examples
-from hingecheck.properties._exact import (
-    Optimum,
-    count,
-    example,
-    fractions,
-    signed_errors,
-    solve,
-)
+from hingecheck.properties._exact import Optimum, count, example, fractions, signed_errors, solve
 from hingecheck.properties._plots import Figure, lines
-from hingecheck.properties._sampling import (
-    for_all,
-    optima,
-    planar_sets,
-    small_optima,
-)
-from hingecheck.reference import (
-    Array,
-    zero_one,
-)
-from hingecheck.reference.primal import (
-    margins,
-)
+from hingecheck.properties._sampling import for_all, optima, planar_sets, small_optima
+from hingecheck.reference import Array, zero_one
+from hingecheck.reference.primal import margins
 
 CHAPTER = 2
 
@@ -78,7 +62,7 @@ zero_one_pair_normals = Claim(
 )
 
 
-def _fewest_errors(X: Array, y: Array, directions: list[Array]) -> int:
+def _fewest_errors(X: Array, y: Array, directions: Iterable[Array | tuple[int, int]]) -> int:
     """Over these directions, both signs and every threshold."""
     fewest = min(count(y > 0), count(y < 0))
     for scores in (X @ direction for direction in directions):
@@ -107,10 +91,13 @@ def the_normals_find_the_minimum(points: Array) -> None:
 
 @zero_one_pair_normals.counterexample
 def two_points_are_not_told_apart_by_their_normal() -> None:
+    """With a negative at (0, 0) and a positive at (1, 0), the normal makes 1 error and w = (1, 0)
+    makes none.
+    """
     pair = example("pair-on-a-line")
     along, normals = _pair_directions(pair.X)
-    assert _fewest_errors(pair.X, pair.y, normals) == 1
-    assert _fewest_errors(pair.X, pair.y, along) == zero_one.minimise(pair.X, pair.y)[0] == 0
+    fewest, _, _ = zero_one.minimise(pair.X, pair.y)
+    assert _fewest_errors(pair.X, pair.y, normals) > fewest == _fewest_errors(pair.X, pair.y, along)
 
 
 nine_zero_one_minimum = Claim(
@@ -146,31 +133,53 @@ def the_minimum_is_one() -> None:
 search_size = Claim(
     "search-size",
     Status.FALSE,
-    "The usual search on NINE tries 792 directions. An exact one needs at most n(n − 1) = 72.",
-    "That search takes the normal and the direction of 36 pairs, and 720 angles, with at most 63 "
-    "thresholds each. The angles add nothing: each pair changes places only twice as w turns, so "
-    "the scores have at most n(n − 1) orders.",
-    usually="The search tries about 3,000 directions, with 80 thresholds each.",
+    "To find the line with the fewest errors on n points in the plane, n(n − 1) directions are "
+    "enough.",
+    "Such a search tries directions for w, and for each tries a threshold between every two "
+    "neighbouring scores. Only the order of the scores matters, and as w turns full circle each "
+    "pair of points changes places twice. So the nine points of NINE have at most 72 orders, with "
+    "8 thresholds each. A finer fan of angles only meets the same orders again.",
+    usually="Finding the line with the fewest errors on NINE takes about 3,000 directions for w, "
+    "with 80 thresholds each.",
+    formula=r"\#\{\mathrm{orders\ of\ the\ scores}\} \leq n (n - 1)",
 )
+
+
+def _orders(X: Array, directions: Iterable[tuple[int, int]]) -> set[tuple[int, ...]]:
+    """The orders in which these directions rank the distinct points, without a tie."""
+    distinct = np.unique(X, axis=0)
+    ranked = (distinct @ w for w in directions)
+    return {tuple(np.argsort(scores)) for scores in ranked if len(set(scores)) == len(scores)}
+
+
+def _searched(X: Array) -> list[tuple[int, int]]:
+    return list(zero_one.directions([(u, v) for u, v in X.tolist()]))
 
 
 @search_size.counterexample
 def the_search_is_smaller_than_quoted() -> None:
-    X = example("nine-c-1").X
-    along, normals = _pair_directions(X)
-    assert len(along) + len(normals) + 720 == 792
-    # A threshold on each side of every score, and midway between any two.
-    assert 2 * len(X) + math.comb(len(X) + 1, 2) == 63
+    """The exact search on NINE tries 36 directions, and finds the line with one error."""
+    nine = example("nine-c-1")
+    X = (2 * nine.X).astype(int)
+    assert len(_searched(X)) == len(_orders(X, _searched(X))) == 36
+    assert _fewest_errors(X, nine.y, _searched(X)) == zero_one.minimise(X, nine.y)[0] == 1
+
+
+@search_size.figure
+def points_with_no_parallel_pairs_have_every_one_of_the_orders() -> None:
+    X = np.array([(u, u * u) for u in (0, 1, 3, 7, 15)])
+    assert len(_orders(X, _searched(X))) == 5 * 4
 
 
 @search_size.property
 @for_all(planar_sets)
 def more_directions_find_nothing_new(points: Array) -> None:
-    X, y, n = points[:, :2], points[:, 2], len(points)
-    directions = [np.array(w) for w in product((-97, -41, -17, 17, 41, 97), range(-35, 36, 14))]
-    orders = {tuple(np.argsort(X @ w, kind="stable")) for w in directions}
-    assert len(orders) <= n * (n - 1)
-    assert _fewest_errors(X, y, directions) >= zero_one.minimise(X, y)[0]
+    """On this grid, the fan has a direction between any two normals of pairs."""
+    X, n = points[:, :2], len(points)
+    fan = [w for k in range(-71, 72, 2) for w in ((72, k), (-72, k), (k, 72), (k, -72))]
+    assert _orders(X, _searched(X)) == _orders(X, fan)
+    # It may meet the sector around the vertical twice, once from each side.
+    assert len(_searched(X)) - 2 <= n * (n - 1)
 
 
 lower_hinge_fewer_errors = Claim(
@@ -186,6 +195,9 @@ lower_hinge_fewer_errors = Claim(
 
 @lower_hinge_fewer_errors.counterexample
 def less_slack_and_more_errors() -> None:
+    """On x = 0, 2, 4, 5, 5 with y = −, +, −, +, +, going from C = 1/10 to C = 10 lowers Σξ from
+    31/10 to 14/5, and raises the errors from 1 to 2.
+    """
     cheap = example("more-errors-c-1-over-10")
     dear = cheap.at(10)
     assert (cheap.slack().sum(), cheap.errors()) == (Fraction(31, 10), 1)
@@ -208,6 +220,7 @@ surrogate_can_disagree = Claim(
 
 @surrogate_can_disagree.counterexample
 def two_errors_where_one_would_do() -> None:
+    """On x = 0, 0, 2, 3 with y = −, +, −, +, the hinge fit makes 2 errors and the best line 1."""
     fit = example("surrogate-gap")
     assert fit.errors() == fit.at(10**9).errors() == 2
     assert zero_one.minimise(fit.X, fit.y)[0] == 1

@@ -9,8 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from hingecheck.reference import Array, Real
-from hingecheck.reference.losses import hinge
+from hingecheck.reference import Array, Real, losses
 from hingecheck.reference.primal import bias_interval, margins
 
 Fit: TypeAlias = Callable[[Array, Array, Real], tuple[Array, Real] | tuple[Array, Real, Array]]
@@ -45,7 +44,7 @@ def support_bound(X: Array, alpha: Array, C: Real) -> int:
 
 def xi_alpha_bound(X: Array, y: Array, w: Array, alpha: Array) -> int:
     """The rows with αD² + ξ ≥ 1, where ξ is the row's largest slack over the optimal b."""
-    slack = np.maximum(*(hinge(margins(X, y, w, b)) for b in bias_interval(X, y, w)))
+    slack = np.maximum(*(losses.hinge(margins(X, y, w, b)) for b in bias_interval(X, y, w)))
     return int(np.count_nonzero(alpha * _squared_diameter(X) + slack >= 1))
 
 

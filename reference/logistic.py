@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from hingecheck.reference import Array
-from hingecheck.reference.losses import logistic
+from hingecheck.reference import Array, losses
 
 
 def fit(X: Array, y: Array, C: float) -> tuple[Array, float, Array]:
@@ -13,7 +12,7 @@ def fit(X: Array, y: Array, C: float) -> tuple[Array, float, Array]:
     penalised = np.append(np.ones(X.shape[1]), 0)
 
     def pulls(z: Array) -> Array:
-        return np.asarray(C * np.exp(-logistic(-A @ z)))
+        return np.asarray(C * np.exp(-losses.logistic(-A @ z)))
 
     def gradient(z: Array) -> Array:
         return np.asarray(penalised * z - pulls(z) @ A)

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from hingecheck.reference import Array, Real
-from hingecheck.reference.losses import hinge
+from hingecheck.reference import Array, Real, losses
 
 
 def margins(X: Array, y: Array, w: Array, b: Real) -> Array:
@@ -15,7 +14,7 @@ def margins(X: Array, y: Array, w: Array, b: Real) -> Array:
 
 def objective(X: Array, y: Array, w: Array, b: Real, C: Real) -> Real:
     """P = ½‖w‖² + C·Σ hinge(mᵢ), equation 12.31."""
-    value: Real = w @ w / 2 + C * hinge(margins(X, y, w, b)).sum()
+    value: Real = w @ w / 2 + C * losses.hinge(margins(X, y, w, b)).sum()
     return value
 
 

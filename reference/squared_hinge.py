@@ -6,8 +6,7 @@ solves a ridge regression on those rows.
 
 import numpy as np
 
-from hingecheck.reference import Array
-from hingecheck.reference.losses import hinge
+from hingecheck.reference import Array, losses
 
 
 def solve(
@@ -20,7 +19,7 @@ def solve(
     penalised = (np.arange(A.shape[1]) < d).astype(float)
 
     def gradient(z: Array) -> Array:
-        return np.asarray(penalised * z - 2 * (costs * hinge(A @ z)) @ A)
+        return np.asarray(penalised * z - 2 * (costs * losses.hinge(A @ z)) @ A)
 
     z = np.zeros(A.shape[1])
     for _ in range(200):
@@ -40,4 +39,4 @@ def solve(
         z, moved = z + long * step, long * np.abs(step).max()
         if moved <= 1e-15 * np.abs(z).max():
             break
-    return z[:d], float(z[d:].sum() - z[:d] @ centre), 2 * costs * hinge(A @ z)
+    return z[:d], float(z[d:].sum() - z[:d] @ centre), 2 * costs * losses.hinge(A @ z)

@@ -44,15 +44,15 @@ def _lines(X: Array, y: Array) -> Iterator[_Line]:
     rows = [[Fraction(value) for value in (*row, 0)[:2]] for row in X.tolist()]
     unit = math.lcm(*(value.denominator for row in rows for value in row))
     points = [(int(u * unit), int(v * unit)) for u, v in rows]
-    for p, q in _directions(points):
+    for p, q in directions(points):
         size = max(abs(p), abs(q))
         w, scale = (p / size, q / size), size * unit
         for errors, below, above in _thresholds([p * u + q * v for u, v in points], y):
             yield _Line(errors, (above - below) / scale, w, -(below + above) / (2 * scale))
 
 
-def _directions(points: list[Vector]) -> Iterator[Vector]:
-    """±(1, s) for one slope s in each sector."""
+def directions(points: list[Vector]) -> Iterator[Vector]:
+    """±(1, s) in whole numbers, for one slope s in each sector."""
     pairs = combinations(points, 2)
     ties = sorted({Fraction(c - a, b - d) for (a, b), (c, d) in pairs if b != d})
     fences = [ties[0] - 2, *ties, ties[-1] + 2] if ties else [Fraction(-1), Fraction(1)]

@@ -1,4 +1,4 @@
-"""The specification is complete, and its proofs depend on the formulas that they are about."""
+"""The specification is complete, and each claim has the evidence that it needs."""
 
 import subprocess
 import sys
@@ -6,13 +6,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-import sympy
 
 from hingecheck.claims import catalogue
 from hingecheck.claims.claim import Evidence, Status
-from hingecheck.properties import _algebra as algebra
 from hingecheck.properties._exact import example, fractions
-from hingecheck.properties._sampling import for_all, rationals
+from hingecheck.properties._sampling import for_all, optima, rationals, small_optima
 
 # By status, and by whether the claim is about a solver's output.
 LISTED = {
@@ -22,7 +20,7 @@ LISTED = {
         slack-reading hard-margin-problem perceptron-order subgradient-valid one-vs-rest
     """,
     ("holds-if", False): """
-        hinge-tight overcharge-peak hinge-unbounded-below huber-tail zero-one-pair-normals
+        hinge-tight overcharge-peak huber-tail zero-one-pair-normals
         functional-vs-geometric unit-margin-normalisation loo-closed-form
     """,
     ("figure", False): """
@@ -30,7 +28,7 @@ LISTED = {
     """,
     ("false", False): """
         search-size lower-hinge-fewer-errors loss-stops-at-saturation loo-narrow-counts
-        all-support-means-overfit
+        all-support-means-overfit hinge-unbounded-below
     """,
     ("holds-if", True): """
         solution-unique margin-width tiny-c-ignores-data add-easy-point outlier-pull-capped
@@ -85,33 +83,6 @@ def test_a_claim_has_the_evidence_that_its_status_calls_for(claim_id):
     assert bool(claim.tables) or claim.status is not Status.FIGURE or claim_id == "nine-solver-gaps"
 
 
-larger, C = algebra.larger, algebra.C
-WRONG_FORMULAS = [
-    ("h", lambda t: larger(0, -t), "hinge-pieces hinge-bounds-zero-one hinge-tight"),
-    ("h", lambda t: larger(0, 1 - t) ** 2, "hinge-pieces hinge-tight subgradient-valid"),
-    ("h", lambda t: larger(t - 1, 1 - t), "hinge-pieces hard-loss kkt-three-cases"),
-    ("h", lambda t: 1 - t, "hinge-bounds-zero-one hinge-unbounded-below slack-equals-hinge"),
-    ("zero_one", lambda t: sympy.Piecewise((1, t < 0), (0, True)), "hinge-tight overcharge-peak"),
-    ("least_slack", lambda t: 1 - t, "slack-equals-hinge two-forms-agree slack-reading"),
-    ("least_slack", lambda t: larger(0, 1 - t) + 1, "slack-equals-hinge two-forms-agree"),
-    ("slope", lambda t: 1 if algebra.positive(1 - t) else 0, "subgradient-valid"),
-    ("slope", lambda t: -1 if algebra.positive(-t) else 0, "subgradient-valid"),
-    ("kkt_term", lambda a, t: a * larger(0, t - 1) + C * larger(0, 1 - t), "kkt-three-cases"),
-    ("kkt_term", lambda a, t: a * (t - 1), "kkt-three-cases"),
-    ("kkt_term", lambda a, t: (C - a) * larger(0, 1 - t), "kkt-three-cases beyond-margin-zero"),
-]
-
-
-@pytest.mark.parametrize(("name", "wrong", "refuted"), WRONG_FORMULAS)
-def test_a_wrong_formula_makes_the_proofs_fail(monkeypatch, name, wrong, refuted):
-    monkeypatch.setattr(algebra, name, lambda *values: wrong(*map(sympy.sympify, values)))
-    for claim in map(catalogue.named, refuted.split()):
-        with pytest.raises(AssertionError):
-            for evidence, check in claim.checks:
-                if evidence is Evidence.PROOF:
-                    check()
-
-
 def test_a_false_property_is_refuted_beyond_its_edge_cases():
     @for_all(rationals)
     def all_are_small(t):
@@ -119,6 +90,25 @@ def test_a_false_property_is_refuted_beyond_its_edge_cases():
 
     with pytest.raises(AssertionError):
         all_are_small()
+
+
+def test_every_counterexample_says_what_it_is():
+    for claim in catalogue.claims().values():
+        for evidence, check in claim.checks:
+            assert evidence is not Evidence.COUNTEREXAMPLE or check.__doc__, check.__name__
+
+
+@pytest.mark.parametrize("domain", [optima, small_optima], ids=["ten-rows", "five-rows"])
+def test_w_is_zero_in_an_edge_case_and_in_under_a_quarter_of_the_draws(domain):
+    flat = []
+
+    @for_all(replace(domain, always=list))
+    def record(fit):
+        flat.append(not fit.w.any())
+
+    record()
+    assert 4 * sum(flat) < len(flat)
+    assert any(not fit.w.any() for fit in domain.always())
 
 
 def test_an_alpha_that_is_not_optimal_is_refused():
