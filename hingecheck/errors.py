@@ -11,3 +11,7 @@ class OutOfTime(HingecheckError):
 
 class NoSuchName(HingecheckError):
     """The file defines nothing under the name that was given for the solver."""
+
+
+class Misread(HingecheckError):
+    """The code may be right, but it cannot be called or read without being told more."""

@@ -92,7 +92,6 @@ def test_further_causes(name, cause, words):
         ("alpha_off_the_kkt", "kkt-three-cases", "one point appears under both labels"),
         ("crashes_without_free", "no-crash", "no support vector is free"),
         ("divides_by_spread", "finite", "a column is constant"),
-        ("only_planar", "well-shaped", "there are more than two columns"),
         ("writes_to_x", "inputs-unchanged", ""),
         ("caches_by_shape", "history-free", ""),
         ("caches_by_x", "history-free", ""),
@@ -103,6 +102,13 @@ def test_a_fault_with_no_known_cause_is_caught_and_gets_none(name, claim, only_w
     assert [failed.id for failed in report.failures] == [claim]
     assert causes(report) == (["wrong-alpha"] if claim == "kkt-three-cases" else [])
     assert only_when in report.tally.only_when
+
+
+def test_a_short_w_is_no_alpha_even_on_as_many_rows():
+    """The release took it for α on two rows, and so stopped shrinking at three."""
+    report, then = hingecheck.check(f"{WRONG}:only_planar"), released.RUNS["only_planar"]["report"]
+    assert (report.reading, report.to_dict()["tally"]) == (then["reading"], then["tally"])
+    assert [(c.id, c.failure.problem.n) for c in report.failures] == [("well-shaped", 2)]
 
 
 @pytest.mark.parametrize(

@@ -179,3 +179,86 @@ def test_a_class_defined_in_a_cell():
     assert not report.passed
     assert "FAILED" in report._repr_html_()
     assert "hingecheck.check(Machine, " in report["optimal"].failure.snippet
+
+
+BASELINE = "from sklearn.svm import SVC\nbaseline = SVC(kernel='linear')\n"
+SCALER = "class Scaler:\n    def fit(self, X):\n        self.mean = X.mean(0)\n"
+NO_COST = estimator("self.w, self.b = w, b", "", cost="1")
+CRASHES = "class Other:\n    def fit(self, X, y, C):\n        y[0, 0]\n"
+IN_CONSTRUCTOR = "class Machine:\n    def __init__(self, X, y, C):\n        self.w, self.b = {}\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "reading"),
+    [
+        ("from helpers import fit\n" + function("w, b"), "train_svm("),
+        ("from helpers import fit\ndef score(X, y, C):\n    return 'good'\n", "fit("),
+        ("from helpers import Machine, np\n", "Machine("),
+        (SCALER + NO_COST, "Machine("),
+        ("def box(alpha, y, C):\n    return y @ alpha.T\n" + function("w, b", "f(X, y, C)"), "f("),
+        (IN_CONSTRUCTOR.format("_smo(X, y, C)[:2]"), "Machine(X, y, C=…);"),
+        (estimator("self.w, self.b = w, b", method="run_smo(self, X, y)"), ".run_smo("),
+        ("def spin(X, y, C):\n    while 1: pass\n    return 1\n" + function("w, b"), "train_svm("),
+    ],
+)
+def test_the_solver_is_told_from_what_stands_beside_it(check, tmp_path, source, reading):
+    (tmp_path / "helpers.py").write_text(HEAD + FIT + estimator("self.w, self.b = w, b"))
+    assert reading in check(source, timeout=0.5).reading
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (BASELINE + "w = np.ones(2)\n", "Found no solver"),
+        (BASELINE + "w = np.loadtxt('missing.csv')\n", "Found no solver"),
+        (IN_CONSTRUCTOR.format("np.zeros(X.shape[1]), 0"), "Found no solver"),
+        (estimator("self.normal, self.b = w, b") + CRASHES, "Machine has no w"),
+        ("def box(a, y, C):\n    return a * C\n" + estimator("pass", "C, step"), "--param step="),
+    ],
+)
+def test_nothing_else_is_judged_in_the_solvers_place(check, source, words):
+    with pytest.raises(hingecheck.HingecheckError, match=words):
+        check(source)
+
+
+def test_a_file_that_holds_a_librarys_solver_alone_is_judged_by_it(check):
+    assert check(BASELINE).passed
+
+
+@pytest.mark.parametrize("marker", ["__init__.py", "README"])
+@pytest.mark.parametrize("imports", ["project.maths", ".maths"])
+def test_a_file_deep_in_a_project(check, tmp_path, marker, imports):
+    folder = tmp_path / "project" / "models"
+    folder.mkdir(parents=True)
+    for each in (folder, folder.parent):
+        (each / marker).touch()
+        (each / "maths.py").write_text(HEAD)
+    assert check(f"from {imports} import _smo\n" + FIT, "project/models/svm.py", head="").passed
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_file_that_is_not_utf_8(tmp_path, encoding):
+    (tmp_path / "svm.py").write_text(HEAD + FIT + "# café\n", encoding)
+    with pytest.raises(hingecheck.HingecheckError, match=r"^Python cannot read svm.py as text"):
+        hingecheck.check(tmp_path / "svm.py")
+
+
+def test_what_works_in_jupyter_works_here(check, tmp_path):
+    (tmp_path / "my tools.py").write_text("one = 1\n")
+    cells = [
+        "!echo a \\\n  b \\\n  c\n%run 'my tools.py'",
+        f"%%writefile written.py\n{HEAD}",
+        "%%writefile -a written.py\ntwo = 2",
+        "half = %time one / 2",
+        " def fit(X, y, C):\n    import written as w\n    return w._smo(X, y, C * half * w.two)",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+    report = check(json.dumps(notebook), "svm.ipynb", head="")
+    assert report.passed
+    assert not report.notes
+    assert not (tmp_path / "written.py").exists()
+
+
+def test_what_the_file_printed_while_it_loaded_leaves_no_trace(check):
+    report = check("print('load')\ndef fit(X, y, C):\n    print('fitting')\n    return X[0], 0\n")
+    assert report["optimal"].failure.output == "fitting"

@@ -108,7 +108,7 @@ class Child:
             return ""
         self._output.seek(max(0, size - OUTPUT_KEPT))
         text = self._output.read(OUTPUT_KEPT).decode(errors="replace")
-        self._output.truncate(0)
+        self._output.truncate(self._output.seek(0))  # the child writes at this position too
         return ("…" if size > OUTPUT_KEPT else "") + text.rstrip()
 
     def close(self) -> None:

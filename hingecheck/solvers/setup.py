@@ -7,8 +7,14 @@ from enum import StrEnum
 
 class Convention(StrEnum):
     MINUS_B = "minus-b"  # the score is w·x − b
-    B_FIRST = "b-first"  # it returns (b, w)
+    B_FIRST = "b-first"  # it returns (b, w), or b is the first weight
     B_LAST = "b-last"  # b is the last weight
+    FROM_SCORES = "from-scores"  # w and b are those of decision_function, whatever is stored
+    LABELS_01 = "labels-01"
+    Y_COLUMN = "y-column"  # y has shape (n, 1)
+    Y_ROW = "y-row"  # y has shape (1, n)
+    POINTS_AS_COLUMNS = "points-as-columns"  # X has shape (d, n)
+    PANDAS = "pandas"
 
 
 class Objective(StrEnum):
@@ -78,6 +84,7 @@ class Setup:
     conventions: tuple[Convention, ...] = ()
     objective: Objective = Objective.C_SUM
     cost_name: str = ""
+    kernel: Mapping[str, object] = field(default_factory=dict)  # as declared, unless it is linear
     exercises: Mapping[str, str] = field(default_factory=dict)  # asked for: its function, or ""
     signatures: Mapping[str, Signature] = field(default_factory=dict)  # of every exercise
     forbidden: tuple[str, ...] = ()  # modules whose use is to be reported

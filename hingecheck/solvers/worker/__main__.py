@@ -5,14 +5,11 @@ import faulthandler
 import json
 import os
 import pickle
-import random
 import sys
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-
-import numpy as np
 
 from hingecheck.errors import HingecheckError, NoSuchName
 from hingecheck.solvers.protocol import VERSION
@@ -21,6 +18,7 @@ from hingecheck.solvers.symptom import Symptom
 from hingecheck.solvers.worker import discovery, exercises
 from hingecheck.solvers.worker.adapter import Adapter
 from hingecheck.solvers.worker.forbidden import Watch
+from hingecheck.solvers.worker.inputs import seed
 from hingecheck.solvers.worker.script import Scripts
 from hingecheck.solvers.worker.tracebacks import describe, own_traceback
 from hingecheck.solvers.worker.values import Message, Theirs
@@ -32,20 +30,21 @@ class Worker:
         self.setup, self.watch = setup, Watch(setup.forbidden)
         self.scripts = Scripts(setup.passed_over, send)
         self.exercises: dict[str, Theirs] = {}
-        self.adapter, self.chosen = (
-            (Adapter(pickle.loads(setup.pickled), setup), "") if setup.pickled else self._load()
+        self.adapter, self.tried = (
+            (Adapter(pickle.loads(setup.pickled), setup), False) if setup.pickled else self._load()
         )
+        self.scripts.finish()
 
-    def _load(self) -> tuple[Adapter | None, str]:
+    def _load(self) -> tuple[Adapter | None, bool]:
         module = self.scripts.load(self.setup.source)
         self.exercises = exercises.find(module, self.setup)
         try:
-            adapter, chosen = discovery.find(module, self.setup, list(self.exercises.values()))
-            if not (adapter or self.setup.exercises) and self.scripts.lost_a_definition:
+            found = discovery.find(module, self.setup, self.scripts, [*self.exercises.values()])
+            if not (found[0] or self.setup.exercises) and self.scripts.lost_a_definition:
                 raise HingecheckError("Found no solver, and a definition did not load.")
         except HingecheckError as error:
             raise type(error)("\n".join([str(error), *self.scripts.notes])) from None
-        return adapter, chosen
+        return found
 
     @property
     def greeting(self) -> Message:
@@ -53,7 +52,7 @@ class Worker:
         return {
             "protocol": VERSION,
             "has_solver": adapter is not None,
-            "chosen": self.chosen,
+            "chosen": adapter.name if adapter and self.tried else "",
             "reading": adapter.reading if adapter else "exercises only",
             "features": adapter.features if adapter else [],
             "kernel": adapter.kernel if adapter else {},
@@ -87,15 +86,6 @@ class Worker:
 
             return experiments.run(name, self.adapter, request)
         return self.adapter.fit(request)
-
-
-def seed(value: int) -> None:
-    random.seed(value)
-    np.random.seed(value)
-    # Where `default_rng()` gets its entropy when it is given no seed.
-    vars(np.random.bit_generator)["randbits"] = random.Random(value).getrandbits
-    if torch := sys.modules.get("torch"):
-        torch.manual_seed(value)
 
 
 def main() -> None:

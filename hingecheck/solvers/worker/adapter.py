@@ -2,27 +2,35 @@
 
 import copy
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from hingecheck.solvers.setup import Feature, Setup
+from hingecheck.solvers.setup import Convention, Feature, Setup
 from hingecheck.solvers.worker.answers import Reader
+from hingecheck.solvers.worker.attributes import fields
 from hingecheck.solvers.worker.inputs import Inputs
+from hingecheck.solvers.worker.params import KERNEL_SETTINGS, Params, is_dot_product
 from hingecheck.solvers.worker.roles import Role, Roles
 from hingecheck.solvers.worker.signatures import Interface, Parameters, required
 from hingecheck.solvers.worker.values import Message, Theirs, Unreadable
+from hingecheck.verdict.formulation import KernelName
 
 
 class Adapter(Interface):
-    def __init__(self, solver: Theirs, setup: Setup, name: str = "") -> None:
+    def __init__(
+        self, solver: Theirs, setup: Setup, name: str = "", namespace: Message | None = None
+    ) -> None:
         name = name or getattr(solver, "__name__", type(solver).__name__)
         super().__init__(solver, name, setup.params)
-        self._params, self._roles = dict(setup.params), Roles(self, setup)
+        self._params = Params(setup, self.parameters, namespace or {})
+        self._roles = Roles(self, replace(setup, params=self._params.given))
+        self._conventions = setup.conventions
         self._reader = Reader(self.function, setup.conventions)
         self._model: Theirs = None
         # Every argument that is not the problem, with its value.
         self.settings = {k: p.default for k, p in self.parameters.items() if k not in self._roles}
-        self.settings |= self._params
+        self.settings |= self._params.given
 
     @property
     def features(self) -> list[Feature]:
@@ -41,9 +49,14 @@ class Adapter(Interface):
     @property
     def kernel(self) -> Message:
         """Its kernel settings. Only in scikit-learn's conventions do they mean what ours do."""
-        values = {key: self.settings.get(key) for key in ("kernel", "gamma", "degree", "coef0")}
+        values = {key: self.settings.get(key) for key in ("kernel", *KERNEL_SETTINGS)}
         known = {k: v for k, v in values.items() if isinstance(v, str | int | float)}
-        return known | {"trusted": self.is_estimator or "kernel" in self._params}
+        function = self._params.objects.get("kernel", values["kernel"])
+        linear = None if known.get("kernel") in list(KernelName) else is_dot_product(function)
+        if linear is None:
+            return known | {"trusted": self.is_estimator or "kernel" in self._params.given}
+        name = known.get("kernel") or getattr(function, "__name__", "a function")
+        return known | {"kernel": KernelName.LINEAR if linear else name, "trusted": False}
 
     @property
     def reading(self) -> str:
@@ -53,26 +66,33 @@ class Adapter(Interface):
     def _shown(self, parameters: Parameters) -> str:
         shown = {Role.X: "X", Role.Y: "y", Role.COST: "{}=…"}
         words = [shown[self._roles[k]].format(k) for k in parameters if self._roles.get(k) in shown]
-        return ", ".join(words + [f"{k}={v!r}" for k, v in self._params.items() if k in parameters])
+        given = [f"{k}={value!r}" for k, value in self._params.given.items() if k in parameters]
+        return ", ".join(words + given)
 
-    def fit(self, request: Message, **changed_settings: Theirs) -> Message:
-        inputs = Inputs(request)
-        arguments = self._params | changed_settings | self._kernel_arguments(request)
-        arguments |= self._problem_arguments(inputs, request["C"])
-        model = self._model = self._prepare(arguments, request.get("refit", False))
-        before = dict(getattr(model, "__dict__", {}))
-        returned = self._call(getattr(model, self.method, self.solver), arguments)
+    def fit(self, request: Message, **changes: Theirs) -> Message:
         try:
-            reply = self._reader.read(returned, model, before, inputs)
+            return self._params.passed_to(lambda given: self._fit(request, given | changes))
         except Unreadable as error:
             return {"error": f"{self.name} {error}", "symptom": error.symptom}
+
+    def _fit(self, request: Message, given: Message) -> Message:
+        # An experiment may try the solver under other conventions than were declared.
+        tried = tuple(map(Convention, request.get("conventions", ())))
+        reader = Reader(self.function, self._conventions + tried) if tried else self._reader
+        inputs, refit = Inputs(request, self._conventions + tried), request.get("refit", False)
+        arguments = given | self._kernel_arguments(request, given)
+        arguments |= self._problem_arguments(inputs, request["C"])
+        model = self._model = self._prepare(arguments, refit)
+        before = self.settings | ({} if refit else {**fields(model)})
+        returned = self._call(getattr(model, self.method, self.solver), arguments)
+        reply = reader.read(returned, model, before, inputs)
         if request.get("scores"):
-            reply |= inputs.scores(model)
+            reply |= inputs.scores(model if self.method else returned)
         return reply | {"changed": inputs.changed()}
 
-    def _kernel_arguments(self, request: Message) -> Message:
+    def _kernel_arguments(self, request: Message, given: Message) -> Message:
         kernel = dict(request.get("kernel", {}))
-        if self.is_estimator and kernel:
+        if self.is_estimator and kernel and not callable((self.settings | given).get("kernel")):
             kernel["kernel"] = kernel["name"]
         return {key: value for key, value in kernel.items() if key in self.settings}
 
@@ -104,5 +124,6 @@ class Adapter(Interface):
 
     def _takes_sparse(self) -> bool:
         with suppress(Exception):
-            return bool(self._prepare(self._params, False).__sklearn_tags__().input_tags.sparse)
+            model = self._prepare(self._params.given, refit=False)
+            return bool(model.__sklearn_tags__().input_tags.sparse)
         return False

@@ -1,71 +1,113 @@
-"""Find w, b and α among an object's attributes, or a dict's keys."""
+"""What a fit left among an object's attributes, or a dict's keys."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 
 from hingecheck.reference import Array
 from hingecheck.solvers.worker import vocabulary
 from hingecheck.solvers.worker.inputs import Inputs
-from hingecheck.solvers.worker.values import Found, Located, Part, Theirs, numeric
+from hingecheck.solvers.worker.values import Found, Located, Message, Part, Theirs, numeric
 from hingecheck.solvers.worker.vocabulary import normal
 
 
+def fields(owner: Theirs) -> Mapping[str, Theirs]:
+    """Nothing, for numbers and arrays."""
+    if isinstance(owner, Mapping):
+        return {str(key): value for key, value in owner.items()}
+    if hasattr(owner, "shape") and numeric(owner) is not None:
+        return {}
+    slots = getattr(owner, "_fields", None) or getattr(owner, "__slots__", ())
+    return getattr(owner, "__dict__", None) or {key: getattr(owner, key, None) for key in slots}
+
+
 class Attributes:
-    def __init__(self, owner: Theirs, inputs: Inputs, model: Theirs) -> None:
-        self._owner, self._inputs, self._orientation = owner, inputs, inputs.orientation(model)
-        plain = owner is None or isinstance(owner, np.ndarray) or type(owner) in (tuple, list)
-        names = owner if isinstance(owner, Mapping) else [] if plain else dir(owner)
-        self._names = sorted(map(str, names), key=lambda name: name.startswith("_"))
+    def __init__(self, owner: Theirs, before: Message, inputs: Inputs, orientation: float) -> None:
+        """`before` holds the attributes as they were before the fit."""
+        self.owner, self.fields = owner, fields(owner)
+        self._names = list(self.fields) if isinstance(owner, Mapping) else dir(owner)
+        self._inputs, self._orientation = inputs, orientation
+        self._unset = {k for k, v in before.items() if k in self.fields and self.fields[k] is v}
+        # A lone number that the fit did not set is a setting, such as a kernel's `coef`.
+        self.ws = [w for w in self._named(vocabulary.W) if w.value.ndim or self._is_set(w.place)]
+        self.bs = self._named(vocabulary.B)
 
-    def read(self) -> Found:
-        d, ws = self._inputs.rows.shape[1], self._named(vocabulary.W)
+    @cached_property
+    def by_name(self) -> Found:
+        """The answer as the names have it. What the fit set comes before what it did not."""
+        d = self._inputs.rows.shape[1]
+        alphas = self._named(vocabulary.ALPHA)
+        if not self.ws:
+            alphas += [each for each in self.fitted if vocabulary.LIKE_ALPHA.search(each.place)]
         choices = {
-            Part.W: [w for w in ws if w.value.size in (d, d + 1)] or ws,
-            Part.B: self._named(vocabulary.B),
-            Part.ALPHA: list(self._alphas()),
+            Part.W: iter(sorted(self.ws, key=lambda w: w.value.size not in (d, d + 1))),
+            Part.B: iter(self.bs),
+            Part.ALPHA: filter(None, map(self._by_row, alphas)),
         }
-        return {part: options[0] for part, options in choices.items() if options}
+        return {part: first for part, each in choices.items() if (first := next(each, None))}
 
-    def _raw(self, words: tuple[str, ...]) -> Iterator[tuple[str, Theirs]]:
-        owner = self._owner
-        for name in (name for word in words for name in self._names if normal(name) == word):
-            with suppress(Exception):  # a property that does not apply, such as coef_ with a kernel
-                yield name, owner[name] if isinstance(owner, Mapping) else getattr(owner, name)
+    @cached_property
+    def fitted(self) -> list[Located]:
+        """The numbers that the fit set, under any name. Counts are left out."""
+        raws = {k: v for k, v in self.fields.items() if self._is_set(k) and not isinstance(v, int)}
+        return [Located(k, value) for k, raw in raws.items() if (value := numeric(raw)) is not None]
+
+    def _is_set(self, name: str) -> bool:
+        return name not in self._unset
 
     def _named(self, words: tuple[str, ...]) -> list[Located]:
-        return [Located(k, v) for k, raw in self._raw(words) if (v := numeric(raw)) is not None]
+        names = [name for name in self._names if normal(name) in words]
+        names.sort(key=lambda k: (k in self._unset, words.index(normal(k)), k.startswith("_")))
+        return [Located(k, value) for k in names if (value := numeric(self._held(k))) is not None]
 
-    def _alphas(self) -> Iterator[Located]:
-        """Each α with one entry for each row, if it can be told which rows its entries are for."""
-        signs = self._inputs.signs
-        for name, value in self._named(vocabulary.ALPHA):
-            signed, full = normal(name) == "dual_coef", value.size == len(signs)
-            rows = None if full and not signed else next(self._supports(value.size), None)
-            if value.ndim and (full or rows is not None):  # a lone number is a learning rate
-                alpha = np.zeros(len(signs))
-                alpha[slice(None) if rows is None else rows] = value.ravel()
-                yield Located(name, self._unsigned(alpha) if signed else alpha)
+    def _by_row(self, stored: Located) -> Located | None:
+        """α with one entry for each row, if it can be told which rows the entries belong to."""
+        name, value, signs = *stored, self._inputs.signs
+        dual_coef, full = normal(name) == "dual_coef", value.size == len(signs)
+        if not value.ndim:  # a learning rate
+            return None
+        rows = None if full and not dual_coef else next(self._supports(stored), None)
+        if rows is None and not full:
+            return None
+        alpha = np.zeros(len(signs))
+        alpha[slice(None) if rows is None else rows] = value.ravel()
+        may_be_signed = dual_coef or normal(name) not in vocabulary.ALPHA
+        signed = may_be_signed and alpha.min() < -1e-3 * alpha.max()
+        return Located(name, alpha * signs * self._orientation if signed else alpha)
 
-    def _unsigned(self, alpha: Array) -> Array:
-        return alpha * self._inputs.signs * self._orientation if alpha.min() < 0 else alpha
+    def _supports(self, alpha: Located) -> Iterator[Array]:
+        """The rows of the support vectors, from their indices or else from their points."""
+        count, (n, d) = alpha.value.size, self._inputs.rows.shape
+        for name in sorted(filter(vocabulary.SUPPORT_INDICES.search, self._names), key=len):
+            if (rows := _indices(self._held(name), count, n)) is not None:
+                yield rows
+        points = [v for name, v in self.fitted if v.shape == (count, d) and name != alpha.place]
+        for each in sorted(points, key=_are_signs):
+            for labels in (*self._labels(count), None):
+                yield from _rows_at(each, labels, self._inputs)
 
-    def _supports(self, count: int) -> Iterator[Array]:
-        """The rows of that many support vectors, from their indices or else from their points."""
-        n, d = self._inputs.rows.shape
-        for _, raw in self._raw(vocabulary.SUPPORT_INDICES):
-            index = np.ravel(raw)
-            index = np.flatnonzero(index) if index.dtype == bool and index.size == n else index
-            if index.dtype.kind in "iu" and index.size == count and np.isin(index, range(n)).all():
-                yield index
-        points = self._sized(vocabulary.SUPPORT_ROWS, count * d)
-        if points is not None:
-            labels = self._sized(vocabulary.SUPPORT_LABELS, count)
-            yield from _rows_at(points.reshape(count, d), labels, self._inputs)
+    def _labels(self, count: int) -> list[Array]:
+        return [v.ravel() for _, v in self.fitted if v.size == count and _are_signs(v)]
 
-    def _sized(self, words: tuple[str, ...], size: int) -> Array | None:
-        return next((value.ravel() for _, value in self._named(words) if value.size == size), None)
+    def _held(self, name: str) -> Theirs:
+        with suppress(Exception):  # a property that does not apply, such as coef_ with a kernel
+            return self.fields[name] if name in self.fields else getattr(self.owner, name)
+        return None
+
+
+def _are_signs(values: Array) -> bool:
+    return set(values.flat) == {-1, 1}
+
+
+def _indices(raw: Theirs, count: int, n: int) -> Array | None:
+    with suppress(ValueError):
+        index = np.ravel(raw)
+        index = np.flatnonzero(index) if index.dtype == bool and index.size == n else index
+        if index.dtype.kind in "iu" and index.size == count and np.isin(index, range(n)).all():
+            return index
+    return None
 
 
 def _rows_at(points: Array, labels: Array | None, inputs: Inputs) -> Iterator[Array]:

@@ -1,127 +1,133 @@
-"""Find the solver among all that a file defines."""
+"""Find the solver among all that a file holds. Looks make a candidate, and a trial decides."""
 
 import functools
 import inspect
 import operator
-import re
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
 from types import ModuleType
 
-import numpy as np
-
-from hingecheck.errors import HingecheckError, NoSuchName
-from hingecheck.solvers.setup import Feature, Setup
-from hingecheck.solvers.worker import vocabulary
+from hingecheck.errors import HingecheckError, Misread, NoSuchName
+from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.worker.adapter import Adapter
-from hingecheck.solvers.worker.returned import returns_a_value
-from hingecheck.solvers.worker.signatures import method_name, required
-from hingecheck.solvers.worker.values import Theirs
-from hingecheck.solvers.worker.vocabulary import ADAPTER, normal
-
-_TRIAL = {"X": [[0, 1], [1, 3], [2, 0], [3, 2], [5, 1]], "y": [-1, -1, 1, -1, 1], "C": 1.0}
+from hingecheck.solvers.worker.candidates import Candidate, Standing, candidates_among
+from hingecheck.solvers.worker.script import Scripts
+from hingecheck.solvers.worker.values import Message, Theirs
+from hingecheck.solvers.worker.vocabulary import ADAPTER
 
 
-def find(module: ModuleType, setup: Setup, exercises: list[Theirs]) -> tuple[Adapter | None, str]:
-    """The solver and, if candidates had to be run to choose it, its name."""
+def find(
+    module: ModuleType, setup: Setup, scripts: Scripts, exercises: list[Theirs]
+) -> tuple[Adapter | None, bool]:
+    """The solver, and whether anything had to be run to choose it."""
     if setup.name:
-        return _named(module, setup), ""
-    adapters = _likeliest(_candidates(module, exercises), setup)
-    if len(adapters) == 1 and not (exercises and _doubtful(adapters[0])):
-        return adapters[0], ""
-    plausible = list(filter(_may_be_a_solver, adapters))
-    if len(plausible) > 1:
-        raise HingecheckError(
-            f"{setup.source} has several solvers: {', '.join(a.name for a in plausible)}. "
-            f"Name one, as in {setup.source}:{plausible[0].name}.\n{ADAPTER}"
-        )
-    if plausible:
-        return plausible[0], plausible[0].name
+        return _named(module, setup), False
+    tried = False
+    for group in _groups(module, scripts):
+        candidates = _likeliest(list(candidates_among(group, setup, vars(module), exercises)))
+        if len(candidates) > 1 or (candidates and not candidates[0].is_sure):
+            candidates, tried = _after_trial(candidates, scripts), True
+        if candidates:
+            return _the_one(candidates, setup.source), tried
     if exercises or setup.exercises:
-        return None, ""
+        return None, False
     raise HingecheckError(f"Found no solver in {setup.source}. {_listing(module)}\n{ADAPTER}")
 
 
 def _named(module: ModuleType, setup: Setup) -> Adapter:
     try:
-        return Adapter(operator.attrgetter(setup.name)(module), setup, setup.name)
+        solver = operator.attrgetter(setup.name)(module)
     except AttributeError:
         raise NoSuchName(f"{setup.source} has no {setup.name}. {_listing(module)}") from None
+    return Adapter(solver, setup, setup.name, vars(module))
 
 
-def _candidates(module: ModuleType, exercises: list[Theirs]) -> dict[str, Theirs]:
-    """What looks like a solver, or else the objects, such as `model = SVC(kernel="linear")`."""
-    named = {name: value for name, value in vars(module).items() if name in ("fit", "solver")}
-    named |= {name: value for name, value in _defined(module).items() if value not in exercises}
-    found = {k: v for k, v in named.items() if method_name(v) or _takes_a_problem(v, k)}
-    return found or dict(filter(lambda item: _is_a_model(item[1]), vars(module).items()))
+def _groups(module: ModuleType, scripts: Scripts) -> Iterator[Message]:
+    """Where the solver may be, from the file's own work to other people's."""
+    yield (defined := _defined(module))
+    held = {k: v for k, v in vars(module).items() if k not in scripts.PROVIDED and k[0] != "_"}
+    yield {name: held[name] for name in ("fit", "solver") if name in held}
+    if not scripts.lost_a_definition:
+        yield from _imported_from(_file_of(module).parent, held)
+    if not (scripts.notes or defined):
+        yield _all_there_is(held)
 
 
-def _is_a_model(value: Theirs) -> bool:
-    return not isinstance(value, type | ModuleType) and bool(method_name(value))
+def _imported_from(folder: Path, held: Message) -> Iterator[Message]:
+    """An object comes before its class, because it has the settings that its author chose."""
+    beside = {name: value for name, value in held.items() if _comes_from(folder, value)}
+    yield {name: value for name, value in beside.items() if _is_an_object(value)}
+    yield beside
 
 
-def _likeliest(candidates: dict[str, Theirs], setup: Setup) -> list[Adapter]:
-    """Narrow those that can be called by each sign of being the solver that leaves at least one."""
-    adapters, refusals = [], []
-    for name, candidate in candidates.items():
-        try:
-            adapters.append(Adapter(candidate, setup, name))
-        except HingecheckError as error:
-            refusals.append(error)
-    bases = [base for a in adapters for base in getattr(a.solver, "__mro__", ())[1:]]
-    for favoured in (
-        lambda adapter: adapter.name == "fit",
-        lambda adapter: not adapter.name.startswith("_"),
-        _takes_cost,
-        lambda adapter: adapter.solver not in bases,
-    ):
-        adapters = list(filter(favoured, adapters)) or adapters
-    if refusals and not any(map(_takes_cost, adapters)):
-        raise refusals[0]
-    return adapters
-
-
-def _defined(module: ModuleType) -> dict[str, Theirs]:
+def _defined(module: ModuleType) -> Message:
     """The module's own functions and classes, each under its first name."""
     names: dict[Theirs, str] = {}
     for name, value in vars(module).items():
         own = callable(value) and getattr(value, "__module__", None) == module.__name__
-        named = hasattr(value, "__name__")
-        if (own and named) or isinstance(value, functools.partial):
+        if (own and hasattr(value, "__name__")) or isinstance(value, functools.partial):
             names.setdefault(value, name)
+            if name == "fit":
+                names[value] = name
     return {name: value for value, name in names.items()}
 
 
-def _takes_a_problem(function: Theirs, name: str) -> bool:
-    if inspect.isclass(function) or not callable(function):
-        return False
-    if name == "fit":
-        return True
-    parameters = inspect.signature(function).parameters.values()
-    names = [normal(parameter.name) for parameter in parameters]
-    needed = {normal(parameter.name) for parameter in filter(required, parameters)}
-    if len(names) < 2 or needed & {*vocabulary.W, *vocabulary.B, "alphas", "model"}:
-        return False
-    costed = set(names[2:]) & {*vocabulary.COST, *vocabulary.LAMBDA}
-    sounds_like_one = re.search("fit|train|solve|svm|smo|pegasos", name.lower())
-    return all([costed or sounds_like_one, "split" not in name, returns_a_value(function)])
+def _file_of(module: ModuleType | None) -> Path:
+    return Path(getattr(module, "__file__", None) or "")
 
 
-def _takes_cost(adapter: Adapter) -> bool:
-    return Feature.COST in adapter.features
+def _comes_from(folder: Path, value: Theirs) -> bool:
+    file = _file_of(inspect.getmodule(value))
+    return file.is_relative_to(folder) and "site-packages" not in file.relative_to(folder).parts
 
 
-def _doubtful(adapter: Adapter) -> bool:
-    return not _takes_cost(adapter) and not adapter.method
+def _is_an_object(value: Theirs) -> bool:
+    plain = type | ModuleType | int | float | str
+    return not isinstance(value, plain) and not inspect.isroutine(value)
 
 
-def _may_be_a_solver(adapter: Adapter) -> bool:
-    """A crash may be the solver's bug. Only returning something else rules a candidate out."""
-    with suppress(BaseException):
-        reply = adapter.fit(_TRIAL)
-        if "error" in reply or np.size(reply.get("w", [0, 0])) != 2:
-            return False
-    return not _doubtful(adapter)
+def _all_there_is(held: Message) -> Message:
+    """A library's solver, if the file holds nothing else. Beside other work, it is a baseline."""
+    objects = {name: value for name, value in held.items() if _is_an_object(value)}
+    return next((group for group in (objects, held) if len(group) == 1), {})
+
+
+def _likeliest(candidates: list[Candidate]) -> list[Candidate]:
+    """Narrow the candidates by each sign of being the solver that leaves at least one."""
+    bases = [base for each in candidates for base in getattr(each.solver, "__mro__", ())[1:]]
+    for favoured in (
+        lambda each: each.name == "fit",
+        lambda each: each.takes_data,
+        lambda each: not each.name.startswith("_"),
+        lambda each: each.takes_cost,
+        lambda each: each.solver not in bases,
+    ):
+        candidates = list(filter(favoured, candidates)) or candidates
+    return candidates
+
+
+def _after_trial(candidates: list[Candidate], scripts: Scripts) -> list[Candidate]:
+    stood: dict[Standing, list[Candidate]] = defaultdict(list)
+    for candidate in candidates:
+        stuck = scripts.announce(candidate.name, 0)
+        stood[Standing.CRASHED if stuck else candidate.standing()].append(candidate)
+    # A crash may be the solver's bug, so it does not hand the place to a helper that answers.
+    rivals = [each for each in stood[Standing.CRASHED] if each.is_sure]
+    if stood[Standing.ANSWERED]:
+        return stood[Standing.ANSWERED] + rivals
+    unread = stood[Standing.UNREAD] or stood[Standing.REFUSED][:1]
+    return unread or rivals or stood[Standing.CRASHED]
+
+
+def _the_one(candidates: list[Candidate], source: str) -> Adapter:
+    if len(candidates) > 1:
+        names = [candidate.name for candidate in candidates]
+        raise Misread(
+            f"{source} has several solvers: {', '.join(names)}. "
+            f"Name one, as in {source}:{names[0]}.\n{ADAPTER}"
+        )
+    return candidates[0].adapter()
 
 
 def _listing(module: ModuleType) -> str:

@@ -7,12 +7,24 @@ import functools
 import importlib.abc
 import inspect
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 from hingecheck.solvers.worker import vocabulary
 from hingecheck.solvers.worker.values import Theirs
+
+
+@contextmanager
+def unwatched() -> Iterator[None]:
+    """For calls that we make on our own account, which are no part of the fit."""
+    before = {watch: set(watch.called) for watch in sys.meta_path if isinstance(watch, Watch)}
+    try:
+        yield
+    finally:
+        for watch, called in before.items():
+            watch.called = called
 
 
 class Watch(importlib.abc.MetaPathFinder):

@@ -1,26 +1,52 @@
-"""A request's arrays, in the layout and with the labels that it asks for."""
+"""A request's arrays, in the layout, labels and conventions that it asks for."""
+
+import random
+import sys
+from collections.abc import Collection
 
 import numpy as np
 
 from hingecheck.reference import Array
+from hingecheck.solvers.setup import Convention
 from hingecheck.solvers.worker.values import Message, Theirs
 from hingecheck.verdict.problem import Layout
 
 
+def seed(value: int) -> None:
+    random.seed(value)
+    np.random.seed(value)
+    # Where `default_rng()` gets its entropy when it is given no seed.
+    vars(np.random.bit_generator)["randbits"] = random.Random(value).getrandbits
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(value)
+
+
 class Inputs:
-    def __init__(self, request: Message) -> None:
+    def __init__(self, request: Message, conventions: Collection[Convention] = ()) -> None:
         # What was asked, which the solver never sees. A large X comes as the name of a file.
         self.rows: Array = _rows(request["X"])
         self.signs = np.array(request["y"], float)
-        self.has_kernel = "kernel" in request
+        self.has_kernel, self._conventions = "kernel" in request, conventions
         self._labels, self._weights = request.get("labels"), request.get("weights")
+        self.are_plain = not self._labels  # so that a prediction above 0 means +1
+        if Convention.LABELS_01 in conventions and not self._labels:
+            self._labels = 0.0, 1.0
 
         layout = Layout(request.get("layout", Layout.PLAIN))
-        self.X = _laid_out(self.rows, layout)
+        self.X = self.presented(_laid_out(self.rows, layout))
         self.y = self._labelled()
         self.weights = None if self._weights is None else np.array(self._weights, float)
-        if layout is Layout.READ_ONLY:
+        if layout is Layout.READ_ONLY and isinstance(self.y, np.ndarray):
             self.y.flags.writeable = False
+
+    def presented(self, points: Theirs) -> Theirs:
+        """Points, one a row, as the solver takes them."""
+        points = points.T if Convention.POINTS_AS_COLUMNS in self._conventions else points
+        return self._framed(points)
+
+    def first_rows(self, count: int) -> Array:
+        rows: Theirs = self.rows[:count]
+        return np.array(rows.toarray() if hasattr(rows, "toarray") else rows)
 
     def orientation(self, model: Theirs) -> float:
         """−1 if the model's positive class, its second, is the one that stands for our −1."""
@@ -30,7 +56,11 @@ class Inputs:
 
     def changed(self) -> list[str]:
         now: Message = {"X": self.X, "y": self.y, "the weights": self.weights}
-        then: Message = {"X": self.rows, "y": self._labelled(), "the weights": self._weights}
+        then: Message = {
+            "X": self.presented(self.rows),
+            "y": self._labelled(),
+            "the weights": self._weights,
+        }
         return [name for name in now if _differ(now[name], then[name])]
 
     def scores(self, model: Theirs) -> dict[str, list[float]]:
@@ -38,12 +68,12 @@ class Inputs:
         negative, positive = self._labels or (-1, 1)
 
         def score(rows: Array) -> list[float]:
-            scores = np.ravel(model.decision_function(rows.copy()))
+            scores = np.ravel(model.decision_function(self.presented(rows.copy())))
             return [self.orientation(model) * float(value) for value in scores]
 
         def predict(rows: Array) -> list[float]:
             """As −1 and +1, with 0 for what is neither label."""
-            labels = np.ravel(model.predict(rows.copy()))
+            labels = np.ravel(model.predict(self.presented(rows.copy())))
             return [float(label == positive) - float(label == negative) for label in labels]
 
         found = {}
@@ -52,10 +82,21 @@ class Inputs:
             found[f"row_{name}"] = [value for row in self.rows for value in method(row[None])]
         return found
 
-    def _labelled(self) -> Array:
-        if not self._labels:
-            return self.signs.copy()
-        return np.asarray(np.where(self.signs > 0, self._labels[1], self._labels[0]))
+    def _labelled(self) -> Theirs:
+        negative, positive = self._labels or (-1.0, 1.0)
+        y = np.where(self.signs > 0, positive, negative)
+        if Convention.Y_COLUMN in self._conventions:
+            y = y[:, None]
+        elif Convention.Y_ROW in self._conventions:
+            y = y[None]
+        return self._framed(y)
+
+    def _framed(self, array: Theirs) -> Theirs:
+        if Convention.PANDAS not in self._conventions or not isinstance(array, np.ndarray):
+            return array
+        import pandas
+
+        return pandas.Series(array) if array.ndim == 1 else pandas.DataFrame(array)
 
 
 def _rows(X: str | list[list[float]]) -> Theirs:

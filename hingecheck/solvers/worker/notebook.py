@@ -1,14 +1,12 @@
 """A notebook's code cells as plain Python."""
 
+import ast
 import re
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 from hingecheck.errors import HingecheckError
-
-_RUNS_ITS_BODY = ("time", "timeit", "capture", "prun", "writefile", "file")
-_MAGIC = re.compile(r"(\s*)(?:[\w, ]+=\s*)?(?:[!?]|%+[A-Za-z])|(\s*)[\w.]+\?+\s*$")
-_TIMED = re.compile(r"^(\s*)%time +")
 
 
 def cells(file: Path) -> list[tuple[int, str]]:
@@ -28,29 +26,38 @@ def cells(file: Path) -> list[tuple[int, str]]:
         raise HingecheckError(f"{file.name} is not a readable notebook: {reason}") from None
 
 
-def without_magics(text: str) -> str:
-    """The text with IPython's own lines blanked, and its line numbers kept."""
-    cell_magic = re.match(r"\s*%%(\w+)", text)
-    if cell_magic and cell_magic[1] not in _RUNS_ITS_BODY:
-        return ""
-    lines = text.split("\n")
-    # Only a line that Python rejects is IPython's: `% 2` or `!= y` may continue an expression.
-    for _ in lines:
-        row = _rejected_row(lines)
-        if row not in range(len(lines)) or not (magic := _MAGIC.match(lines[row])):
-            break
-        if _TIMED.match(lines[row]):
-            lines[row] = _TIMED.sub(r"\1", lines[row])
-            continue
-        while lines[row].endswith("\\") and row + 1 < len(lines):
-            lines[row : row + 2] = lines[row][:-1] + lines[row + 1], ""
-        lines[row] = f"{magic[magic.lastindex or 1]}pass"
-    return "\n".join(lines)
-
-
-def _rejected_row(lines: list[str]) -> int:
+def as_python(text: str, is_cell: bool) -> str:
+    """The text with IPython's own lines turned into calls of `get_ipython()`."""
     try:
-        compile("\n".join(lines), "", "exec", dont_inherit=True)
+        ast.parse(text)
     except SyntaxError as error:
-        return (error.lineno or 0) - 1
-    return -1
+        # A script exported from a notebook may keep its magics. Other slips stay errors there.
+        if is_cell or re.search(r"(^|=)\s*[!%?]|\?\s*$", error.text or ""):
+            from IPython.core.inputtransformer2 import TransformerManager  # slow to import
+
+            blank = text[: len(text) - len(text.lstrip())].count("\n")  # which IPython drops
+            return "\n" * blank + str(TransformerManager().transform_cell(text))  # type: ignore[no-untyped-call]
+    return text
+
+
+class Untimed(ast.NodeTransformer):
+    """Put the code of each `%time` in its place, so that it runs in the scope that it stands in."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
+        return _timed(node.value) or self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        match _timed(node):
+            case [ast.Expr(value)]:
+                return value
+        return self.generic_visit(node)
+
+
+def _timed(node: ast.expr) -> list[ast.stmt]:
+    match node:
+        case ast.Call(
+            ast.Attribute(attr="run_line_magic"), [ast.Constant("time"), ast.Constant(str(code))]
+        ):
+            with suppress(SyntaxError):
+                return ast.increment_lineno(ast.parse(code.strip()), node.lineno - 1).body
+    return []

@@ -25,6 +25,10 @@ class _Item(NamedTuple):
     def size(self) -> int:
         return -1 if self.value is None else self.value.size
 
+    @property
+    def may_lead_as_alpha(self) -> bool:
+        return not self.position and vocabulary.normal(self.source) not in vocabulary.W
+
     def named_alpha(self, n: int) -> bool:
         """Whether the source says α itself, and not something worked out from it."""
         derived = re.search(r"[@<>]|dot|sum|nonzero|where|\barg", self.source)
@@ -48,11 +52,13 @@ class Returned:
         # What sizes have shown so far. One call cannot tell w from α when n = d.
         self._alpha_first = False
         self._not_alpha: set[int] = set()
+        self._histories: set[int] = set()
 
     def read(self, returned: Theirs, n: int, d: int) -> Found:
         items = self._items(returned)
         if n != d and self._order == [Part.W, Part.B] and len(items) > 1:
             self._alpha_first = items[0].size == n
+        items = [item for item in items if not self._is_history(item, items[0], n, d)]
         found = self._take_leading(items, n, d)
         if found.keys() == {Part.ALPHA}:
             raise Unreadable("returned α alone; it should return (w, b) or (α, b).")
@@ -69,16 +75,28 @@ class Returned:
         names = self._names if len(self._names) == len(raws) else [""] * len(raws)
         return [_Item(i, names[i], raw, numeric(raw)) for i, raw in enumerate(raws)]
 
+    def _is_history(self, item: _Item, first: _Item, n: int, d: int) -> bool:
+        """Whether an item after w is a record of the training, which may stand where b would."""
+        if item is first or first.size not in (d, d + 1) or item.named_alpha(n):
+            return False
+        if item.size > max(n, d + 1):
+            self._histories.add(item.position)
+        return item.position in self._histories or bool(vocabulary.HISTORY.fullmatch(item.source))
+
     def _take_leading(self, items: list[_Item], n: int, d: int) -> Found:
         """Take w and b off the front, and an α that stands before them or in the place of w."""
-        found, wanted = Found(), list(self._order)
+        found = Found()
+        wanted = [Part.W] if self._holds_b(items[0], d) else list(self._order)
         while wanted and items:
             item = items.pop(0)
-            alpha = item.named_alpha(n) or (self._alpha_first and not item.position)
+            alpha = item.named_alpha(n) or (self._alpha_first and item.may_lead_as_alpha)
             found |= item.read_as(Part.ALPHA if alpha else wanted.pop(0))
             if alpha and wanted[0] is Part.W and not _leads_with_w(items, d):
                 wanted.pop(0)
         return found
+
+    def _holds_b(self, item: _Item, d: int) -> bool:
+        return self._order[0] is Part.B and item.size == d + 1
 
     def _is_alpha(self, item: _Item, n: int) -> bool:
         """Whether an item after w and b is α, and not the slacks, a history or some indices."""

@@ -16,6 +16,10 @@ class Role(StrEnum):
     WEIGHTS = "weights"
 
 
+class TakesNoData(HingecheckError):
+    pass
+
+
 class Roles(dict[str, Role]):
     """By parameter. Names settle what they can, and position the rest."""
 
@@ -44,7 +48,7 @@ class Roles(dict[str, Role]):
         missing = [role for role in words if role not in self.values()]
         spare = self._free(interface.called)
         if len(spare) < len(missing):
-            raise HingecheckError(f"{self._name} does not take X and y.\n{ADAPTER}")
+            raise TakesNoData(f"{self._name} does not take X and y.\n{ADAPTER}")
         self |= zip(spare, missing, strict=False)
 
     def _place_unnamed_cost(self) -> None:

@@ -11,12 +11,14 @@ import linecache
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers.target import FILE_TYPES
 from hingecheck.solvers.worker import notebook
+from hingecheck.solvers.worker.shell import Shell
 from hingecheck.solvers.worker.tracebacks import describe, own_traceback
 from hingecheck.solvers.worker.values import Message
 
@@ -28,11 +30,14 @@ _DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Loads the user's file, and the files beside it that it imports."""
 
+    PROVIDED = ("display", "get_ipython")  # the names that a notebook has without asking
+
     def __init__(
         self, stuck: Mapping[tuple[str, int], str], send: Callable[[Message], None]
     ) -> None:
         self._stuck, self._send = stuck, send
-        self._folder: Path | None = None
+        self._folder, self._loading = Path(), True
+        self._written: dict[str, str] = {}
         self._passed_over: list[str] = []
         self._lost_names: dict[str, str] = {}
         self.lost_a_definition = False  # which may have been the solver
@@ -48,6 +53,16 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         cause = self._lost_names.get(error.name or "") if isinstance(error, NameError) else None
         return f"{describe(error)}\n{cause}" if cause else ""
 
+    def announce(self, place: str, line: int, importing: bool = False) -> str:
+        """Tell the judge what is about to run. If an earlier process stuck there, says how."""
+        if not (reason := self._stuck.get((place, line), "")) and self._loading:
+            self._send({"file": place, "line": line, "importing": importing})
+        return reason
+
+    def finish(self) -> None:
+        """From now on the judge expects replies alone."""
+        self._loading = False
+
     def load(self, source: str) -> ModuleType:
         file = Path(source).absolute()
         if file.suffix.lower() not in FILE_TYPES:
@@ -60,65 +75,96 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if not name.isidentifier() or name in sys.modules or importlib.util.find_spec(name):
             name = "solver_file"
         module = sys.modules[name] = ModuleType(name)
-        module.__file__, sys.argv, self._folder = str(file), [source], file.parent
+        module.__file__, module.__package__ = str(file), _package(file.parent)
+        sys.argv, self._folder = [source], file.parent
         sys.path.append(str(file.parent))
-        if (file.parent / "__init__.py").exists():  # its relative imports need a package
-            module.__package__ = file.parent.name
-            sys.path.append(str(file.parent.parent))
         sys.meta_path.insert(0, self)
-        try:
-            self.exec_module(module)
-        finally:
-            sys.meta_path.remove(self)
+        self.exec_module(module)
         return module
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> importlib.machinery.ModuleSpec | None:
-        if path or not self._folder or name in sys.stdlib_module_names:
+        if path or name in sys.stdlib_module_names:
             return None
         file = self._folder / f"{name}.py"
-        if not file.is_file():
-            return None
-        return importlib.util.spec_from_file_location(name, file, loader=self)
+        if file.name in self._written or (self._loading and file.is_file()):
+            return importlib.util.spec_from_file_location(name, file, loader=self)
+        # A file deep in a project imports from the project's root, by the name of a folder.
+        sys.path += [str(folder.parent) for folder in file.parents if folder.name == name]
+        return None
 
     def exec_module(self, module: ModuleType) -> None:
-        file = Path(str(module.__file__))
-        if file.suffix.lower() == ".py":
-            try:
-                text = importlib.util.decode_source(file.read_bytes())
-                self._run(module, str(file), file.name, notebook.without_magics(text))
-            except (SyntaxError, ValueError, OSError) as error:
-                raise HingecheckError(f"Cannot load {file.name}.\n{own_traceback(error)}") from None
+        self._run_file(module, Path(str(module.__file__)))
+
+    def _run_file(self, module: ModuleType, file: Path) -> None:
+        if file.suffix.lower() == ".ipynb":
+            vars(module)["display"] = print
+            for number, text in notebook.cells(file):
+                self._run_cell(module, f"{file.name}, cell {number}", text)
             return
-        vars(module)["display"] = print
-        for number, text in notebook.cells(file):
-            cell = f"{file.name}, cell {number}"
-            try:
-                self._run(module, cell, cell, notebook.without_magics(text))
-            except (SyntaxError, ValueError) as error:
-                note = f"Passed over {cell}: {describe(error)}"
-                self._pass_over(note, _DEFINED.findall(text), definitions=True)
+        try:
+            text = self._written.get(file.name) or _source(file)
+            self._run(module, str(file), file.name, notebook.as_python(text, is_cell=False))
+        except (SyntaxError, OSError) as error:
+            raise HingecheckError(f"Cannot load {file.name}.\n{own_traceback(error)}") from None
+
+    def _run_cell(self, module: ModuleType, cell: str, text: str) -> None:
+        try:
+            self._run(module, cell, cell, notebook.as_python(text, is_cell=True))
+        except (SyntaxError, ValueError) as error:
+            note = f"Passed over {cell}: {describe(error)}"
+            self._pass_over(note, _DEFINED.findall(text), definitions=True)
 
     def _run(self, module: ModuleType, filename: str, shown: str, text: str) -> None:
         linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
         compile(text, filename, "exec", dont_inherit=True)  # some errors only the compiler finds
-        for statement in ast.parse(text, filename).body:
+        tree = ast.parse(text, filename)
+        if "get_ipython()." in text:
+            shell = self._shell(module, shown)
+            vars(module)["get_ipython"], tree = lambda: shell, notebook.Untimed().visit(tree)
+        for statement in tree.body:
             nodes = list(ast.walk(statement))
-            reason = self._stuck.get((shown, statement.lineno))
-            if not reason:
-                importing = any(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes)
-                self._send({"file": shown, "line": statement.lineno, "importing": importing})
-                reason = _execute(statement, module, filename)
-            if reason:
+            importing = any(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes)
+            stuck = self.announce(shown, statement.lineno, importing)
+            if reason := stuck or _execute(statement, module, filename):
                 note = f"Passed over {shown}, line {statement.lineno}: {reason}"
                 names = _bound_names(statement, nodes)
                 self._pass_over(note, names, isinstance(statement, _DEFINITIONS))
+
+    def _shell(self, module: ModuleType, shown: str) -> Shell:
+        def run_text(body: str) -> None:
+            self._run_cell(module, f"{shown}'s body", body)
+
+        def run_file(name: str, shares_names: bool) -> None:
+            file = self._folder / (name if Path(name).suffix else f"{name}.py")
+            if shares_names or file.suffix == ".ipynb":
+                return self._run_file(module, file)
+            script = ModuleType(file.stem)
+            script.__file__, script.__loader__ = str(file), self
+            sys.modules.setdefault(file.stem, script)
+            self.exec_module(script)
+            return vars(module).update({k: v for k, v in vars(script).items() if k[:2] != "__"})
+
+        return Shell(run_text, run_file, self._written)
 
     def _pass_over(self, note: str, names: list[str], definitions: bool) -> None:
         self._passed_over.append(note)
         self._lost_names |= dict.fromkeys(names, note)
         self.lost_a_definition |= definitions and bool(names)
+
+
+def _package(folder: Path) -> str:
+    """The package that relative imports in the folder start from."""
+    inside_another = folder.parent != folder and (folder.parent / "__init__.py").exists()
+    return f"{_package(folder.parent)}.{folder.name}" if inside_another else folder.name
+
+
+def _source(file: Path) -> str:
+    with suppress(SyntaxError, UnicodeError):
+        if "\0" not in (text := importlib.util.decode_source(file.read_bytes())):
+            return text
+    raise HingecheckError(f"Python cannot read {file.name} as text. Save it as UTF-8.")
 
 
 def _execute(statement: ast.stmt, module: ModuleType, filename: str) -> str:

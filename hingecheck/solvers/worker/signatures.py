@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from inspect import Parameter
 
-from hingecheck.errors import HingecheckError
+from hingecheck.solvers.worker.attributes import fields
 from hingecheck.solvers.worker.values import Theirs
-from hingecheck.solvers.worker.vocabulary import ADAPTER, METHODS
+from hingecheck.solvers.worker.vocabulary import METHODS, TRAINS
 
 Parameters = dict[str, Parameter]
 
@@ -17,12 +17,10 @@ class Interface:
         self.solver, self.name, self.method = solver, name, method_name(solver)
         self.is_class = inspect.isclass(solver)
         self.is_estimator = hasattr(solver, "get_params") and hasattr(solver, "set_params")
-        if not self.method and (self.is_class or not callable(solver)):
-            raise HingecheckError(f"{name} is no function and has no fit method.\n{ADAPTER}")
         self.function = getattr(solver, self.method) if self.method else solver
-        self.called = _of_function(self.function)
+        self.called = _of_function(self.function) if callable(self.function) else {}
         self.built = self._built(given) if self.method else {}
-        if self.is_class and inspect.isfunction(inspect.getattr_static(solver, self.method)):
+        if self.is_class and inspect.isfunction(inspect.getattr_static(solver, self.method, None)):
             self.called = dict(list(self.called.items())[1:])
         self.parameters = self.built | self.called
 
@@ -30,14 +28,20 @@ class Interface:
         """What a class's constructor takes, or what can be set on an object."""
         solver = self.solver
         if not self.is_class:
-            return _keywords(solver.get_params(deep=False) if self.is_estimator else vars(solver))
+            return _keywords(solver.get_params(deep=False) if self.is_estimator else fields(solver))
         named = _of_constructor(solver)
         unnamed = set(given) - {*named, *self.called} if takes_any(solver) else ()
         return named | _keywords(dict.fromkeys(unnamed))
 
 
 def method_name(solver: Theirs) -> str:
-    return next((name for name in METHODS if callable(getattr(solver, name, 0))), "")
+    """The method that trains: one of the usual names, or the only one that sounds like them."""
+    usual = [name for name in METHODS if callable(getattr(solver, name, None))]
+    own = vars(solver) if inspect.isclass(solver) else {}
+    alike = [k for k in filter(TRAINS.search, own) if inspect.isfunction(own[k]) and k[0] != "_"]
+    if usual or len(alike) == 1:
+        return (usual or alike)[0]
+    return ""
 
 
 def required(parameter: Parameter) -> bool:

@@ -27,6 +27,11 @@ class Located(NamedTuple):
 Found = dict[Part, Located]
 
 
+def places(found: Found) -> str:
+    said = [f"{'α' if part is Part.ALPHA else part} from {at.place}" for part, at in found.items()]
+    return ", ".join(said if Part.B in found else [*said, "no b, so b = 0"])
+
+
 class Unreadable(Exception):
     def __init__(self, message: str, symptom: Symptom = Symptom.SHAPE) -> None:
         super().__init__(message)
@@ -35,11 +40,10 @@ class Unreadable(Exception):
 
 def numeric(value: Theirs) -> Array | None:
     """The value as floats, whichever library's array it is, or None."""
-    if hasattr(value, "detach"):
-        value = value.detach().numpy()
-    value = value.toarray() if hasattr(value, "toarray") else getattr(value, "value", value)
-    if value is None or isinstance(value, bool | str):
-        return None
-    with suppress(TypeError, ValueError):
-        return np.array(value, dtype=float)
+    with suppress(Exception):
+        if hasattr(value, "detach"):
+            value = value.detach().numpy()
+        value = value.toarray() if hasattr(value, "toarray") else getattr(value, "value", value)
+        if value is not None and not isinstance(value, bool | str):
+            return np.array(value, dtype=float)
     return None

@@ -23,20 +23,12 @@ ALPHA = (
     *("dual_coef", "alpha", "alphas", "lagrange_multipliers", "lagr_multipliers", "multipliers"),
     *("lambdas", "a"),
 )
-SUPPORT_INDICES = (
-    *("support", "support_indices", "support_vector_indices", "sv_indices", "sv_idx", "sv_index"),
-    *("sv_mask", "support_mask", "is_sv", "sv"),
-)
-SUPPORT_ROWS = ("support_vectors", "sv_x", "x_sv", "support_x", "svs", "sv")
-SUPPORT_LABELS = (
-    "support_vector_labels",
-    "support_labels",
-    "sv_labels",
-    "sv_y",
-    "y_sv",
-    "support_y",
-)
+LIKE_ALPHA = re.compile(r"alpha|lagr|multiplier|dual_coef", re.IGNORECASE)
+SUPPORT_INDICES = re.compile(r"^(?!_*(n|num)_).*(supp|sv|ind|idx|mask)", re.IGNORECASE)
 
+TRAINS = re.compile(r"^(?!.*split).*(fit|train|solve|svm|smo|pegasos)", re.IGNORECASE)
+# What is returned in the place of b, and is no b.
+HISTORY = re.compile(r"(?!(\w+_)?(b|bias|intercept)(_|$))\w*(loss|hist|cost|obj|err|acc|iter)\w*")
 # Things that solvers return beside α, and that may have its length.
 NOT_ALPHA = re.compile(
     r"loss|hist|cost|obj|\bxi|slack|zeta|margin|err|idx|ind|support|sv|mask|pred|gap|iter|time"
