@@ -8,7 +8,7 @@ import numpy as np
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, assume, require, require_optimal
 from hingecheck.claims.solver import Solver
-from hingecheck.claims.suite import CONTRACT
+from hingecheck.claims.suite import CONTRACT, HISTORY
 from hingecheck.solvers.symptom import OVER_A_LIMIT, Symptom
 from hingecheck.verdict.problem import Problem
 
@@ -125,6 +125,6 @@ def _after_a_lookalike(problem: Problem) -> Problem:
     return problem.delivered(earlier=(lookalikes[problem.seed % 3],))
 
 
-@history_free.on_solver(prepare=_after_a_lookalike)
+@history_free.on_solver(suite=HISTORY, prepare=_after_a_lookalike)
 def forgets_earlier_calls(solver: Solver, problem: Problem) -> None:
     require_optimal(solver, problem, solver(problem), "Another answer has a lower objective.")

@@ -6,7 +6,7 @@ from hingecheck.solvers.running import Limits, Profile
 class InProcess:
     def __init__(self, fit):
         self.limits, self.profile, self.calls, self.history = Limits(10, 2048), Profile(), 0, []
-        self._fit = fit
+        self._fit, self.seconds = fit, 0.0
 
     def fit(self, problem, seconds, **_):
         for earlier in problem.delivery.earlier:

@@ -1,5 +1,6 @@
 """The solver on the bench: the one way in which the steps of a check call it."""
 
+import math
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -38,6 +39,8 @@ class Bench:
         self._replies: dict[Problem, Reply] = {}  # no problem is posed twice
         self._audits: dict[Problem, Trial] = {}
         self._stage, self._hurried, self._paced, self._slowest = "", False, False, 0.0
+        self._within = math.inf
+        self.seconds = 0.0  # that the solver has taken, leaving out each first call of a process
 
     @property
     def features(self) -> frozenset[str]:
@@ -56,14 +59,16 @@ class Bench:
         return tuple(self._running.history)
 
     @contextmanager
-    def stage(self, name: str, hurried: bool = False, paced: bool = False) -> Iterator[None]:
+    def stage(
+        self, name: str, hurried: bool = False, paced: bool = False, within: float = math.inf
+    ) -> Iterator[None]:
         """`hurried` calls get a short limit, which is set by the slowest of the `paced` ones."""
-        before = self._stage, self._hurried, self._paced
-        self._stage, self._hurried, self._paced = name, hurried, paced
+        before = self._stage, self._hurried, self._paced, self._within
+        self._stage, self._hurried, self._paced, self._within = name, hurried, paced, within
         try:
             yield
         finally:
-            self._stage, self._hurried, self._paced = before
+            self._stage, self._hurried, self._paced, self._within = before
 
     def restart(self) -> None:
         """A fresh process, and no memory of what the last one answered."""
@@ -113,11 +118,13 @@ class Bench:
         return self._timed(partial(self._running.exercise, name, arguments))
 
     def _timed(self, call: Callable[[float], Reply]) -> Reply:
-        limit = self._running.limits.seconds
+        limit = min(self._running.limits.seconds, self._within)
         if self._hurried:
             limit = min(limit, max(limit / 10, 0.5, round(2 * self._slowest, 1)))
         warm, started = bool(self._running.history), time.monotonic()
+        spent = self._running.seconds
         reply = call(limit)
+        self.seconds += warm * (self._running.seconds - spent)
         if warm and self._paced and reply.symptom != Symptom.TIMEOUT:
             self._slowest = max(self._slowest, time.monotonic() - started)
         if self._progress:

@@ -12,9 +12,10 @@ from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.solver import Rules
+from hingecheck.claims.suite import Suite
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.symptom import Symptom
+from hingecheck.solvers.symptom import OVER_A_LIMIT, Symptom
 from hingecheck.verdict.problem import Problem
 
 Audit = Callable[[Problem], Trial]  # what the contract says of the answer to a problem
@@ -33,7 +34,7 @@ def attribute(
     for asked, reply in calls.items():
         if not suite.keeps_blame and (blocked := blocked_by(asked.delivery.earlier)):
             return blocked
-        if suite.may_decline and reply.symptom == Symptom.UNSUPPORTED:
+        if _is_let_off(suite, reply):
             return Trial({claim.id: Outcome.SKIPPED})
         if findings := audit(asked).findings:
             # The failure is the law's own only if what the law adds is what breaks the answer.
@@ -42,6 +43,11 @@ def attribute(
         if Outcome.INCONCLUSIVE in audit(asked).outcomes.values() and not own.findings:
             return Trial({claim.id: Outcome.INCONCLUSIVE})
     return own
+
+
+def _is_let_off(suite: Suite, reply: Reply) -> bool:
+    declined = suite.may_decline and reply.symptom == Symptom.UNSUPPORTED
+    return declined or (suite.may_be_slow and reply.symptom in OVER_A_LIMIT)
 
 
 def _ordinary(claim: Claim, asked: Problem) -> list[Problem]:
@@ -71,6 +77,16 @@ def blocker(claim: Claim, plan: Plan, log: Log) -> Claim | None:
         if len(log.against(root)) >= max(enough, 1):
             return root
     return None
+
+
+def foregone(claim: Claim, plan: Plan, log: Log) -> str:
+    """Why new problems would only show a known fault again, on inputs that its entry lacks."""
+    law = law_of(claim)
+    for entry in log.still_failing if law.suite.explorer and not plan.own_problems else ():
+        needed = not entry.is_narrow or entry.claim.id in law.needs
+        if needed and not entry.only_when and entry.symptom not in OVER_A_LIMIT:
+            return f"it would only find the known failure of {entry.claim.id} again"
+    return ""
 
 
 def root_cause(claim: Claim, plan: Plan, log: Log, proofs: Proofs) -> Claim | None:

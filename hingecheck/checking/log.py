@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from hingecheck.claims.claim import Claim
 from hingecheck.claims.law import Violation
-from hingecheck.reports.report import Outcome
+from hingecheck.problems.clouds import Cloud
+from hingecheck.reports.report import Outcome, Reach
 from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.problem import Answer, Problem
@@ -60,6 +61,7 @@ class Trial:
     excused: tuple[Finding, ...] = ()  # by a known failure
     posed_by: Claim | None = None  # the claim whose law it is, or None for the contract
     replies: Mapping[Problem, Reply] = field(default_factory=dict)  # the contract's call
+    cloud: Cloud | None = None  # which makes the problem again, if it failed
 
     @property
     def wrong_replies(self) -> dict[Problem, Reply]:
@@ -78,6 +80,7 @@ class Log:
     still_failing: Mapping["Entry", Finding] = field(default_factory=dict)  # the known failures
     mended: tuple["Entry", ...] = ()  # and those that pass now
     history: tuple[Problem, ...] = ()  # what the last process solved, in order
+    reached: Mapping[str, Reach] = field(default_factory=dict)  # by the claims that explore
 
     def then(self, trials: Iterable[Trial]) -> "Log":
         return replace(self, trials=(*self.trials, *trials))
@@ -88,6 +91,15 @@ class Log:
 
     def against(self, claim: Claim) -> list[Finding]:
         return [finding for finding in self.findings if finding.claim is claim]
+
+    def poser(self, claim: Claim) -> Claim | None:
+        """The other claim whose problem this one first failed on, if the pool showed nothing."""
+        first = next((t for t in self.trials if any(f.claim is claim for f in t.findings)), None)
+        return first.posed_by if first and first.posed_by is not claim else None
+
+    @cached_property
+    def clouds(self) -> Mapping[Problem, Cloud]:
+        return {f.problem: t.cloud for t in self.trials if t.cloud for f in t.findings}
 
     def outcomes(self, claim: Claim) -> Counter[Outcome]:
         return Counter(t.outcomes[claim.id] for t in self.trials if claim.id in t.outcomes)

@@ -9,11 +9,13 @@ from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim
 from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, Violation
 from hingecheck.problems.shrink import complexity, shrink
+from hingecheck.reports.report import is_shown
 from hingecheck.solvers.symptom import DEATHS, Symptom
 from hingecheck.verdict.problem import Problem
 
 MOST_TRIES = 250
 _DEATH_TRIES = 50  # what a try counts for if the process dies of it
+_MOST_SECONDS = 30  # of the solver's, since one call on a large problem can take several
 
 
 def minimise(findings: Sequence[Finding], plan: Plan, log: Log, bench: Bench) -> Finding:
@@ -22,7 +24,10 @@ def minimise(findings: Sequence[Finding], plan: Plan, log: Log, bench: Bench) ->
         return first
     hang, stage = first.symptom == Symptom.TIMEOUT, f"shrinking {first.claim.id}"
     with bench.stage(stage, hurried=hang):
-        small = _shrunk(bench, min(filter(first.is_like, findings), key=_size))
+        smallest = min(filter(first.is_like, findings), key=_size)
+        small = _shrunk(bench, smallest)
+    if smallest.problem in log.clouds and not is_shown(small.problem):
+        small = smallest  # neither can be printed, and this one can be named
     with bench.stage(stage):
         if hang:  # only the first had the full limit
             return first if small is first else _afresh(bench, small) or first
@@ -35,7 +40,7 @@ def _size(finding: Finding) -> tuple[float, ...]:
 
 
 def _shrunk(bench: Bench, finding: Finding) -> Finding:
-    smallest, tries = finding, 0
+    smallest, tries, end = finding, 0, bench.seconds + _MOST_SECONDS
 
     def fails(problem: Problem) -> bool:
         nonlocal smallest, tries
@@ -45,7 +50,7 @@ def _shrunk(bench: Bench, finding: Finding) -> Finding:
         smallest = again[0] if again else smallest
         return bool(again)
 
-    shrink(finding.problem, fails, spent=lambda: tries >= MOST_TRIES)
+    shrink(finding.problem, fails, spent=lambda: tries >= MOST_TRIES or bench.seconds > end)
     return smallest
 
 

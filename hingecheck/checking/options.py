@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -13,12 +14,15 @@ from pydantic import (
     SkipValidation,
     ValidationError,
     field_validator,
+    model_validator,
 )
 from pydantic_core import ErrorDetails
 
 from hingecheck.claims.catalogue import Catalogue
-from hingecheck.claims.suite import CONTRACT, LIBRARY, STRESS, Suite
+from hingecheck.claims.suite import CONTRACT, LIBRARY, SEARCH, STRESS, WIDER, Suite
 from hingecheck.errors import HingecheckError
+from hingecheck.problems.exploring import Scope
+from hingecheck.problems.pool import MOST_KERNEL_ROWS
 from hingecheck.solvers.running import Limits
 from hingecheck.solvers.setup import Convention, Objective, Setup
 from hingecheck.verdict.formulation import Bias, Formulation, KernelName, Loss
@@ -27,11 +31,20 @@ from hingecheck.verdict.rule import Accuracy
 SECONDS, MEGABYTES = 10.0, 2048
 DATA_SECONDS, DATA_MEGABYTES = 600.0, 8192  # for the user's own data
 
+
+def _not_one(rows: int) -> int:
+    if rows == 1:
+        raise ValueError("a problem needs two rows")
+    return rows
+
+
 Word = BeforeValidator(
     lambda word: str(word).lower().replace("_", "-").replace("penalized", "penalised")
 )
 Seed = Annotated[int, Field(ge=0, strict=True, description="a whole number from 0 up")]
 Amount = Annotated[int | float | None, Field(gt=0, description="a positive number")]
+_ROWS = f"0, or a whole number from 2 to {MOST_KERNEL_ROWS}"
+Rows = Annotated[int, Field(ge=0, le=MOST_KERNEL_ROWS, strict=True), AfterValidator(_not_one)]
 Record = SkipValidation[Mapping[str, object]]  # a problem, which `from_record` reads
 
 
@@ -74,6 +87,8 @@ class Options(Call):
     seed: Seed = 0
     stress: Annotated[bool, BeforeValidator(bool)] = False
     library: Annotated[bool, BeforeValidator(bool)] = False
+    search: Amount = None  # for so many seconds
+    most_rows: Rows | None = Field(None, description=_ROWS)  # beyond the pool; 0 keeps to the pool
     total_timeout: Amount = None
     scored: bool = False  # by closeness, which takes the whole pool however much fails
     claims: tuple[str, ...] = ()
@@ -84,7 +99,19 @@ class Options(Call):
     @field_validator("conventions", "forbidden", "claims", "problems", mode="before")
     @classmethod
     def _one_is_a_list(cls, given: object) -> object:
-        return [given] if isinstance(given, str | Mapping) else given
+        return [given] if isinstance(given, str | Mapping) or hasattr(given, "_asdict") else given
+
+    @field_validator("problems")
+    @classmethod
+    def _named_tuples_will_do(cls, given: tuple[object, ...]) -> tuple[object, ...]:
+        return tuple(each._asdict() if hasattr(each, "_asdict") else each for each in given)
+
+    @model_validator(mode="after")
+    def _has_room_to_search(self) -> Self:
+        if self.search and (self.own_problems or self.most_rows == 0):
+            other = "problems or data of your own" if self.own_problems else "most_rows = 0"
+            raise HingecheckError(f"A search draws its own problems, so it cannot take {other}.")
+        return self
 
     @field_validator("exercises", mode="before")
     @classmethod
@@ -106,8 +133,13 @@ class Options(Call):
 
     def runs(self, suite: Suite) -> bool:
         """Whether the suite's laws run without being named."""
-        wanted = {STRESS: self.stress, LIBRARY: self.library}.get(suite, True)
-        return suite is CONTRACT or (wanted and not self.claims and not self.own_problems)
+        always = {CONTRACT: True, SEARCH: bool(self.search)}
+        wanted = {STRESS: self.stress, LIBRARY: self.library, WIDER: self.most_rows != 0}
+        return always.get(suite, wanted.get(suite, True) and not (self.claims or self.own_problems))
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.seed, self.limits.seconds, self.most_rows, self.search, self.stress)
 
     @property
     def for_one_call(self) -> dict[str, object]:

@@ -13,6 +13,7 @@ from hingecheck.claims.law import OPTIMAL, Given
 from hingecheck.claims.solver import Rules
 from hingecheck.claims.suite import CONTRACT, WHOLE_POOL, Event, Quota
 from hingecheck.errors import HingecheckError
+from hingecheck.problems.exploring import Explorer
 from hingecheck.problems.pool import Posing, disguised_pool, pool, well_conditioned_pool
 from hingecheck.problems.records import own_problem
 from hingecheck.problems.worked import worked
@@ -28,6 +29,7 @@ class Step:
     claim: Claim | None  # whose law runs, or None for the contract alone
     problems: Callable[[], Iterable[Problem]]  # made as they are needed
     quota: Quota
+    explorer: Explorer | None = None  # in place of those two
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,9 @@ class Plan:
         if self.own_problems:
             quota = law.suite.quota(len(self.own_problems))
             return self._step(claim, lambda: self.own_problems, quota)
+
+        if law.suite.explorer:
+            return Step(claim, tuple, {}, law.suite.explorer)
 
         def problems() -> Iterator[Problem]:
             yield from (self.pose(worked(name)) for name in law.examples)

@@ -65,15 +65,18 @@ def _data_read(plan: Plan) -> str:
 def _result(claim: Claim, solver: object, plan: Plan, log: Log, proofs: Proofs) -> ClaimResult:
     outcomes, exercise = log.outcomes(claim), law_of(claim).exercise
     outcome, reason, finding = _outcome(claim, plan, log, proofs)
+    implied = outcome is Outcome.PASSED and law_of(claim).suite.implied
     return ClaimResult(
         claim.id,
         claim.statement,
         outcome,
-        reason,
+        f"implied by {', '.join(law_of(claim).needs)}" if implied else reason,
         checked=outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED],
-        failure=_failure(finding, solver, plan) if finding else None,
+        failure=_failure(finding, solver, plan, log) if finding else None,
         exercise=exercise.name if exercise else "",
         mended=tuple(entry.notice for entry in log.mended if entry.claim is claim),
+        implied=implied,
+        reach=log.reached.get(claim.id),
     )
 
 
@@ -94,23 +97,26 @@ def _outcome(
     if undecided := outcomes[Outcome.INCONCLUSIVE]:
         reason = f"on {undecided} problems the optimum is not known closely enough to decide"
         return Outcome.INCONCLUSIVE, reason, None
+    reach = str(log.reached.get(claim.id, ""))
     if outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED]:
-        return Outcome.PASSED, "", None
-    return Outcome.SKIPPED, "no problem suited it", None
+        return Outcome.PASSED, reach, None
+    return Outcome.SKIPPED, reach or "no problem suited it", None
 
 
-def _failure(finding: Finding, solver: object, plan: Plan) -> Failure:
+def _failure(finding: Finding, solver: object, plan: Plan, log: Log) -> Failure:
     violation, reply = finding.violation, finding.reply or Reply()
     problem, answer = violation.on or (finding.problem, reply.answer)
+    poser = log.poser(finding.claim)
     failure = Failure(
         problem,
         violation.symptom,
-        violation.message,
+        violation.message + (f"\nIt first failed on a problem of {poser.id}." if poser else ""),
         answer,
         traceback=reply.fault.traceback if reply.fault else "",
         output=reply.output,
         warnings=reply.warnings,
-        snippet=snippet(finding, plan.options, solver),
+        snippet=snippet(finding, plan.options, solver, log.clouds.get(finding.problem)),
+        posed_by=poser.id if poser else "",
         is_exercise=bool(law_of(finding.claim).exercise),
     )
     if failure.is_exercise and not violation.on:

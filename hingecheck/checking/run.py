@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from hingecheck.checking import approximate
 from hingecheck.checking.bench import Bench
-from hingecheck.checking.blame import blocker, excuse
+from hingecheck.checking.blame import blocker, excuse, foregone
+from hingecheck.checking.explore import explore
 from hingecheck.checking.known import Entry
 from hingecheck.checking.log import Log, Trial
 from hingecheck.checking.plan import Plan, Step
@@ -30,12 +31,18 @@ def run(plan: Plan, bench: Bench) -> Log:
     if plan.options.approximate:
         log = log.then(approximate.judge(plan.catalogue[OPTIMAL], plan.rules, log.replies))
     shown = bench.shown
-    skipped = {claim.id: plan.why_skipped(claim, shown) for claim in plan.claims}
+    skipped = {c.id: plan.why_skipped(c, shown) or foregone(c, plan, log) for c in plan.claims}
     for step in plan.samples:
         assert step.claim
         if not (skipped[step.claim.id] or blocker(step.claim, plan, log)):
-            log = log.then(_take(step, plan, bench, log.still_failing))
+            log = _after(step, plan, log, bench)
     return replace(log, skipped=skipped, history=bench.history)
+
+
+def _after(step: Step, plan: Plan, log: Log, bench: Bench) -> Log:
+    if step.claim and step.explorer:
+        return explore(step.claim, step.explorer, plan, log, bench)
+    return log.then(_take(step, plan, bench, log.still_failing))
 
 
 def _take(step: Step, plan: Plan, bench: Bench, known: Collection[Entry]) -> Iterator[Trial]:

@@ -8,26 +8,39 @@ from hingecheck.checking.log import Finding
 from hingecheck.checking.options import Options
 from hingecheck.claims.claim import law_of
 from hingecheck.claims.suite import CONTRACT
+from hingecheck.problems.clouds import Cloud
 from hingecheck.problems.records import to_record
 from hingecheck.reports.report import is_shown
 from hingecheck.solvers.target import Command, label
+from hingecheck.verdict.problem import Problem
+
+_CHOOSE_THE_PROBLEMS = {"search", "most_rows", "stress"}
 
 
-def snippet(finding: Finding, options: Options, solver: object) -> str:
-    if not is_shown(finding.problem):
+def snippet(finding: Finding, options: Options, solver: object, cloud: Cloud | None = None) -> str:
+    problem = _written(finding.problem, cloud)
+    if not problem and options.own_problems:
         return ""
     lines, named = _expression(solver)
     arguments = [named]
-    if len(finding.problem.delivery.earlier) > 3:  # it takes the whole run to get there
-        arguments.append(f"seed={options.seed}")
+    if not problem or len(finding.problem.delivery.earlier) > 3:  # it takes the whole run
+        chosen = options.model_dump(include=_CHOOSE_THE_PROBLEMS, exclude_defaults=True)
+        arguments += [f"seed={options.seed}", *(f"{k}={v!r}" for k, v in chosen.items())]
     else:
-        lines.append(f"problem = {to_record(finding.problem)!r}")
+        lines.append(f"problem = {problem}")
         arguments.append("problems=[problem]")
         if law_of(finding.claim).suite is not CONTRACT:
             arguments.append(f"claims=[{finding.claim.id!r}]")
     arguments += [f"{name}={value!r}" for name, value in options.for_one_call.items()]
     call = f"report = hingecheck.check({', '.join(arguments)})"
     return "\n".join(["import hingecheck", *lines, call, "assert report.passed, report"])
+
+
+def _written(problem: Problem, cloud: Cloud | None) -> str:
+    """The problem as Python, if that is short."""
+    if is_shown(problem):
+        return repr(to_record(problem))
+    return f"hingecheck.strategies.cloud({cloud.arguments})" if cloud else ""
 
 
 def _expression(solver: object) -> tuple[list[str], str]:

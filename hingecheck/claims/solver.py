@@ -1,6 +1,6 @@
 """A solver as a law sees it: a function from problems to answers, with the rule to judge them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
 from hingecheck.reference import Array
@@ -50,6 +50,11 @@ class Rules:
 
             assert isinstance(problem, LargeProblem)
             self._rules[problem] = rule_for(problem, answer, self.accuracy)
+
+    def forget(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self._rules.pop(problem, None)
+            self._brackets.pop(problem, None)
 
     def optimum(self, problem: Problem) -> Answer:
         """Our own answer. Laws build problems from it, so that every solver gets the same ones."""

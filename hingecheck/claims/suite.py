@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from hingecheck.problems.exploring import Attempt, Explorer, Scope
+from hingecheck.problems.wider import widen
 from hingecheck.verdict.problem import Problem
 
 
@@ -33,6 +35,12 @@ def _first_finding(wanted: int) -> Quota:
     return {Event.JUDGED: wanted, Event.FINDING: 1, Event.KNOWN_HANG: 3}
 
 
+def _search(scope: Scope, attempt: Attempt) -> bool:
+    from hingecheck.problems.search import search  # Hypothesis is slow to load
+
+    return search(scope, attempt)
+
+
 @dataclass(frozen=True, eq=False)
 class Suite:
     order: int  # in which the suites run
@@ -40,12 +48,18 @@ class Suite:
     quota: Callable[[int], Quota] = _first_finding  # from the number that a law asks for
     keeps_blame: bool = False  # its problems are so hard that a wrong answer says no more
     may_decline: bool = False  # a solver may reply that it does not support the input
+    may_be_slow: bool = False  # a call may run out of time or memory
+    implied: bool = False  # its laws follow from the contract, and add only the problems they pose
+    explorer: Explorer | None = None  # chooses problems of its own, in place of the pool's
 
 
 # The laws of every call. They judge the whole pool, and each problem that another law poses.
 CONTRACT = Suite(0, lambda pool, _: pool, lambda _: {Event.WRONG_ANSWER: 60, Event.DEATH: 5})
 WHOLE_POOL: Quota = {Event.DEATH: 30}  # for a score, which should not hang on where a run stops
-DEFAULT = Suite(1)
+DEFAULT = Suite(1, implied=True)
+HISTORY = Suite(1)
 LIBRARY = Suite(2, quota=lambda n: {**_first_finding(n), Event.DECLINED: n}, may_decline=True)
 STRESS = Suite(3, keeps_blame=True)
 EXERCISES = Suite(4)
+WIDER = Suite(5, keeps_blame=True, may_be_slow=True, explorer=widen)
+SEARCH = Suite(6, keeps_blame=True, may_be_slow=True, explorer=_search)

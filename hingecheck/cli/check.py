@@ -45,6 +45,12 @@ def check(
     library: Annotated[
         bool, option(None, "Add weights, labels, sparse input, layouts and refits.", "--library")
     ] = False,
+    search: Annotated[
+        float | None, option("SECONDS", "Then let Hypothesis hunt for a failure.")
+    ] = None,
+    most_rows: Annotated[
+        int | None, option("N", "The size of the largest problems. 0 keeps to the small ones.")
+    ] = None,
     claims: Annotated[
         Words, option("ID", "Of the further claims, run only this.", "--claim")
     ] = None,

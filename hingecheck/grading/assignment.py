@@ -7,10 +7,11 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
-from hingecheck.checking.options import Options, Seed, Terms, Word
+from hingecheck.checking.options import Options, Rows, Seed, Terms, Word
 from hingecheck.claims import catalogue
 from hingecheck.claims.claim import law_of
 from hingecheck.errors import HingecheckError
+from hingecheck.problems.wider import MOST_ROWS
 from hingecheck.verdict.formulation import KernelName
 
 PUBLIC_FILE, PRIVATE_FILE = "assignment.toml", "private.toml"
@@ -30,7 +31,7 @@ MISTAKES = {
     ),
     **dict.fromkeys(("wrong-alpha", "rounded"), 0.9),
 }
-CEILINGS = MISTAKES | dict.fromkeys(("inputs-unchanged", "history-free"), 0.9)
+CEILINGS = MISTAKES | dict.fromkeys(("inputs-unchanged", "history-free", "wider-problems"), 0.9)
 _WITHOUT_A_CEILING = ("wrong-bias", "not-converged", "loose-tolerance")  # they come in all sizes
 
 
@@ -89,6 +90,7 @@ class LimitsTable(Table):
     total_seconds: Positive = 600
     memory_mb: Annotated[int, Field(ge=100, strict=True)] = 2048
     disk_mb: Annotated[int, Field(ge=1, strict=True)] = 500
+    most_rows: Rows = MOST_ROWS  # stated, so that no grade hangs on how far a busy machine gets
 
 
 class Assignment(Table):
@@ -119,11 +121,18 @@ class Assignment(Table):
         of_closeness = self.rubric.model_fields_set & {"ceiling", "ceilings", "floor"}
         if of_closeness and not self.by_closeness:
             raise ValueError(f"rubric.{min(of_closeness)} needs schema = 2")
+        if "most_rows" in self.limits.model_fields_set and not self.by_closeness:
+            raise ValueError("limits.most_rows needs schema = 2")
         return self
 
     @property
     def by_closeness(self) -> bool:
         return self.version > 1
+
+    @property
+    def most_rows(self) -> int:
+        """Schema 1 keeps to the pool, so that no grade changes in mid-term."""
+        return self.limits.most_rows if self.by_closeness else 0
 
     @property
     def parts(self) -> dict[str, float]:
@@ -144,6 +153,7 @@ class Assignment(Table):
         given = {
             "seed": seed,
             "scored": self.by_closeness,
+            "most_rows": self.most_rows,
             "timeout": self.limits.call_seconds,
             "memory": self.limits.memory_mb,
             "total_timeout": self.limits.total_seconds,

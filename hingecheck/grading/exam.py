@@ -69,7 +69,9 @@ class Exam:
         asked, found = self.assignment.options(self.seed), dict[Problem, Bracket]()
         if self.assignment.solver.points:
             plain = Options.of(
-                asked.model_dump(include={"accuracy", "seed", "loss", "bias", "scored"})
+                asked.model_dump(
+                    include={"accuracy", "seed", "loss", "bias", "scored", "most_rows"}
+                )
             )
             pipeline.check(partial(_optimum, asked.form), plain, brackets=found)
         return replace(self, brackets=pickle.dumps(found))

@@ -1,14 +1,11 @@
 """The search: Hypothesis drives the solver toward its largest gap, and shrinks what it finds."""
 
 import math
-import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import count
 
 import hypothesis
-from hypothesis import configuration
 from hypothesis import strategies as st
 
 from hingecheck.problems import strategies
@@ -42,10 +39,17 @@ class _Spent(BaseException):
     """Hypothesis has no limit on time, and takes any ordinary exception for a failure."""
 
 
+def sources(rows: int, columns: int, stress: bool) -> st.SearchStrategy[Cloud | Problem]:
+    """Clouds of at most this size and, one time in four, a problem of the pool's families."""
+    clouds = strategies.clouds(rows, columns, stress)
+    small = strategies.problems().filter(lambda problem: problem.n <= rows and problem.d <= columns)
+    return st.integers(0, 3).flatmap(lambda kind: small if kind == 3 else clouds)
+
+
 def search(scope: Scope, attempt: Attempt) -> bool:
     hunt = _Hunt(scope, attempt)
     # A flaky failure is in the log too, and a fresh process will say what it is.
-    with _no_files_left(), suppress(_Spent, _Failed, hypothesis.errors.Flaky):
+    with suppress(_Spent, _Failed, hypothesis.errors.Flaky):
         for turn in count():
             hunt.round(f"{scope.seed} {turn}")
     return False
@@ -60,15 +64,11 @@ class _Hunt:
         self._rows = scope.most_rows or MOST_ROWS  # the most that the solver seems to have time for
 
     def round(self, seed: str) -> None:
-        most = self._scope.most_rows or MOST_ROWS
-        self._rows = min(2 * self._rows, most)
-        clouds = strategies.clouds(self._rows, MOST_COLUMNS, self._scope.stress)
-        small = strategies.problems().filter(lambda problem: problem.n <= most)
-        drawn = st.integers(0, 3).flatmap(lambda kind: small if kind == 3 else clouds)
+        self._rows = min(2 * self._rows, self._scope.most_rows or MOST_ROWS)
 
         @hypothesis.seed(seed)
         @_SETTINGS
-        @hypothesis.given(drawn)
+        @hypothesis.given(sources(self._rows, MOST_COLUMNS, self._scope.stress))
         def is_accepted(source: Cloud | Problem) -> None:
             self._judge(source)
 
@@ -90,15 +90,3 @@ class _Hunt:
         if result.over_a_limit:
             self._rows = min(self._rows, max(rows // 2, FEW_ROWS))
         hypothesis.target(math.log10(min(max(result.gap, 1e-12), 1e12)))
-
-
-@contextmanager
-def _no_files_left() -> Iterator[None]:
-    """Even with no database, Hypothesis keeps a cache in the working directory."""
-    home = configuration.storage_directory(intent_to_write=False)
-    with tempfile.TemporaryDirectory() as folder:
-        configuration.set_hypothesis_home_dir(folder)
-        try:
-            yield
-        finally:
-            configuration.set_hypothesis_home_dir(home)

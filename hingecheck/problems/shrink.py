@@ -9,7 +9,11 @@ from itertools import chain
 
 import numpy as np
 
+from hingecheck.reference import Array
 from hingecheck.verdict.problem import Problem
+
+_MANY_ROWS, _MANY_COLUMNS = 40, 16  # more than any problem that is made from the pool has
+_CUTS = 4  # of each size, that are tried on many rows
 
 
 def complexity(problem: Problem) -> tuple[float, ...]:
@@ -18,11 +22,18 @@ def complexity(problem: Problem) -> tuple[float, ...]:
     Distinct points come before all that. Coinciding ones make a common fault look like a freak.
     """
     X, C = problem.X, problem.C
-    coinciding = len(set(map(tuple, X.tolist()))) < problem.n
+    coinciding = problem.n <= _MANY_ROWS and len(set(map(tuple, X.tolist()))) < problem.n
     fractions = int(np.count_nonzero(X % 1) + np.count_nonzero(X % 0.5))
     weights = 0 if problem.weights is None else np.abs(problem.weights - 1).sum()
     awkward_cost = len(f"{C:g}") + abs(np.log10(C)) / 100
-    return coinciding, problem.n, problem.d, fractions, awkward_cost, weights, np.abs(X).sum()
+    size = (coinciding, problem.n, problem.d)
+    return *size, fractions, _decimals(X), awkward_cost, weights, np.abs(X).sum()
+
+
+def _decimals(X: Array) -> int:
+    """How many the entries have in all, leaving out the binary fractions."""
+    real = X[X * 2**30 % 1 != 0]
+    return sum(int(np.count_nonzero(real != np.round(real, places))) for places in range(6))
 
 
 def shrink(
@@ -45,20 +56,31 @@ def shrink(
 
 
 def _smaller(problem: Problem) -> Iterator[Problem]:
-    n = problem.n
-    size = n // 2
-    while size:
-        for start in range(0, n, size):
-            yield problem.take(np.r_[0:start, min(start + size, n) : n]).but(inherited=None)
-        size //= 2
-    for column in range(problem.d if problem.d > 1 else 0):
+    n, d = problem.n, problem.d
+    large = n > _MANY_ROWS or d > _MANY_COLUMNS
+    for kept in _without_a_stretch(d, 2 * large):
+        yield problem.but(X=problem.X[:, kept])
+    for kept in _without_a_stretch(n, _CUTS if large else n):
+        yield problem.take(kept).but(inherited=None)
+    for column in range(d if 1 < d <= _MANY_COLUMNS else 0):
         yield problem.but(X=np.delete(problem.X, column, axis=1))
+
+
+def _without_a_stretch(count: int, cuts: int) -> Iterator[Array]:
+    """The indices less a half, then less a quarter, and so on, in up to `cuts` ways each."""
+    size = count // 2
+    while size:
+        for start in range(0, count, size)[:cuts]:
+            yield np.r_[0:start, min(start + size, count) : count]
+        size //= 2
 
 
 def _rounder(problem: Problem) -> Iterator[Problem]:
     X, n = problem.X, problem.n
     for rounded in (np.round(X), np.round(X / 2), np.round(2 * X) / 2, np.sign(X)):
         yield problem.but(X=rounded + 0.0)
+    for places in range(1, 5) if _decimals(X) else ():
+        yield problem.but(X=np.round(X, places) + 0.0)
     for C in (1, 2, 10, 0.5, 0.1, 100):
         yield problem.but(C=C)
     for moved in (X - np.round(np.median(X, axis=0)), X - X.min(axis=0)):
@@ -67,7 +89,7 @@ def _rounder(problem: Problem) -> Iterator[Problem]:
     if problem.weights is not None:
         for row in range(n):
             yield problem.but(weights=np.where(np.arange(n) == row, 1.0, problem.weights))
-    for index in np.ndindex(X.shape):
+    for index in np.ndindex(X.shape) if n <= _MANY_ROWS else ():
         value = X[index]
         for simple in (0, np.sign(value), np.trunc(value / 2), np.floor(value), np.ceil(value)):
             changed = X.copy()

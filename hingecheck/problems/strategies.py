@@ -61,8 +61,8 @@ def _sizes(draw: st.DrawFn, least: int, bands: tuple[int, ...], most: int) -> in
 def _fair(cloud: Cloud) -> Cloud:
     """Within the pool's range, and with a C at which single precision is still good enough.
 
-    The rule forgives ε·R²·P* for rounding, up to a cap, and P* is at most C·n. Past the cap a search
-    would find libsvm's float32 kernel. On a grid that kernel is exact, as it is for the pool.
+    The rule forgives ε·R²·P* for rounding, up to a cap, and P* is at most C·n. Past the cap a
+    search would find libsvm's float32 kernel. On a grid that is exact, as it is for the pool.
     """
     while abs((problem := cloud.problem()).X).max() > REACH:
         cloud = replace(cloud, scale=cloud.scale / 2)

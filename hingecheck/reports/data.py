@@ -75,7 +75,9 @@ def stored(report: Report) -> Stored:
 
 def _claim(claim: ClaimResult) -> dict[str, object]:
     record = {"id": claim.id, "outcome": str(claim.outcome), "checked": claim.checked}
-    more = {"exercise": claim.exercise, "reason": claim.reason}
+    more: dict[str, object]
+    more = {"exercise": claim.exercise, "reason": claim.reason, "implied": claim.implied}
+    more["reach"] = claim.reach and asdict(claim.reach)
     record |= {key: value for key, value in more.items() if value}
     return record | (_failure(claim.failure) if claim.failure else {})
 
@@ -95,6 +97,7 @@ def _failure(failure: Failure) -> dict[str, object]:
         "output": failure.output,
         "warnings": list(failure.warnings),
         "snippet": failure.snippet,
+        "posed_by": failure.posed_by,
     }
     return {key: value for key, value in fields.items() if value not in (None, "", [])}
 

@@ -1,6 +1,6 @@
 """A report, and the records that it is made of. The modules that show it load when used."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,10 @@ class Outcome(StrEnum):
     KNOWN = "known"
 
 
+IMPLIED = "implied"  # a kind of pass
+SHOWN_AS = (Outcome.PASSED, IMPLIED, *list(Outcome)[1:])
+
+
 @dataclass(frozen=True)
 class Failure:
     problem: Problem
@@ -42,6 +46,7 @@ class Failure:
     warnings: tuple[str, ...] = ()
     snippet: str = ""
     is_exercise: bool = False  # then the message holds the whole call
+    posed_by: str = ""  # the other claim on whose problem it first failed
 
     @property
     def is_small(self) -> bool:
@@ -50,15 +55,51 @@ class Failure:
 
 
 @dataclass(frozen=True)
+class Reach:
+    """How far a claim got that chooses its own problems."""
+
+    problems: int = 0  # that were answered
+    rows: int = 0  # the most that any of them had
+    columns: int = 0
+    unanswered: int = 0  # within the limits of time and memory
+    unanswered_from: int = 0  # the fewest rows among those
+    cut_short: bool = False  # because the solver is slow
+
+    def including(self, problem: Problem) -> "Reach":
+        rows, columns = max(self.rows, problem.n), max(self.columns, problem.d)
+        return replace(self, problems=self.problems + 1, rows=rows, columns=columns)
+
+    def without_answer(self, problem: Problem) -> "Reach":
+        fewest = min(self.unanswered_from or problem.n, problem.n)
+        return replace(self, unanswered=self.unanswered + 1, unanswered_from=fewest)
+
+    def __str__(self) -> str:
+        parts = {
+            f"{self.problems:,} problem{'s' * (self.problems > 1)} of up to {self.rows:,} rows and "
+            f"{self.columns} column{'s' * (self.columns > 1)}": self.problems,
+            f"{self.unanswered} of {self.unanswered_from:,} rows or more ran out of time or "
+            "memory, which is no failure": self.unanswered,
+            "the solver is too slow to go further": self.cut_short,
+        }
+        return "; ".join(words for words, applies in parts.items() if applies)
+
+
+@dataclass(frozen=True)
 class ClaimResult:
     id: str
     statement: str
     outcome: Outcome
-    reason: str = ""  # for every outcome but passed and failed
+    reason: str = ""  # or, if it passed, what that means
     checked: int = 0  # on how many problems
     failure: Failure | None = None
     exercise: str = ""  # its name, if the claim is about one
     mended: tuple[str, ...] = ()  # a notice for each of its known failures that passes now
+    implied: bool = False  # it passed, as it must once its problems are answered acceptably
+    reach: Reach | None = None
+
+    @property
+    def shown_as(self) -> str:
+        return IMPLIED if self.implied else self.outcome
 
 
 @dataclass(frozen=True)
@@ -153,10 +194,8 @@ class Report:
 
     @property
     def summary(self) -> str:
-        outcomes = [claim.outcome for claim in self.claims]
-        counts = [
-            f"{outcomes.count(outcome)} {outcome}" for outcome in Outcome if outcome in outcomes
-        ]
+        words = [claim.shown_as for claim in self.claims]
+        counts = [f"{words.count(word)} {word}" for word in SHOWN_AS if word in words]
         calls = "call" if self.solver_calls == 1 else "calls"
         return f"{', '.join(counts) or 'no claims'}; {self.solver_calls} solver {calls}"
 

@@ -7,12 +7,13 @@ from itertools import zip_longest
 
 from rich.text import Text
 
-from hingecheck.reports.report import ClaimResult, Outcome, Report
+from hingecheck.reports.report import IMPLIED, SHOWN_AS, ClaimResult, Outcome, Report
 from hingecheck.reports.wording import answer_rows, harmless, problem_lines
 
 WIDTH = 100
 _STYLES = {
     Outcome.PASSED: "green",
+    IMPLIED: "green",
     Outcome.FAILED: "bold red",
     Outcome.SKIPPED: "dim",
     Outcome.BLOCKED: "dim",
@@ -86,10 +87,10 @@ def _explanation(report: Report) -> Text:
     return text
 
 
-def _grouped(claims: Sequence[ClaimResult]) -> dict[tuple[Outcome, str], list[str]]:
-    groups: dict[tuple[Outcome, str], list[str]] = {}
-    for claim in sorted(claims, key=lambda claim: list(Outcome).index(claim.outcome)):
-        groups.setdefault((claim.outcome, claim.reason), []).append(claim.id)
+def _grouped(claims: Sequence[ClaimResult]) -> dict[tuple[str, str], list[str]]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for claim in sorted(claims, key=lambda claim: SHOWN_AS.index(claim.shown_as)):
+        groups.setdefault((claim.shown_as, claim.reason), []).append(claim.id)
     return groups
 
 

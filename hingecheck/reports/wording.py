@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hingecheck.problems.records import plain, to_record
+from hingecheck.reference import Array
 from hingecheck.reports.report import Failure
 from hingecheck.verdict.problem import Answer, Problem
 
@@ -50,13 +51,35 @@ def _problem(problem: Problem) -> str:
     return "   ".join(f"{key} = {value}" for key, value in record.items() if key not in hidden)
 
 
+def _are_enough(digits: int, failure: Failure) -> bool:
+    """Whether so many tell the objectives and the answers apart, and give each its margins."""
+    yours, better = failure.answer, failure.better
+    if not (yours and better):
+        return True
+    if number(failure.objective, digits - 2) == number(failure.better_objective, digits - 2):
+        return False
+    written = [_written(answer, failure.problem, digits) for answer in (yours, better)]
+    if all(map(np.array_equal, *written)):
+        return False
+    if failure.problem.kernel or not failure.is_small:
+        return True
+    # Far from the origin, w·x and b cancel in all but their last digits.
+    scores = (
+        (Answer.of(*short).scores(failure.problem), answer.scores(failure.problem))
+        for short, answer in zip(written, (yours, better), strict=True)
+    )
+    return all(np.allclose(short, whole, rtol=1e-3, atol=1e-3) for short, whole in scores)
+
+
+def _written(answer: Answer, problem: Problem, digits: int) -> tuple[Array, Array]:
+    """The numbers that a reader would see."""
+    shortened = np.vectorize(lambda value: float(f"{value:.{digits}g}"))
+    return shortened(answer.alpha if problem.kernel else answer.w), shortened(answer.intercept)
+
+
 def answer_rows(failure: Failure) -> list[list[str]]:
     """The solver's answer and the better one, in columns."""
-    digits = 6
-    while failure.better and digits < 17:  # as many as it takes to tell the objectives apart
-        if number(failure.objective, digits - 2) != number(failure.better_objective, digits - 2):
-            break
-        digits += 1
+    digits = next((count for count in range(6, 17) if _are_enough(count, failure)), 17)
 
     def row(name: str, answer: Answer, objective: float | None) -> list[str]:
         kernel = failure.problem.kernel

@@ -94,6 +94,11 @@ class Running:
         forbidden = tuple(sorted(self._forbidden_calls))
         return Account(reading, self.profile.notes, self.calls, forbidden)
 
+    @property
+    def seconds(self) -> float:
+        """All that it has computed, or slept while an answer was due."""
+        return self._spent + (self._child.seconds if self._child else 0)
+
     def stop(self) -> None:
         """End the process. The next call gets a fresh one."""
         if self._child:

@@ -1,0 +1,74 @@
+"""Put an exploring suite to the solver: it chooses each problem by what came of the last."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+from hingecheck.checking.bench import Bench
+from hingecheck.checking.blame import excuse
+from hingecheck.checking.known import Entry
+from hingecheck.checking.log import Log, Trial
+from hingecheck.checking.plan import Plan
+from hingecheck.claims.claim import Claim
+from hingecheck.errors import OutOfTime
+from hingecheck.problems.clouds import Cloud
+from hingecheck.problems.exploring import Explorer, Result
+from hingecheck.reports.report import Outcome, Reach
+from hingecheck.solvers.symptom import OVER_A_LIMIT
+from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.verdict.rule import Rule
+
+_MOST_HELD = 5_000_000  # entries of the problems that are remembered
+_OVERHEAD = 1000  # what is kept about a problem beside its entries
+
+
+def explore(claim: Claim, explorer: Explorer, plan: Plan, log: Log, bench: Bench) -> Log:
+    walk, cut_short = _Walk(claim, plan, bench, log.still_failing), True
+    with suppress(OutOfTime):  # of the time for the whole check, which is no failure here either
+        cut_short = explorer(plan.options.scope, walk.attempt)
+    reach = replace(walk.reach, cut_short=cut_short)
+    return replace(log.then(walk.trials), reached={**log.reached, claim.id: reach})
+
+
+class _Walk:
+    def __init__(self, claim: Claim, plan: Plan, bench: Bench, known: Collection[Entry]) -> None:
+        self._claim, self._plan, self._bench, self._known = claim, plan, bench, known
+        self._held: list[Problem] = []
+        self._entries = 0
+        self.trials: list[Trial] = []
+        self.reach = Reach()
+
+    def attempt(self, source: Cloud | Problem, seconds: float) -> Result:
+        plan, bench, claim = self._plan, self._bench, self._claim
+        plain = source.problem() if isinstance(source, Cloud) else source
+        problem, before = plan.pose(plain), bench.seconds
+        if problem.obstacle:
+            return Result()
+        self._make_room(problem)
+        with bench.stage(claim.id, within=seconds):
+            trial = excuse(bench.attempt(claim, problem), self._known, plan.rules)
+        # A user's own problem is posed as it stands, so only then would the cloud repeat this one.
+        if trial.findings and isinstance(source, Cloud) and plan.pose(plain, False) == problem:
+            trial = replace(trial, cloud=source)
+        self.trials.append(trial)
+        reply = bench.reply(problem)
+        if reply.symptom in OVER_A_LIMIT:
+            self.reach = self.reach.without_answer(problem)
+            return Result(over_a_limit=True)
+        self.reach = self.reach.including(problem)
+        passed = trial.outcomes.get(claim.id) is Outcome.PASSED
+        gap = _gap(plan.rules(problem), reply.usable) if passed else 0
+        return Result(bool(trial.findings), seconds=bench.seconds - before, gap=gap)
+
+    def _make_room(self, problem: Problem) -> None:
+        """A long search would otherwise remember every problem."""
+        if self._entries > _MOST_HELD:
+            self._bench.restart()
+            self._plan.rules.forget(self._held)
+            self._held, self._entries = [], 0
+        self._held.append(problem)
+        self._entries += problem.features.size + _OVERHEAD
+
+
+def _gap(rule: Rule, answer: Answer | None) -> float:
+    return rule.excess(answer) / float(rule.t) if answer and rule.size else 0
