@@ -26,7 +26,7 @@ search = Claim(
     Status.HOLDS,
     "The answer is optimal on every problem that a search for the largest gap can find.",
     "A fixed set of problems misses a fault that is rare. Under --search, Hypothesis draws "
-    "problems of up to 1,200 rows, and varies those on which the answer is furthest from the minimum.",
+    "problems of up to 1,200 rows, and varies those on which the answer is worst.",
 )
 search.on_solver(suite=SEARCH, needs=(*ON_PLAIN_PROBLEMS, HISTORY_FREE, wider_problems.id))(
     is_accepted

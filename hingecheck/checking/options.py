@@ -88,7 +88,7 @@ class Options(Call):
     stress: Annotated[bool, BeforeValidator(bool)] = False
     library: Annotated[bool, BeforeValidator(bool)] = False
     search: Amount = None  # for so many seconds
-    most_rows: Rows | None = Field(None, description=_ROWS)  # beyond the pool; 0 keeps to the pool
+    most_rows: Rows | None = Field(default=None, description=_ROWS)  # 0 keeps to the pool
     total_timeout: Amount = None
     scored: bool = False  # by closeness, which takes the whole pool however much fails
     claims: tuple[str, ...] = ()
@@ -110,7 +110,7 @@ class Options(Call):
     def _has_room_to_search(self) -> Self:
         if self.search and (self.own_problems or self.most_rows == 0):
             other = "problems or data of your own" if self.own_problems else "most_rows = 0"
-            raise HingecheckError(f"A search draws its own problems, so it cannot take {other}.")
+            raise ValueError(f"A search draws its own problems, so it cannot take {other}.")
         return self
 
     @field_validator("exercises", mode="before")
@@ -171,6 +171,8 @@ class Options(Call):
 
 
 def _mistake(mistake: ErrorDetails) -> str:
+    if not mistake["loc"]:
+        return str(mistake["ctx"]["error"])
     name, given = str(mistake["loc"][0]), mistake["input"]
     if name not in Options.model_fields:
         return (

@@ -70,7 +70,7 @@ def _result(claim: Claim, solver: object, plan: Plan, log: Log, proofs: Proofs) 
         claim.id,
         claim.statement,
         outcome,
-        f"implied by {', '.join(law_of(claim).needs)}" if implied else reason,
+        "implied by the claims that judge every call" if implied else reason,
         checked=outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED],
         failure=_failure(finding, solver, plan, log) if finding else None,
         exercise=exercise.name if exercise else "",

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from hypothesis import strategies as st
 
 from hingecheck.problems.clouds import Cloud, rounded
@@ -52,10 +53,9 @@ def clouds(draw: st.DrawFn, most_rows: int, most_columns: int, stress: bool = Fa
 
 @st.composite
 def _sizes(draw: st.DrawFn, least: int, bands: tuple[int, ...], most: int) -> int:
-    ends = [least - 1, *(end for end in bands if end < most), most]
-    band = draw(st.integers(1, len(ends) - 1))
-    low, high = ends[band - 1] + 1, ends[band]
-    return low + round(draw(st.integers(0, 99)) / 99 * (high - low))
+    ends = [least, *(end for end in bands if end < most), most]
+    position = draw(st.integers(0, 99)) + draw(st.integers(0, 99)) / 100
+    return round(float(np.interp(position, np.linspace(0, 99, len(ends)), ends)))
 
 
 def _fair(cloud: Cloud) -> Cloud:
