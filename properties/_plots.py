@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from hingecheck.learning import playground
 from hingecheck.properties._exact import Optimum
 from hingecheck.reference import Array
 from hingecheck.verdict.problem import Answer
@@ -26,21 +27,22 @@ def lines(fit: Optimum, answers: Mapping[str, tuple[Values, float | Fraction]]) 
     from hingecheck.reports.plots import boundaries
 
     drawn = {name: Answer(np.array(w, float), float(b)) for name, (w, b) in answers.items()}
-    return boundaries(fit.rounded, drawn)
+    figure = boundaries(fit.rounded, drawn)
+    figure.set_url(playground.address(fit.rounded))
+    return figure
 
 
 def curves(x: Array, *panels: Curves, xlabel: str, ylabel: str) -> Figure:
-    """Named curves over x, in panels side by side."""
+    """Named curves over x, in panels one above the other."""
     from matplotlib.figure import Figure
 
     from hingecheck.reports.plots import COLOURS
 
-    figure = Figure(figsize=(6.4, 3.4), layout="constrained")
-    for axes, panel in zip(figure.subplots(1, len(panels), squeeze=False)[0], panels, strict=True):
+    figure = Figure(figsize=(4.4, 0.6 + 2.4 * len(panels)), layout="constrained")
+    for axes, panel in zip(figure.subplots(len(panels), squeeze=False).flat, panels, strict=True):
         for colour, (name, values) in zip(COLOURS, panel.items(), strict=False):
             axes.plot(x, np.array(values, float), color=colour, label=name, linewidth=2)
-        axes.set(xlabel=xlabel)
+        axes.set(xlabel=xlabel, ylabel=ylabel)
         axes.spines[["top", "right"]].set_visible(False)
         axes.legend(frameon=False)
-    figure.axes[0].set(ylabel=ylabel)
     return figure

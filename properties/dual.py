@@ -107,13 +107,16 @@ def alpha_is_feasible_and_gives_w(solver: Solver, problem: Problem) -> None:
 kkt_three_cases = Claim(
     "kkt-three-cases",
     Status.HOLDS_IF,
-    "m > 1 implies α = 0, m < 1 implies α = C, and 0 < α < C implies m = 1.",
+    "A row beyond the margin has α = 0, a row inside it has α = C, and a row with 0 < α < C is on "
+    "it.",
     "Each row adds α(m − 1) to the duality gap if it is beyond the margin, and (C − α)(1 − m) if "
     "it is inside, and the gap is zero. At m = 1 it adds nothing, so α may be anything from 0 to "
     "C.",
-    usually="α is 0 outside the margin, free on it, and C inside it.",
+    usually="α is 0 outside the margin, strictly between 0 and C on it, and C inside it.",
     formula=r"\mathrm{gap} = \frac{1}{2} \Vert w - \Sigma \alpha y x \Vert^2 + "
     r"\sum_i \alpha_i (m_i - 1)_+ + \sum_i (C - \alpha_i)(1 - m_i)_+",
+    where="The gap is P less the value of the dual, and (z)₊ means max(0, z). The three cases are"
+    " called the KKT conditions, after Karush, Kuhn and Tucker.",
     shown=("duplicate", "pair-at-threshold"),
 )
 

@@ -149,6 +149,7 @@ loo_narrow_counts = Claim(
     "and 2 and positives at 3 and 4, no row is inside, yet 2 is misclassified when left out. No "
     "support vector is beyond the margin, and at a small C none is free.",
     usually="Count only the support vectors inside the margin, or only the free ones.",
+    formula=r"\#\{\mathrm{forced\ errors}\} \leq \#\{\alpha > 0\}",
 )
 
 
@@ -298,6 +299,7 @@ radius_margin = Claim(
     "another fact, that randomly signed rows have a mean no longer than R/√n on average.",
     usually="The error scales like (radius / margin) / √n.",
     formula=r"\#\{\mathrm{errors}\} \leq D^2 \Vert w \Vert^2 \leq 4 R^2 \Vert w \Vert^2",
+    where="R is the radius of a ball that holds all the points.",
     shown=("tetrahedron",),
 )
 
@@ -362,6 +364,8 @@ xi_alpha = Claim(
     "needs a free α in every fold, and not only in the full fit.",
     usually="If some α is free, leave-one-out errors are at most the rows with 2αR² + ξ ≥ 1.",
     formula=r"m_i^{\mathrm{fold}} \geq 1 - \bar{\xi}_i - \alpha_i D^2",
+    where="On the left is the best margin that row i has in its own fold, and the bar marks its "
+    "largest slack over B. R² is the largest inner product of two points less the smallest.",
     shown=("stable-fit-unstable-folds", "stable-fit-nonzero-w"),
 )
 

@@ -188,6 +188,7 @@ overcharge_peak = Claim(
     "overcharged by more: by 2 at t = −2, and without limit beyond.",
     usually="The gap is largest just right of 0.",
     formula=r"\sup_{t > -1} \left( h(t) - 1[t \leq 0] \right) = 1",
+    where="Here sup is the least upper bound, which need not be reached.",
 )
 
 
@@ -227,7 +228,7 @@ def the_gap() -> Figure:
 hinge_unbounded_below = Claim(
     "hinge-unbounded-below",
     Status.FALSE,
-    "The hinge is never below 0, and it is as t falls that it grows without bound.",
+    "The hinge is never below 0, and it grows without bound as the margin falls.",
     "Its minimum is h(1) = 0, so it is bounded below. The phrase is a misnomer for two true "
     "things: a margin above 1 earns nothing more, and a worse mistake always costs more.",
     usually="The hinge is unbounded below.",
@@ -271,6 +272,7 @@ loss_tables = Claim(
     "The hinge, the zero-one loss, their gap and the squared loss take the tabulated values.",
     "They show the gap closing at 0 and from 1 on, opening just right of 0, and the squared loss "
     "charging 81 for a point that is very right.",
+    formula=r"h(t) = \max(0,\ 1 - t), \quad 1[t \leq 0], \quad (1 - t)^2",
 )
 
 
@@ -360,6 +362,7 @@ logistic_dense = Claim(
     "It only decays, like e^−t. Its slope is never 0 either, and a row's α is C times that slope. "
     "In floating point, α underflows once a margin passes about 745.",
     formula=r"w = \sum_i \alpha_i y_i x_i, \quad \alpha_i = \frac{C}{1 + e^{m_i}} > 0",
+    where="The logistic loss is log(1 + e^−t), where e is Euler's number.",
 )
 
 
@@ -398,6 +401,7 @@ huber_tail = Claim(
     usually="The hinge clips its slope like Huber's loss, at a fixed and not an adaptive "
     "threshold.",
     formula=r"0 \leq h(t) - h_\delta(t) \leq \frac{\delta}{2}",
+    where="Huber's loss h_δ is the hinge with its kink replaced by a parabola of width δ.",
 )
 
 

@@ -35,6 +35,7 @@ functional_vs_geometric = Claim(
     "then there is no boundary to be far from.",
     usually="The functional margin divided by ‖w‖ is the distance to the boundary.",
     formula=r"\frac{y (c\,w \cdot x + c\,b)}{\Vert c\,w \Vert} = \frac{m}{\Vert w \Vert}",
+    where="The factor c is any positive number. The margin m is also called the functional margin.",
     shown=("swamped",),
 )
 
@@ -74,6 +75,7 @@ unit_margin_normalisation = Claim(
     "scales by c² and the slack by c, so C must supply the other c.",
     usually="The 1 in the margin is only a choice of scale.",
     formula=r"\frac{1}{2} \Vert c\,w \Vert^2 + c\,C \sum_i \max(0,\ c - c\,m_i) = c^2 P",
+    where="The target c is any positive number. A strict separator gives every row m > 0.",
 )
 
 

@@ -140,11 +140,11 @@ def errs_on_the_tabulated_rows(solver: Solver, problem: Problem) -> None:
 nine_slacks = Claim(
     "nine-slacks",
     Status.FIGURE,
-    "On NINE at C = 1 the slacks sum to 15/4, and the ninth exceeds 1.",
+    "On NINE at C = 1 the slacks sum to 15/4, and that of the added negative exceeds 1.",
     "Each slack moves with b, anywhere in [−3/2, −1], so a printed list of them is one optimum "
-    "among many. The first two points are strictly right only for b > −3/2.",
-    formula=r"\xi_1 = \xi_2 = -\frac{1}{2} - b, \quad \xi_5 = \frac{3}{2} + b, \quad "
-    r"\xi_9 = \frac{13}{4} + b",
+    "among many. Rows 0 and 1 are strictly right only for b > −3/2.",
+    formula=r"\xi_0 = \xi_1 = -\frac{1}{2} - b, \quad \xi_4 = \frac{3}{2} + b, \quad "
+    r"\xi_8 = \frac{13}{4} + b",
     shown=("nine-c-1",),
 )
 
@@ -154,7 +154,7 @@ def the_slacks_across_the_interval() -> Table:
     """Three optima at C = 1."""
     fit = _recomputed("nine-c-1")
     rows = [[b, *fit.slack(b), fit.slack(b).sum()] for b in (fit.B[0], fit.b, fit.B[1])]
-    return [["b", *(f"ξ{index}" for index in "₁₂₃₄₅₆₇₈₉"), "Σξ"], *rows]
+    return [["b", *(f"ξ{index}" for index in "₀₁₂₃₄₅₆₇₈"), "Σξ"], *rows]
 
 
 @nine_slacks.figure
@@ -181,10 +181,27 @@ def has_the_tabulated_total_slack(solver: Solver, problem: Problem) -> None:
 nine_solver_gaps = Claim(
     "nine-solver-gaps",
     Status.FIGURE,
-    "On NINE the two forms differ in objective by exactly 0, and at C = 1 in b by up to ½.",
-    "A printed gap such as 1e-13 is one solver's rounding, and b values 0.087 apart are two points "
-    "of the same interval. Neither can be reproduced, and neither means anything.",
+    "Two correct solvers can return different b on NINE, and still have the same objective.",
+    "Solve NINE at C = 1 once with slack variables (12.26) and once with the hinge (12.31). The "
+    "two printed objectives will differ by something like 1e-13, and the two b by perhaps 0.1. The "
+    "first difference is only rounding. The second is no error either, because every b from −3/2 "
+    "to −1 is optimal and each solver stops at one of them. So compare solvers by their "
+    "objectives, and never by their b.",
+    formula=r"-\frac{3}{2} \leq b \leq -1 \quad \Rightarrow \quad P(w, b) = \frac{31}{8}",
+    where="This is at C = 1, where w = (½, 0).",
+    shown=("nine-c-1",),
 )
+
+
+@nine_solver_gaps.table
+def both_objectives_across_the_interval() -> Table:
+    """Both forms in exact arithmetic, at C = 1 and w = (½, 0)."""
+    fit = _recomputed("nine-c-1")
+    rows = [
+        [b, slack_objective(fit.X, fit.y, fit.w, b, fit.slack(b), fit.C), fit.value(fit.w, b)]
+        for b in fractions([-2, "-3/2", "-5/4", -1, "-1/2"])
+    ]
+    return [["b", "with slack variables", "with the hinge"], *rows]
 
 
 @nine_solver_gaps.figure

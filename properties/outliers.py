@@ -14,7 +14,7 @@ from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.families import REACH
 from hingecheck.problems.worked import examples
-from hingecheck.properties._exact import Exact, Optimum, count, example
+from hingecheck.properties._exact import Exact, Optimum, count, example, fractions
 from hingecheck.properties._plots import Figure, curves, lines
 from hingecheck.properties._sampling import for_all, optima, small_optima, steps
 from hingecheck.properties._tolerance import (
@@ -48,12 +48,15 @@ def _with_far_point(problem: Problem, w: Array, right_side: bool, distance: floa
 outlier_table = Claim(
     "outlier-table",
     Status.FIGURE,
-    "Add a positive at (L, 0) to EIGHT. The hinge boundary stays at x₁ = 2, while the squared-loss "
-    "boundary follows the point, and makes two errors once L > 401/24.",
+    "A far point on its own side moves the squared-loss boundary, and not the hinge's. Add a "
+    "positive at (L, 0) to EIGHT: the hinge boundary stays at x₁ = 2, while the other follows the "
+    "point, and makes two errors once L > 401/24.",
     "The squared fit minimises ½‖w‖² + Σ(1 − m)², with b unpenalised, and is charged for a margin "
     "above 1. At the hinge fit with L = 80, the new point's squared loss is 77² and its hinge is "
     "0.",
     formula=r"x_1 = \frac{72 L + 463}{16 (L + 18)} \rightarrow \frac{9}{2}",
+    where="The added point is at (L, 0), and the squared-loss boundary crosses the first axis at "
+    "x₁.",
 )
 
 
@@ -133,6 +136,7 @@ add_easy_point = Claim(
     "point has m ≥ 1 at both its ends. If no optimum gives it m ≥ 1, P* rises.",
     usually="A point beyond the margin cannot affect the fit.",
     formula=r"B' = \{ b \in B : y (w \cdot x + b) \geq 1 \}",
+    where="The new point is x, with the label y, and B' is what is left of B.",
     shown=("three",),
 )
 
@@ -182,6 +186,7 @@ outlier_pull_capped = Claim(
     "0) takes EIGHT at C = 1 from w = (1, 0) to w = 0, with its α below C.",
     usually="An outlier's pull is capped at C.",
     formula=r"\Vert w - w_{-i} \Vert \leq \alpha_i D \leq C D",
+    where="The fit without row i has the weights w₋ᵢ.",
 )
 
 
@@ -236,13 +241,28 @@ def a_far_wrong_point_moves_w_by_at_most_cd(solver: Solver, problem: Problem) ->
 loss_stops_at_saturation = Claim(
     "loss-stops-at-saturation",
     Status.FALSE,
-    "A point costs nothing while its α is below C. Once α = C, its cost can grow without bound.",
-    "It is the pull that stops at C, and not the cost. Move a negative in EIGHT from (6, 0) to "
-    "(10, 0): its α is C and the fit is the same, while its slack goes from 2 to 10/3.",
-    usually="A point's cost can grow without bound until its α reaches C.",
+    "C limits how hard one point can pull on the fit, and not how much that point can cost.",
+    "Drag one point towards the wrong side. When it reaches the margin it starts to push the "
+    "boundary ahead of it, with a growing force α. It still has no slack, so it costs nothing. "
+    "Once α reaches C, which is called saturation, it can push no harder. Only then does it cross "
+    "the margin and pay C·ξ, which has no upper limit.",
+    usually="As a point moves to the wrong side its cost C·ξ grows, until its α reaches C and the "
+    "cost stops growing.",
     formula=r"(C - \alpha_i)\,\xi_i = 0",
     shown=("far-negative-6", "far-negative-10"),
 )
+
+
+@loss_stops_at_saturation.table
+def the_pull_and_then_the_cost() -> Table:
+    """A negative is added to EIGHT at (L, 0), with C = 1, and moved towards the positives."""
+    places = fractions([0, "5/4", "3/2", 2, 3, 6, 10])
+    fits = [example("eight-c-1").plus([L, 0], -1) for L in places]
+    return [
+        ["L", *places],
+        ["its α", *(fit.alpha[-1] for fit in fits)],
+        ["its cost C·ξ", *(fit.C * fit.slack()[-1] for fit in fits)],
+    ]
 
 
 @loss_stops_at_saturation.counterexample

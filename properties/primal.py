@@ -131,6 +131,7 @@ slack_reading = Claim(
     "correct but inside the band.",
     "A positive slack is 1 − m. Charging the correct points inside the band is what makes a "
     "margin: otherwise every separator would be free, and w could shrink to nothing.",
+    formula=r"\xi > 0 \Rightarrow m = 1 - \xi",
 )
 
 
@@ -154,12 +155,15 @@ def the_slack_tells_where_a_row_is(fit: Optimum) -> None:
 solution_unique = Claim(
     "solution-unique",
     Status.HOLDS_IF,
-    "w, P* and Σξ are unique. b is unique only if its optimal interval B is a point.",
+    "The optimal w is unique, but the optimal b can be anywhere in an interval B. The minimum P* "
+    "and the total slack are unique too.",
     "P is strictly convex in w, so ½‖w − w*‖² ≤ P − P*. In b it is piecewise linear, and flat from "
     "the n₊-th to the next smallest of yᵢ − w·xᵢ. A free α pins b to a point. α itself ranges over "
     "a polytope: twin rows may share their weight in any proportion.",
     usually="The solution is unique.",
     formula=r"B = \left[k_{(n_+)},\ k_{(n_+ + 1)}\right], \quad k_i = y_i - w \cdot x_i",
+    where="Row i is exactly on the margin when b = kᵢ. A subscript in brackets gives the rank of "
+    "a k, counted from the smallest.",
     shown=("pair-small-c", "duplicate"),
 )
 
@@ -297,6 +301,7 @@ subgradient_valid = Claim(
     "Each such row's cost has slope −C in its margin, and so −Cy in its score: the two are often "
     "confused. At the kink any slope from −C to 0 will do, and this takes 0.",
     formula=r"g_w = w - C \sum_{m_i < 1} y_i x_i, \quad g_b = -C \sum_{m_i < 1} y_i",
+    where="The subgradient g has a part g_w for the weights and a part g_b for the bias.",
 )
 
 

@@ -58,8 +58,8 @@ surrogate_usually_free = Claim(
 modelling_opinions = Claim(
     "modelling-opinions",
     Status.REMARK,
-    "The hinge is the least change to the perceptron. The effective parameters are not the "
-    "weights. A squared fit spends its effort on an outlier. Steeper tails suit catastrophic "
-    "errors.",
+    "Some sayings about the SVM are opinions. Examples are that the hinge is the least change to "
+    "the perceptron, that the effective parameters are not the weights, that a squared fit spends "
+    "its effort on an outlier, and that steeper tails suit catastrophic errors.",
     "These are ways of seeing the model, and not mathematical statements.",
 )

@@ -118,6 +118,8 @@ large_c_is_hard_margin = Claim(
     "C only caps α. Once the cap clears some hard-margin α it changes nothing, so C* is the least "
     "max αᵢ among those. Each class's α sum to ½‖w‖², so that much is always enough.",
     formula=r"C^* = \min_{\alpha} \max_i \alpha_i \leq \frac{1}{2} \Vert w_{\mathrm{hard}} \Vert^2",
+    where="C* is the least C that gives the hard margin, and α ranges over the hard margin's "
+    "multipliers.",
     shown=("eight-c-49-over-100", "eight-c-1-over-2"),
 )
 
@@ -158,13 +160,14 @@ def raising_c_further_changes_nothing(solver: Solver, problem: Problem) -> None:
 tiny_c_ignores_data = Claim(
     "tiny-c-ignores-data",
     Status.HOLDS_IF,
-    "As C → 0, w shrinks. Unbalanced classes then get the majority label everywhere; balanced ones "
-    "keep the direction between the class means.",
+    "As C falls to 0, w shrinks to 0. Unbalanced classes then get the majority label everywhere; "
+    "balanced ones keep the direction between the class means.",
     "With k rows in the smaller class, ‖w‖ ≤ CkD and P* ≤ 2Ck. If the classes are unbalanced a row "
     "of the larger has m = 1, so once CkD² < 1 every score has its sign. If they are balanced, "
     "every α reaches C and w = C·Σyx: short, but pointing the right way.",
     usually="As C → 0 the boundary ignores the data.",
     formula=r"\Vert w \Vert \leq C k D, \quad P^* \leq 2 C k",
+    where="The smaller class has k rows.",
 )
 
 

@@ -30,6 +30,7 @@ beyond_margin_zero = Claim(
     "The hinge is flat to the right of 1, but at 1 it has every slope from −1 to 0. Rows exactly "
     "on the margin cost nothing and may carry all of w.",
     usually="Points past the margin have zero loss, gradient and multiplier.",
+    formula=r"m_i \geq 1 \Rightarrow \xi_i = 0, \quad m_i > 1 \Rightarrow \alpha_i = 0",
     shown=("pair",),
 )
 
@@ -126,6 +127,8 @@ many_free_means_unconverged = Claim(
     "optimal. Twins and grids break the condition too, and at w = 0 the whole larger class is on "
     "the margin. So judge convergence by the duality gap.",
     usually="Many free α mean that the solver has not converged.",
+    formula=r"\#\{0 < \alpha < C\} \leq d + 1",
+    where="In the condition, u is any vector and c is any number.",
     shown=("grid", "swamped"),
 )
 

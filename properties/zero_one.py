@@ -29,6 +29,8 @@ zero_one_combinatorial = Claim(
     "Its slope is 0 wherever it has one, so no gradient points anywhere. What is left is to try "
     "the labellings that a hyperplane can make. The formula counts them, in general position.",
     formula=r"2 \sum_{j = 0}^{d} \binom{n - 1}{j}",
+    where="This is the number of ways in which a boundary can split the points, and j runs from 0"
+    " to d.",
 )
 
 
@@ -142,6 +144,7 @@ search_size = Claim(
     usually="Finding the line with the fewest errors on NINE takes about 3,000 directions for w, "
     "with 80 thresholds each.",
     formula=r"\#\{\mathrm{orders\ of\ the\ scores}\} \leq n (n - 1)",
+    shown=("nine-c-10",),
 )
 
 
@@ -158,7 +161,9 @@ def _searched(X: Array) -> list[tuple[int, int]]:
 
 @search_size.counterexample
 def the_search_is_smaller_than_quoted() -> None:
-    """The exact search on NINE tries 36 directions, and finds the line with one error."""
+    """The exact search on NINE tries 36 directions, and finds the line with one error. That is
+    fewer than 72 because many of its pairs are parallel.
+    """
     nine = example("nine-c-1")
     X = (2 * nine.X).astype(int)
     assert len(_searched(X)) == len(_orders(X, _searched(X))) == 36
@@ -189,6 +194,7 @@ lower_hinge_fewer_errors = Claim(
     "A bound can fall while what it bounds rises. On five points, raising C from 1/10 to 10 lowers "
     "the total slack from 31/10 to 14/5, and the errors go from one to two.",
     usually="Lowering the hinge loss, or raising C, lowers the number of errors.",
+    formula=r"\#\{m \leq 0\} \leq \sum_i \xi_i",
     shown=("more-errors-c-1-over-10", "more-errors-c-10"),
 )
 

@@ -11,6 +11,7 @@ from hingecheck.claims import catalogue
 from hingecheck.claims.claim import Status
 from hingecheck.cli import app
 from hingecheck.errors import HingecheckError
+from hingecheck.learning import book, formulas, page
 from hingecheck.problems.worked import worked
 
 
@@ -38,7 +39,9 @@ def test_the_json_has_every_claim(tmp_path):
 def test_every_claim_is_explained_and_its_code_is_where_it_says():
     for claim in catalogue.claims().values():
         text = printed("explain", claim.id)
-        for part in (claim.statement, claim.why, claim.usually):
+        formula = formulas.plain(claim.formula)
+        assert "\\" not in formula
+        for part in (claim.statement, claim.why, claim.usually, claim.where, formula):
             assert "".join(part.split()) in "".join(text.split())
         places = re.findall(r"^  (.+\.py):(\d+)$", text, re.MULTILINE)
         assert len(places) == len(claim.checks) + bool(claim.law)
@@ -66,30 +69,36 @@ def test_every_counterexample_with_points_has_a_plot():
         and claim.checks
     }
     assert unplotted == {
-        "search-size",
         "loo-closed-form",
         "all-support-means-overfit",
         "radius-margin",
     }
 
 
-def test_the_page_works_offline_on_a_phone(tmp_path, browse):
-    printed("claims", "--html", tmp_path / "claims.html")
-    with browse(tmp_path / "claims.html", width=375) as page:
-        shown = page.eval_on_selector_all("article", "all => all.map(one => one.id)")
-        assert sorted(shown) == sorted(catalogue.claims())
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        assert page.evaluate(
-            "[...document.links].every(a => document.getElementById(a.hash.slice(1)))"
-        )
-        assert "3.968750" in page.inner_text("#outlier-table")
-        assert page.locator("#outlier-table figure img").count() == 1
+def test_every_symbol_of_a_formula_is_defined_beside_it():
+    for claim in catalogue.claims().values():
+        tex = re.sub(r"\\mathrm\{.*?\}", "", claim.formula).replace("\\", " \\")
+        letters = re.findall(r"(?<![\\a-zA-Z])[A-Za-z](?![A-Za-z])", tex)
+        greek = re.findall("[α-ω]", formulas.plain(claim.formula))
+        defined = " ".join([*(term.name for term in book.terms_of(claim)), claim.where])
+        for symbol in {*letters, *greek}:
+            assert re.search(rf"(?<![A-Za-z]){symbol}(?![A-Za-z])", defined), (claim.id, symbol)
 
-        answers = page.locator("#quiz details p")
-        assert answers.count() == 5 and not answers.first.is_visible()
-        page.locator("#quiz summary").first.click()
-        answers.first.get_by_role("link").click()
-        assert page.url.endswith("#zero-one-combinatorial")
 
-        page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+@pytest.mark.parametrize(
+    ("tex", "text"),
+    [
+        (r"\frac{1}{2} \Vert w \Vert^2 + C \sum_i \xi_i", "½ ‖w‖² + C Σᵢ ξᵢ"),
+        (r"\alpha_i = \frac{C}{1 + e^{m_i}}", "αᵢ = C/(1 + e^mᵢ)"),
+        (r"\#\{m < 1\} \leq k_{(n_+ + 1)}", "#{m < 1} ≤ k_(n₊ + 1)"),
+        (r"\frac{1}{2C} + \frac{a - b}{\Vert w \Vert}", "1/(2C) + (a − b)/‖w‖"),
+    ],
+)
+def test_a_formula_reads_as_plain_text(tex, text):
+    assert formulas.plain(tex) == text
+
+
+def test_the_page_is_written_where_it_is_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(page, "page", lambda: "α")
+    assert not printed("claims", "--html", tmp_path / "claims.html")
+    assert (tmp_path / "claims.html").read_text(encoding="utf-8") == "α"

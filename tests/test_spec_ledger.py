@@ -80,7 +80,7 @@ def test_a_claim_has_the_evidence_that_its_status_calls_for(claim_id):
     claim = catalogue.named(claim_id)
     assert {evidence for evidence, _ in claim.checks} >= DUE[claim.status]
     assert bool(claim.usually) == (claim.status in (Status.HOLDS_IF, Status.FALSE))
-    assert bool(claim.tables) or claim.status is not Status.FIGURE or claim_id == "nine-solver-gaps"
+    assert bool(claim.tables) or claim.status is not Status.FIGURE
 
 
 def test_a_false_property_is_refuted_beyond_its_edge_cases():

@@ -8,24 +8,16 @@ from pathlib import Path
 
 from hingecheck.claims import catalogue
 from hingecheck.claims.catalogue import Topic
-from hingecheck.claims.claim import Claim, Status
+from hingecheck.claims.claim import Claim, Evidence, Status
+from hingecheck.learning import formulas, terms
 from hingecheck.problems.worked import examples
 
 _MATHEMATICS = range(1, 20)  # its chapters
 
-NOTATION = (
-    "Row i has the score f = w·x + b, the margin m = y·f, the slack ξ = max(0, 1 − m) and the "
-    "multiplier α. P = ½‖w‖² + C·Σξ has the minimum P*, at w* and any b in the interval B. There "
-    "are n rows, n₊ of them positive, with d columns, and no two are further apart than D."
-)
-RUNNING_EXAMPLE = (
-    "EIGHT has positives at (3, ±1) and (6, ±1), and negatives at (1, 0), (0, ±1) and (−1, 0). "
-    "NINE adds a negative at (9/2, 0)."
-)
 MEANINGS = {
-    Status.HOLDS: "true as usually stated",
+    Status.HOLDS: "true as usually taught",
     Status.HOLDS_IF: "true only under a condition",
-    Status.FALSE: "wrong as usually stated, and corrected here",
+    Status.FALSE: "often taught wrongly, and corrected here",
     Status.FIGURE: "numbers, recomputed",
     Status.REMARK: "cannot be checked",
 }
@@ -79,10 +71,28 @@ def runs_on(claim: Claim) -> list[str]:
     return ["reference"] * bool(claim.checks) + ["solver"] * bool(claim.law)
 
 
-def notation(claim: Claim) -> list[str]:
+def heading(claim: Claim) -> str:
+    """The first sentence of its statement."""
+    return claim.statement.partition(". ")[0].removesuffix(".") + "."
+
+
+def after_heading(claim: Claim) -> str:
+    return claim.statement.partition(". ")[2]
+
+
+def counterexamples(claim: Claim) -> list[str]:
+    refuting = [check for kind, check in claim.checks if kind is Evidence.COUNTEREXAMPLE]
+    return [" ".join(check.__doc__.split()) for check in refuting if check.__doc__]
+
+
+def text_of(claim: Claim) -> str:
+    parts = claim.statement, claim.usually, claim.why, formulas.plain(claim.formula), claim.where
+    return " ".join([*parts, *counterexamples(claim)])
+
+
+def terms_of(claim: Claim) -> list[terms.Term]:
     """What a reader of this claim alone has to be told."""
-    text = claim.statement + claim.why
-    return [NOTATION] + [RUNNING_EXAMPLE] * ("EIGHT" in text or "NINE" in text)
+    return terms.used_in(text_of(claim) + " X y C w b α P" * bool(claim.shown))
 
 
 def reason_heading(claim: Claim) -> str:
@@ -102,8 +112,10 @@ def worked_parts(name: str) -> list[list[str]]:
     b = f"b = {low}" if low == high else f"any b in [{low}, {high}]"
     X, y, w, alpha = (_cell(example[key]) for key in ("X", "y", "w", "alpha"))
     return [
-        [f"X = {X}", f"y = {y}", f"C = {example['C']}"],
-        [f"w = {w}", b, f"α = {alpha}", f"P* = {example['objective']}"],
+        [f"X = {X}"],
+        [f"y = {y}", f"C = {example['C']}"],
+        [f"w = {w}", b, f"P* = {example['objective']}"],
+        [f"α = {alpha}"],
     ]
 
 

@@ -1,15 +1,19 @@
 """The whole specification as one page that needs no network."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
 from hingecheck.claims.claim import Claim
-from hingecheck.learning import book, quiz
+from hingecheck.learning import book, formulas, playground, quiz
+from hingecheck.learning.path import PATH
+from hingecheck.learning.terms import TERMS
 from hingecheck.problems.worked import examples, worked
 from hingecheck.reports.html import image_address, render
 from hingecheck.reports.plots import boundaries
@@ -17,6 +21,15 @@ from hingecheck.verdict.problem import Answer
 
 _POINTS_PER_INCH = 72
 _PADDING = 3
+_INCHES_WIDE = 4.4  # any wider, and a phone shrinks a plot's text past reading
+_NINE = "nine-c-10"  # which has all three kinds of α
+
+
+class _Illustration(NamedTuple):
+    description: str
+    image: str
+    playground: str
+    numbers: Sequence[Sequence[str]] = ()
 
 
 def page() -> str:
@@ -25,33 +38,63 @@ def page() -> str:
         "claims.html",
         book=book,
         quiz=quiz,
+        path=PATH,
+        terms=TERMS,
         typeset=_typeset,
-        plots=_plots,
-        example_plot=_example_plot,
+        prose=_prose,
+        figures=_figures,
+        default_problem=_default_problem,
+        start=playground.address(worked(_NINE)),
     )
 
 
-def _typeset(formula: str) -> str:
-    """TeX as an image whose glyphs are paths, so that it needs no font."""
-    text, font = f"${formula}$", FontProperties(size=15, math_fontfamily="stix")
-    extent = MathTextParser("path").parse(text, _POINTS_PER_INCH, font)
-    width, height = extent.width + 2 * _PADDING, extent.height + 2 * _PADDING
-    figure = Figure(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
-    figure.text(_PADDING / width, (extent.depth + _PADDING) / height, text, fontproperties=font)
-    return image_address(figure)
+def _prose(text: str) -> Markup:
+    """What stands between backticks is code."""
+    styles = (Markup("{}"), Markup("<code>{}</code>"))
+    return Markup().join(styles[k % 2].format(part) for k, part in enumerate(text.split("`")))
 
 
-def _plots(claim: Claim) -> Iterator[tuple[str, str]]:
-    for draw in claim.plots:
-        yield str(draw.__doc__), image_address(draw())
+def _typeset(formula: str) -> Iterator[tuple[str, str]]:
+    """Each part as text, and as an image whose glyphs are paths. A phone wraps between parts."""
+    font = FontProperties(size=14, math_fontfamily="stix")
+    for part in map(str.strip, formula.split(r"\quad")):
+        extent = MathTextParser("path").parse(f"${part}$", _POINTS_PER_INCH, font)
+        width, height = extent.width + 2 * _PADDING, extent.height + 2 * _PADDING
+        figure = Figure(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
+        place = _PADDING / width, (extent.depth + _PADDING) / height
+        figure.text(*place, f"${part}$", fontproperties=font)
+        yield formulas.plain(part), image_address(figure)
+
+
+def _figures(claim: Claim) -> list[_Illustration]:
+    plots = {str(draw.__doc__): draw() for draw in claim.plots}
+    own = [_Illustration(text, _image(plot), plot.get_url() or "") for text, plot in plots.items()]
+    return [*own, *map(_example, claim.shown)]
 
 
 @cache
-def _example_plot(name: str) -> str:
-    """The optimum, at both ends of B if they differ. Nothing, past two dimensions."""
+def _example(name: str) -> _Illustration:
+    """The optimum, at both ends of B if they differ. There is no plot past two dimensions."""
     problem, example = worked(name), examples()[name]
-    if problem.d > 2:
-        return ""
     w = np.array(example["w"], dtype=float)
     ends = {f"b = {b}": Answer(w, float(b)) for b in example["b_interval"]}
-    return image_address(boundaries(problem, ends))
+    return _Illustration(
+        "The points that are listed below, with the boundary and the margin of their fit",
+        _image(boundaries(problem, ends)) if problem.d <= 2 else "",
+        playground.address(problem),
+        book.worked_parts(name),
+    )
+
+
+def _default_problem(claim: Claim) -> str:
+    """For a claim that has no example of its own: one that its law poses, or else NINE."""
+    names = [*(claim.law.examples if claim.law else ()), _NINE]
+    return next(filter(None, (playground.address(worked(name)) for name in names)))
+
+
+def _image(figure: Figure) -> str:
+    figure.set_figwidth(_INCHES_WIDE)
+    if figure.legends:
+        figure.legends.clear()
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    return image_address(figure)

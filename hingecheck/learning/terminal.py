@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from rich import box
 from rich.console import RenderableType
 from rich.padding import Padding
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from hingecheck.claims import catalogue
 from hingecheck.claims.claim import Claim, Status
-from hingecheck.learning import book
+from hingecheck.learning import book, formulas
 
 _STYLES = {Status.HOLDS: "green", Status.HOLDS_IF: "yellow", Status.FALSE: "red"}
 
@@ -39,19 +39,34 @@ def explanation(claim: Claim) -> Iterator[RenderableType]:
     yield Text.assemble((claim.id, "bold"), "  ", status, f": {book.MEANINGS[claim.status]}")
     if claim.usually:
         yield from _section("As often taught", claim.usually)
+        yield from _section("Counterexample", *book.counterexamples(claim))
     yield from _section("What is true" if claim.usually else "Statement", claim.statement)
+    if claim.formula:
+        yield from _section("Formula", formulas.plain(claim.formula))
+    if claim.where:
+        yield Padding(claim.where, (0, 0, 0, 2), expand=False)
     yield from _section(book.reason_heading(claim), claim.why)
     for name in claim.shown:
         yield from _section(f"Example: {name}", *map("   ".join, book.worked_parts(name)))
     for caption, (header, *rows) in book.tables(claim):
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for title in header:
-            table.add_column(title, overflow="fold")
-        for row in rows:
-            table.add_row(*row)
-        yield from _section(caption, table)
-    if claim.checks:
-        yield from _section("Notation", *book.notation(claim))
+        yield from _section(caption, _table(header, rows))
+    if terms := book.terms_of(claim):
+        yield from _section("Terms", _table([], [[term.name, term.meaning] for term in terms]))
+
+
+def _table(header: list[str], rows: list[list[str]]) -> Table:
+    columns = (Column(title, overflow="fold") for title in header)
+    table = Table(
+        *columns,
+        box=box.SIMPLE_HEAD,
+        show_header=bool(header),
+        show_edge=False,
+        pad_edge=False,
+        collapse_padding=True,
+    )
+    for row in rows:
+        table.add_row(*row)
+    return table
 
 
 def whereabouts(claim: Claim) -> Iterator[Text]:
@@ -69,6 +84,7 @@ def whereabouts(claim: Claim) -> Iterator[Text]:
 
 
 def _section(heading: str, *parts: RenderableType) -> Iterator[RenderableType]:
-    yield Text(f"\n{heading}", "bold")
+    if parts:
+        yield Text(f"\n{heading}", "bold")
     for part in parts:
         yield Padding(part, (0, 0, 0, 2), expand=False)

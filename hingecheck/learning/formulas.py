@@ -1,0 +1,56 @@
+"""A claim's formula as plain text, for the terminal and for a screen reader."""
+
+import re
+
+_SYMBOLS = {
+    **{"alpha": "α", "delta": "δ", "xi": "ξ", "nu": "ν", "rho": "ρ", "epsilon": "ε"},
+    **{"sum": "Σ", "Sigma": "Σ", "infty": "∞", "Vert": "‖", "cdot": "·", "in": "∈"},
+    **{"leq": "≤", "geq": "≥", "rightarrow": "→", "Rightarrow": "⇒", "{": "｛", "}": "｝"},
+    **dict.fromkeys(("quad", ",", " "), " "),
+    **dict.fromkeys(("left", "right", "mathrm"), ""),
+}
+_GROUP = r"\{([^{}]*)\}"
+_INNERMOST = (
+    rf"(?P<two>frac|binom){_GROUP}{_GROUP}|(?P<one>[_^]|bar|sqrt){_GROUP}|(?<![a-z}}_^]){_GROUP}"
+)
+_SMALL = {
+    "_": dict(zip("0123456789ij+−=() ", [*"₀₁₂₃₄₅₆₇₈₉ᵢⱼ₊₋₌₍₎", ""], strict=True)),
+    "^": dict(zip("0123456789d*", "⁰¹²³⁴⁵⁶⁷⁸⁹ᵈ*", strict=True)),
+}
+
+
+def plain(tex: str) -> str:
+    text = re.sub(r"\\([A-Za-z]+|.)", _macro, tex.replace("-", "−"))
+    text = re.sub(r"([_^])([^{])", r"\1{\2}", text)
+    # Braces are resolved from the inside out.
+    while (shorter := re.sub(_INNERMOST, _construct, text)) != text:
+        text = shorter
+    text = re.sub(r"‖ (.*?) ‖", r"‖\1‖", " ".join(text.split()))
+    return re.sub(r"(?<=[(｛]) | (?=[)｝])", "", text).translate(str.maketrans("｛｝", "{}"))
+
+
+def _macro(found: re.Match[str]) -> str:
+    return _SYMBOLS.get(found[1], found[1])
+
+
+def _construct(found: re.Match[str]) -> str:
+    top, bottom, inner, bare = found.group(2, 3, 5, 6)
+    match found["two"] or found["one"]:
+        case "frac":
+            return "½" if (top, bottom) == ("1", "2") else f"{_held(top)}/{_held(bottom)}"
+        case "binom":
+            return f"({top} choose {bottom})"
+        case "bar":
+            return f"{inner}\N{COMBINING MACRON}"
+        case "sqrt":
+            return f"√{_held(inner)}"
+        case "_" | "^" as level:
+            small = [_SMALL[level].get(character, character * 2) for character in inner]
+            fits = all(len(character) < 2 for character in small)
+            return "".join(small) if fits else level + _held(inner)
+    return bare
+
+
+def _held(part: str) -> str:
+    """In brackets, unless it is one number, one name, one norm or in brackets already."""
+    return part if re.fullmatch(r"\d+|[^\W\d]+|‖[^‖]*‖|\([^()]*\)", part) else f"({part})"
