@@ -4,6 +4,8 @@
 class HingecheckError(ValueError):
     """hingecheck could not run. The message names the cause; the command line exits with 2."""
 
+    missing_module = ""  # one that the solver's file imports in vain, which may be the cause
+
 
 class OutOfTime(HingecheckError):
     """The solver spent the CPU time allowed for a whole check."""

@@ -90,6 +90,23 @@ def test_scikit_learn_is_flagged_when_fit_calls_it():
     assert (marked.score.total, marked.flags) == (100, {"forbidden-call": "It calls sklearn.svm."})
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "from absent.models import Base\nclass Machine(Base):\n    pass\n",
+        solver("import absent"),
+        "import absent\nrate = absent.RATE\n" + solver("return rate"),
+    ],
+)
+def test_a_missing_module_is_named_wherever_it_is_needed(source):
+    assert mark(source).flags == {"missing-module": "It needs absent, which is not installed here."}
+
+
+def test_a_crash_that_only_speaks_of_a_module_is_a_zero():
+    marked = mark("import absent\n" + solver("raise ValueError(\"No module named 'absent'\")"))
+    assert (marked.score.total, marked.flags) == (0, {})
+
+
 def test_what_proves_nothing_is_not_a_zero(monkeypatch):
     missing = mark("import not_installed\n" + solver("return not_installed.solve(X, y, C)"))
     assert (missing.score.total, list(missing.flags)) == (None, ["missing-module"])

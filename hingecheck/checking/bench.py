@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from typing import Protocol
 
 from hingecheck.checking.blame import attribute
 from hingecheck.checking.log import Finding, Trial
@@ -17,11 +18,15 @@ from hingecheck.claims.suite import CONTRACT
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.protocol import Fault, Reply
 from hingecheck.solvers.running import Running
-from hingecheck.solvers.setup import Experiment, Feature
+from hingecheck.solvers.setup import Convention, Experiment, Feature
 from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.problem import Problem
 
-Progress = Callable[[str, int], None]  # what is being done, and the calls so far
+
+class Progress(Protocol):
+    def __call__(self, stage: str, calls: int, news: str = "") -> None:
+        """What is being done, the calls so far, and any news that cannot wait for the report."""
+
 
 _GRANTS = {
     Feature.WEIGHTS: Given.WEIGHTS,
@@ -41,6 +46,7 @@ class Bench:
         self._stage, self._hurried, self._paced, self._slowest = "", False, False, 0.0
         self._within = math.inf
         self.seconds = 0.0  # that the solver has taken, leaving out each first call of a process
+        self._has_hung = False
 
     @property
     def features(self) -> frozenset[str]:
@@ -81,11 +87,15 @@ class Bench:
             meanwhile = partial(self._plan.rules, problem) if is_small(problem) else None
             fit = partial(self._running.fit, problem, meanwhile=meanwhile)
             self._replies[problem] = self._timed(fit)
+            self._tell_of_the_first_hang(problem)
             self._plan.rules.prepare(problem, self._replies[problem].usable)
         return self._replies[problem]
 
     def experiment(self, problem: Problem, name: Experiment) -> Reply:
         return self._timed(partial(self._running.fit, problem, experiment=name))
+
+    def under(self, conventions: tuple[Convention, ...], problem: Problem) -> Reply:
+        return self._timed(partial(self._running.fit, problem, conventions=conventions))
 
     def audit(self, problem: Problem) -> Trial:
         """The contract: each of its laws, as far as the ones that it needs hold on this problem."""
@@ -107,6 +117,17 @@ class Bench:
         solver = self._solver()
         own = _try(claim, solver, problem)
         return replace(attribute(claim, problem, own, solver.replies, self.audit), posed_by=claim)
+
+    def _tell_of_the_first_hang(self, problem: Problem) -> None:
+        had_the_full_limit = not self._hurried and self._within == math.inf
+        hung = self._replies[problem].symptom == Symptom.TIMEOUT and had_the_full_limit
+        if hung and self._progress and not self._has_hung:
+            news = (
+                f"The solver hangs: no answer within {self._running.limits.seconds:g} s when X has "
+                f"shape ({problem.n}, {problem.d}) and C = {problem.C:g}. The check goes on."
+            )
+            self._progress(self._stage, self._running.calls, news)
+        self._has_hung |= hung
 
     def _solver(self) -> Solver:
         return Solver(self.reply, self._plan.rules, self._exercise)

@@ -159,7 +159,10 @@ class Options(Call):
         return Limits(self.timeout or seconds, int(self.memory or megabytes), self.total_timeout)
 
     def setup(self, catalogue: Catalogue) -> Setup:
+        kernel = self.model_dump(include={"gamma", "degree", "coef0"}, exclude_none=True)
+        curved = self.kernel in (KernelName.RBF, KernelName.POLY)
         return Setup(
+            kernel={"name": str(self.kernel), **kernel} if curved else {},
             params=self.params,
             conventions=self.conventions,
             objective=self.objective,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from hingecheck.checking.options import Options
-from hingecheck.errors import HingecheckError
+from hingecheck.errors import HingecheckError, Misread
 from hingecheck.problems.pool import Posing
 from hingecheck.solvers.running import OwnKernel, Profile
 from hingecheck.solvers.setup import Feature
@@ -29,7 +29,7 @@ def _kernel_of(own: OwnKernel) -> KernelName:
         return KernelName.LINEAR
     if own.trusted and name in list(KernelName):
         return KernelName(name)
-    raise HingecheckError(
+    raise Misread(
         f"The solver's kernel is {name!r}. Check it with --param kernel=linear, "
         "or declare the kernel with --kernel linear, rbf, poly or precomputed."
     )

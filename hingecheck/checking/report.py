@@ -50,6 +50,7 @@ def report(
         spread=extent.spread(plan, log),
         distances=distances(plan, log) if measured and not plan.own_problems else None,
         forbidden_calls=account.forbidden_calls,
+        missing_module=account.missing_module,
         certificates=tuple(Certificate.of(plan.rules(problem), answer) for problem, answer in fits),
     )
 

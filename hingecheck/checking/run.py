@@ -13,7 +13,7 @@ from hingecheck.checking.log import Log, Trial
 from hingecheck.checking.plan import Plan, Step
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.suite import Event
-from hingecheck.errors import HingecheckError
+from hingecheck.errors import HingecheckError, Misread
 from hingecheck.problems.worked import worked
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.setup import Feature
@@ -120,4 +120,7 @@ def _require_a_usable_reply(log: Log) -> None:
     faults = [reply.fault for reply in log.replies.values() if reply.fault]
     unusable = faults and faults[0].symptom in (Symptom.UNREADABLE, Symptom.UNLOADABLE)
     if unusable and len(faults) == len(log.replies):
-        raise HingecheckError(faults[0].message)
+        kind = Misread if faults[0].symptom == Symptom.UNREADABLE else HingecheckError
+        error = kind(faults[0].message)
+        error.missing_module = faults[0].missing_module
+        raise error

@@ -69,7 +69,13 @@ def check(
     ] = None,
     cost_name: Annotated[str | None, option("NAME", "The parameter that takes C or λ.")] = None,
     conventions: Annotated[
-        Words, option("WORD", "minus-b, b-first or b-last.", "--convention")
+        Words,
+        option(
+            "WORD",
+            "minus-b, b-first, b-last, from-scores, labels-01, y-column, y-row, "
+            "points-as-columns or pandas.",
+            "--convention",
+        ),
     ] = None,
     kernel: Annotated[str | None, option("NAME", "linear, rbf, poly or precomputed.")] = None,
     gamma: Annotated[float | None, option("X", "The kernel's gamma.")] = None,

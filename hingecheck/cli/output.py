@@ -1,15 +1,22 @@
 """The terminal: results on standard output, progress and errors on standard error."""
 
 import io
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 
+if TYPE_CHECKING:
+    from hingecheck.checking import bench
+
+# Windows would write to a pipe or a file in a code page that has no α or ‖.
+_ENCODING = None if os.environ.get("PYTHONIOENCODING") else "utf-8"
 for _stream in (sys.stdout, sys.stderr):
     if isinstance(_stream, io.TextIOWrapper):
-        _stream.reconfigure(errors="backslashreplace")  # α and ‖ are not in every code page
+        _stream.reconfigure(encoding=_ENCODING, errors="backslashreplace")
 
 results = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 errors = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -22,11 +29,17 @@ def say(text: str) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, int], None]]:
+def progress() -> Iterator["bench.Progress"]:
     """A status line that goes away when the check ends."""
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
         task = bar.add_task("loading the solver", total=None)
-        yield lambda stage, calls: bar.update(task, description=f"{stage}: {calls} solver calls")
+
+        def show(stage: str, calls: int, news: str = "") -> None:
+            bar.update(task, description=f"{stage}: {calls} solver calls")
+            if news:
+                errors.print(news, style="yellow")
+
+        yield show

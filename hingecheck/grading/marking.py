@@ -1,6 +1,5 @@
 """Check one student's files against an assignment, and say what they earn."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from hingecheck.checking import pipeline
 from hingecheck.checking.bench import Progress
 from hingecheck.checking.options import Options
 from hingecheck.claims.law import OPTIMAL
-from hingecheck.errors import HingecheckError, NoSuchName, OutOfTime
+from hingecheck.errors import HingecheckError, Misread, NoSuchName, OutOfTime
 from hingecheck.grading import handback
 from hingecheck.grading.assignment import Assignment
 from hingecheck.grading.paper import Paper
@@ -66,16 +65,16 @@ class Marker:
         marked = Marked(self.assignment, self._flags(report, files, errors), report)
         return marked.reworded(handback.without_flags)
 
-    def _best_of(self, files: Sequence[str]) -> tuple[Report | None, list[str]]:
+    def _best_of(self, files: Sequence[str]) -> tuple[Report | None, list[HingecheckError]]:
         """The first file that holds a solver or else the best at the exercises, and the errors."""
-        options, reports, errors = self.assignment.options(self.seed), [], list[str]()
+        options, reports, errors = self.assignment.options(self.seed), [], list[HingecheckError]()
         for file in files:
             try:
                 reports.append(self._by_any_name(file, options))
             except OutOfTime:
                 raise
             except HingecheckError as error:
-                errors.append(str(error))
+                errors.append(error)
                 reports += self._exercises_alone(file, options)
             if reports and _has_solver(reports[-1]):
                 return reports[-1], errors
@@ -101,20 +100,25 @@ class Marker:
         )
 
     def _flags(
-        self, report: Report | None, files: Sequence[str], errors: Sequence[str]
+        self, report: Report | None, files: Sequence[str], errors: Sequence[HingecheckError]
     ) -> dict[Flag, str]:
-        flags, causes = {}, []
-        if report is None or (self.assignment.solver.points and not _has_solver(report)):
-            absent = "It holds no solver." if files else "It holds no .py or .ipynb file."
-            flags[Flag.UNLOADABLE] = next(iter(errors), absent)
-            causes = [*errors, *(report.notes if report is not None else ())]
-        if report is not None:
-            causes += [claim.failure.message for claim in report.failures if claim.failure]
-            flags |= _remarks(report, files)
-        if missing := re.search(r"No module named '([\w.]+)'", "\n".join(causes)):
-            flags.pop(Flag.UNLOADABLE, None)
-            flags[Flag.MISSING_MODULE] = f"It needs {missing[1]}, which is not installed here."
-        return flags
+        flags = {} if report is None else dict(_remarks(report, files))
+        unsolved = report is None or (self.assignment.solver.points and not _has_solver(report))
+        modules = [error.missing_module for error in errors if unsolved]
+        if report is not None and (unsolved or report.failures):
+            modules.append(report.missing_module)
+        if module := next(filter(None, modules), ""):
+            return flags | {Flag.MISSING_MODULE: f"It needs {module}, which is not installed here."}
+        return self._why_unsolved(files, errors) | flags if unsolved else flags
+
+    def _why_unsolved(
+        self, files: Sequence[str], errors: Sequence[HingecheckError]
+    ) -> dict[Flag, str]:
+        misread = [error for error in errors if isinstance(error, Misread)]
+        if misread and self.assignment.by_closeness:  # schema 1 gave such work 0, and still must
+            return {Flag.MISREAD: str(misread[0])}
+        absent = "It holds no solver." if files else "It holds no .py or .ipynb file."
+        return {Flag.UNLOADABLE: str(next(iter(errors), absent))}
 
 
 def _remarks(report: Report, files: Sequence[str]) -> Iterator[tuple[Flag, str]]:

@@ -15,6 +15,7 @@ class Flag(StrEnum):
     DRAFT = "draft"
     OVERRIDDEN = "overridden"
     MISSING_MODULE = "missing-module"
+    MISREAD = "misread"
     TOO_SLOW = "too-slow"
     REFUSED = "refused"
     UNDECIDED = "undecided"
@@ -24,7 +25,15 @@ class Flag(StrEnum):
 
 # These prove nothing about the work, so they leave it without a score.
 WITHHOLDING = frozenset(
-    {Flag.MISSING_MODULE, Flag.TOO_SLOW, Flag.REFUSED, Flag.UNDECIDED, Flag.ERROR, Flag.OUTDATED}
+    {
+        Flag.MISSING_MODULE,
+        Flag.MISREAD,
+        Flag.TOO_SLOW,
+        Flag.REFUSED,
+        Flag.UNDECIDED,
+        Flag.ERROR,
+        Flag.OUTDATED,
+    }
 )
 
 

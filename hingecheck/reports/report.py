@@ -167,6 +167,7 @@ class Report:
     distances: Distances | None = None  # for a solver that fails, or that is scored by them
     certificates: tuple[Certificate, ...] = ()  # of the user's own problems
     forbidden_calls: tuple[str, ...] = ()  # modules that it used although they were forbidden
+    missing_module: str = ""  # one that is not installed, for want of which something failed
     source: str = ""  # the solver's file, if it has one
     data: str = ""  # what was read of the user's data
 

@@ -26,6 +26,7 @@ def whole(report: Report) -> Text:
     text = Text()
     style = ("bold green", "bold red", "bold yellow")[report.exit_code]
     text.append(report.verdict, style).append(f"  {harmless(report.solver)}\n", "bold")
+    text.append(f"{'read as':<13}", "dim").append(_paragraph(report.reading, 13).lstrip())
     for certificate in report.certificates:
         text.append(_paragraph(str(certificate)))
     for position, claim in enumerate(report.failures):
@@ -38,7 +39,6 @@ def whole(report: Report) -> Text:
         text.append(f"{outcome:<13}", _STYLES[outcome]).append(_paragraph(listed, 13).lstrip())
     text.append("\n")
     facts = [
-        ("read as", report.reading),
         *[("data", report.data)] * bool(report.data),
         (
             "judged on",

@@ -22,6 +22,8 @@ class Fault:
     symptom: str  # a Symptom, or the name of an exception
     message: str
     traceback: str = ""
+    missing_module: str = ""  # one that is not installed, if that is the cause
+    removed: str = ""  # or what became of a name that NumPy once had
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ def reply(
     answer, fault = None, None
     if "error" in message:
         symptom = str(message.get("symptom", Symptom.ERROR))
-        fault = Fault(symptom, str(message["error"]), str(message.get("traceback", "")))
+        details = (str(message.get(key, "")) for key in ("traceback", "missing_module", "removed"))
+        fault = Fault(symptom, str(message["error"]), *details)
     elif "unsupported" in message:
         fault = Fault(Symptom.UNSUPPORTED, str(message["unsupported"]))
     elif problem:

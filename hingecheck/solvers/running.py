@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hingecheck.errors import HingecheckError, NoSuchName, OutOfTime
+from hingecheck.errors import HingecheckError, Misread, NoSuchName, OutOfTime
 from hingecheck.solvers import protocol
 from hingecheck.solvers.child import Child, Lost
 from hingecheck.solvers.protocol import Fault, Reply
-from hingecheck.solvers.setup import Experiment, Feature, Setup
+from hingecheck.solvers.setup import Convention, Experiment, Feature, Setup
 from hingecheck.solvers.target import Command, Place, locate, pickled
 from hingecheck.solvers.worker.values import Message
 from hingecheck.verdict.problem import Problem
@@ -61,6 +61,7 @@ class Account:
     notes: tuple[str, ...] = ()
     calls: int = 0
     forbidden_calls: tuple[str, ...] = ()
+    missing_module: str = ""
 
 
 class Running:
@@ -70,6 +71,7 @@ class Running:
         self.history: list[Problem] = []  # what the present process has solved
         self._answered_as = ""  # where the answers were found
         self._forbidden_calls: set[str] = set()
+        self._missing_module = ""
         self._child: Child | None = None
         self._spent = 0.0
         self._command = solver.words if isinstance(solver, Command) else None
@@ -92,7 +94,7 @@ class Running:
     def account(self) -> Account:
         reading = "; ".join(filter(None, [self.profile.reading, self._answered_as]))
         forbidden = tuple(sorted(self._forbidden_calls))
-        return Account(reading, self.profile.notes, self.calls, forbidden)
+        return Account(reading, self.profile.notes, self.calls, forbidden, self._missing_module)
 
     @property
     def seconds(self) -> float:
@@ -112,6 +114,7 @@ class Running:
         seconds: float,
         experiment: Experiment | None = None,
         meanwhile: Callable[[], object] | None = None,
+        conventions: tuple[Convention, ...] = (),
     ) -> Reply:
         """`meanwhile` is the judge's own work, to be done while the solver does its."""
         for earlier in problem.delivery.earlier:
@@ -120,6 +123,7 @@ class Running:
         self.calls += 1
         request = protocol.request(problem, self._setup.objective)
         request |= {"experiment": experiment} if experiment else {}
+        request |= {"conventions": conventions} if conventions else {}
         if problem.is_sparse:
             return self._ask_sparse(request, seconds, problem)
         if self._command or (X := np.asarray(request["X"])).size <= _MOST_INLINE_ENTRIES:
@@ -176,9 +180,14 @@ class Running:
             reply = Reply(fault=Fault(lost.symptom, str(lost)), output=child.output())
             self.stop()
             return reply
+        if not request.keys() & {"experiment", "conventions"}:  # those calls are our own doing
+            self._take_account(message)
+        return protocol.reply(message, child.output(), problem, self._setup.objective)
+
+    def _take_account(self, message: Message) -> None:
         self._answered_as = str(message.get("read", self._answered_as))
         self._forbidden_calls.update(protocol.texts(message.get("forbidden")))
-        return protocol.reply(message, child.output(), problem, self._setup.objective)
+        self._missing_module = str(message.get("missing_module") or self._missing_module)
 
     def _require_time_left(self, child: Child) -> None:
         total = self.limits.total_seconds
@@ -204,8 +213,7 @@ class Running:
                 importing = message.get("importing", True)
                 message = child.receive(START_SECONDS if importing else self.limits.seconds)
                 if "error" in message:
-                    kind = NoSuchName if message.get("no_such_name") else HingecheckError
-                    raise kind(str(message["error"]))
+                    raise _refusal(message)
         except Lost as lost:
             stuck = self._setup.passed_over
             if "line" not in message or len(stuck) >= _MOST_STUCK_STATEMENTS:
@@ -216,6 +224,7 @@ class Running:
             return
         child.output()
         self._greet(message)
+        self._missing_module = str(message.get("missing_module") or self._missing_module)
         if chosen := message.get("chosen"):
             # Telling the candidates apart meant calling them, so this process is not fresh.
             self._setup = replace(self._setup, name=str(chosen))
@@ -238,3 +247,10 @@ class Running:
             dict(message["exercises"]),
             protocol.texts(message["notes"]),
         )
+
+
+def _refusal(message: Message) -> HingecheckError:
+    kinds = {kind.__name__: kind for kind in (NoSuchName, Misread)}
+    error = kinds.get(str(message.get("kind")), HingecheckError)(str(message["error"]))
+    error.missing_module = str(message.get("missing_module", ""))
+    return error

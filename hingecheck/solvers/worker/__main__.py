@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from hingecheck.errors import HingecheckError, NoSuchName
+from hingecheck.errors import HingecheckError
 from hingecheck.solvers.protocol import VERSION
 from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.symptom import Symptom
@@ -19,8 +19,9 @@ from hingecheck.solvers.worker import discovery, exercises
 from hingecheck.solvers.worker.adapter import Adapter
 from hingecheck.solvers.worker.forbidden import Watch
 from hingecheck.solvers.worker.inputs import seed
+from hingecheck.solvers.worker.old_numpy import removed_from_numpy
 from hingecheck.solvers.worker.script import Scripts
-from hingecheck.solvers.worker.tracebacks import describe, own_traceback
+from hingecheck.solvers.worker.tracebacks import describe, missing_module, own_traceback
 from hingecheck.solvers.worker.values import Message, Theirs
 
 
@@ -43,7 +44,9 @@ class Worker:
             if not (found[0] or self.setup.exercises) and self.scripts.lost_a_definition:
                 raise HingecheckError("Found no solver, and a definition did not load.")
         except HingecheckError as error:
-            raise type(error)("\n".join([str(error), *self.scripts.notes])) from None
+            error.args = ("\n".join([str(error), *self.scripts.notes]),)
+            error.missing_module = self.scripts.missing_module
+            raise
         return found
 
     @property
@@ -58,6 +61,7 @@ class Worker:
             "kernel": adapter.kernel if adapter else {},
             "exercises": {name: piece.__name__ for name, piece in self.exercises.items()},
             "notes": self.scripts.notes,
+            "missing_module": "" if adapter else self.scripts.missing_module,
         }
 
     def answer(self, request: Message) -> Message:
@@ -67,15 +71,19 @@ class Worker:
             try:
                 reply = self._call(request)
             except BaseException as error:
-                reply = {
-                    "error": describe(error),
-                    "symptom": type(error).__name__,
-                    "traceback": own_traceback(error),
-                }
-                if cause := self.scripts.explains(error):
-                    reply |= {"error": cause, "symptom": Symptom.UNLOADABLE}
+                reply = self._crash(error)
         warned = dict.fromkeys(f"{w.category.__name__}: {w.message}"[:500] for w in caught)
         return reply | {"warnings": list(warned)[:5], "forbidden": sorted(self.watch.called)}
+
+    def _crash(self, error: BaseException) -> Message:
+        cause = self.scripts.cause_of(error)
+        return {
+            "error": f"{describe(error)}\n{cause.note}" if cause else describe(error),
+            "symptom": Symptom.UNLOADABLE if cause else type(error).__name__,
+            "traceback": own_traceback(error),
+            "missing_module": cause.missing_module if cause else missing_module(error),
+            "removed": removed_from_numpy(error),
+        }
 
     def _call(self, request: Message) -> Message:
         if name := request.get("exercise"):
@@ -113,9 +121,11 @@ def main() -> None:
         worker = Worker(setup, send)
         send(worker.greeting)
     except HingecheckError as error:
-        return send({"error": str(error), "no_such_name": isinstance(error, NoSuchName)})
+        kind = type(error).__name__
+        return send({"error": str(error), "kind": kind, "missing_module": missing_module(error)})
     except BaseException as error:
-        return send({"error": f"Cannot load the solver.\n{own_traceback(error)}"})
+        message = f"Cannot load the solver.\n{own_traceback(error)}"
+        return send({"error": message, "missing_module": missing_module(error)})
     for line in requests:
         send(worker.answer(decode(line)))
     return None

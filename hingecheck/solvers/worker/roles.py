@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from hingecheck.errors import HingecheckError
+from hingecheck.errors import HingecheckError, Misread
 from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.worker import vocabulary
 from hingecheck.solvers.worker.signatures import Interface, Parameters, required, takes_any
@@ -59,7 +59,7 @@ class Roles(dict[str, Role]):
         if hasattr(interface.solver, "get_params") and "alpha" in interface.parameters:
             lambdas.append("alpha")
         if lambdas:
-            raise HingecheckError(
+            raise Misread(
                 f"{name} takes {lambdas[0]} and no C. Declare how it weighs the loss with "
                 "--objective: lambda-mean for ½λ‖w‖² + mean loss, lambda-sum for the sum, "
                 "full-lambda-mean or full-lambda-sum without the ½. "
@@ -68,14 +68,13 @@ class Roles(dict[str, Role]):
         if len(unset := self._unset()) == 1 and not interface.method:
             self[unset[0]] = Role.COST  # the third of fit(X, y, C), by any name
         elif self._setup.objective.takes_lambda:
-            raise HingecheckError(f"Say which parameter of {name} is λ: --cost-name NAME.")
+            raise Misread(f"Say which parameter of {name} is λ: --cost-name NAME.")
 
     def _check_the_rest(self) -> None:
         name, interface = self._name, self._interface
         if unset := self._unset():
-            raise HingecheckError(
-                f"{name} needs a value for {', '.join(unset)}: give --param {unset[0]}=VALUE."
-            )
+            flags = " ".join(f"--param {key}=VALUE" for key in unset)
+            raise Misread(f"{name} needs a value for {', '.join(unset)}: give {flags}.")
         takes_any_key = takes_any(interface.solver) or takes_any(interface.function)
         for key in self._setup.params:
             if key in self:

@@ -14,17 +14,26 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers.target import FILE_TYPES
 from hingecheck.solvers.worker import notebook
+from hingecheck.solvers.worker.old_numpy import removed_from_numpy
 from hingecheck.solvers.worker.shell import Shell
-from hingecheck.solvers.worker.tracebacks import describe, own_traceback
+from hingecheck.solvers.worker.tracebacks import describe, missing_module, own_traceback
 from hingecheck.solvers.worker.values import Message
 
 _MOST_NOTES = 8
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 _DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
+
+
+class Mishap(NamedTuple):
+    """Why a statement was passed over."""
+
+    note: str
+    missing_module: str = ""
 
 
 class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -38,20 +47,23 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self._stuck, self._send = stuck, send
         self._folder, self._loading = Path(), True
         self._written: dict[str, str] = {}
-        self._passed_over: list[str] = []
-        self._lost_names: dict[str, str] = {}
+        self._passed_over: list[Mishap] = []
+        self._lost_names: dict[str, Mishap] = {}
         self.lost_a_definition = False  # which may have been the solver
 
     @property
     def notes(self) -> list[str]:
         more = len(self._passed_over) - _MOST_NOTES
         rest = [f"Passed over {more} more statements."] if more > 0 else []
-        return self._passed_over[:_MOST_NOTES] + rest
+        return [mishap.note for mishap in self._passed_over[:_MOST_NOTES]] + rest
 
-    def explains(self, error: BaseException) -> str:
+    @property
+    def missing_module(self) -> str:
+        return next((each.missing_module for each in self._passed_over if each.missing_module), "")
+
+    def cause_of(self, error: BaseException) -> Mishap | None:
         """If the error is about a name that a failed statement would have defined, that failure."""
-        cause = self._lost_names.get(error.name or "") if isinstance(error, NameError) else None
-        return f"{describe(error)}\n{cause}" if cause else ""
+        return self._lost_names.get(error.name or "") if isinstance(error, NameError) else None
 
     def announce(self, place: str, line: int, importing: bool = False) -> str:
         """Tell the judge what is about to run. If an earlier process stuck there, says how."""
@@ -69,7 +81,7 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             try:
                 return importlib.import_module(source)
             except ModuleNotFoundError as error:
-                raise HingecheckError(f"Cannot import {source}: {error}.") from None
+                raise HingecheckError(f"Cannot import {source}: {error}.") from error
         # The file must not take the place of a module that it or we need, such as `random`.
         name = file.stem
         if not name.isidentifier() or name in sys.modules or importlib.util.find_spec(name):
@@ -114,7 +126,7 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             self._run(module, cell, cell, notebook.as_python(text, is_cell=True))
         except (SyntaxError, ValueError) as error:
             note = f"Passed over {cell}: {describe(error)}"
-            self._pass_over(note, _DEFINED.findall(text), definitions=True)
+            self._pass_over(Mishap(note), _DEFINED.findall(text), definitions=True)
 
     def _run(self, module: ModuleType, filename: str, shown: str, text: str) -> None:
         linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
@@ -127,10 +139,21 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             nodes = list(ast.walk(statement))
             importing = any(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes)
             stuck = self.announce(shown, statement.lineno, importing)
-            if reason := stuck or _execute(statement, module, filename):
-                note = f"Passed over {shown}, line {statement.lineno}: {reason}"
-                names = _bound_names(statement, nodes)
-                self._pass_over(note, names, isinstance(statement, _DEFINITIONS))
+            if mishap := Mishap(stuck) if stuck else self._execute(statement, module, filename):
+                note = f"Passed over {shown}, line {statement.lineno}: {mishap.note}"
+                names, defines = _bound_names(statement, nodes), isinstance(statement, _DEFINITIONS)
+                self._pass_over(mishap._replace(note=note), names, defines)
+
+    def _execute(self, statement: ast.stmt, module: ModuleType, filename: str) -> Mishap | None:
+        flags = __future__.annotations.compiler_flag if "annotations" in vars(module) else 0
+        try:
+            exec(compile(ast.Module([statement], []), filename, "exec", flags, True), vars(module))
+        except HingecheckError as error:
+            return Mishap(str(error))
+        except BaseException as error:
+            cause = self.cause_of(error) or Mishap("", missing_module(error))
+            return cause._replace(note=removed_from_numpy(error) or describe(error))
+        return None
 
     def _shell(self, module: ModuleType, shown: str) -> Shell:
         def run_text(body: str) -> None:
@@ -148,9 +171,9 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
         return Shell(run_text, run_file, self._written)
 
-    def _pass_over(self, note: str, names: list[str], definitions: bool) -> None:
-        self._passed_over.append(note)
-        self._lost_names |= dict.fromkeys(names, note)
+    def _pass_over(self, mishap: Mishap, names: list[str], definitions: bool) -> None:
+        self._passed_over.append(mishap)
+        self._lost_names |= dict.fromkeys(names, mishap)
         self.lost_a_definition |= definitions and bool(names)
 
 
@@ -165,16 +188,6 @@ def _source(file: Path) -> str:
         if "\0" not in (text := importlib.util.decode_source(file.read_bytes())):
             return text
     raise HingecheckError(f"Python cannot read {file.name} as text. Save it as UTF-8.")
-
-
-def _execute(statement: ast.stmt, module: ModuleType, filename: str) -> str:
-    """Run one statement. Says what went wrong, if anything did."""
-    flags = __future__.annotations.compiler_flag if "annotations" in vars(module) else 0
-    try:
-        exec(compile(ast.Module([statement], []), filename, "exec", flags, True), vars(module))
-    except BaseException as error:
-        return str(error) if isinstance(error, HingecheckError) else describe(error)
-    return ""
 
 
 def _bound_names(statement: ast.stmt, nodes: list[ast.AST]) -> list[str]:

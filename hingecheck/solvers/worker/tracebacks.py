@@ -10,6 +10,13 @@ def describe(error: BaseException) -> str:
     return traceback.format_exception_only(error)[-1].strip()[:500]
 
 
+def missing_module(error: BaseException | None) -> str:
+    """The module that is not installed, if that is what the error comes from."""
+    if error is None or isinstance(error, ModuleNotFoundError):
+        return getattr(error, "name", "") or ""
+    return getattr(error, "missing_module", "") or missing_module(error.__cause__)
+
+
 def own_traceback(error: BaseException) -> str:
     summary = traceback.TracebackException.from_exception(error)
     link: traceback.TracebackException | None = summary

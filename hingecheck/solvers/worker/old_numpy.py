@@ -1,0 +1,40 @@
+"""Errors that come from a name which NumPy once had."""
+
+import traceback
+
+import numpy as np
+
+# NumPy lists most of them itself. These it does not.
+_FUNCTIONS = {
+    **{name: name for name in ("float", "int", "object", "str", "math")},
+    **{"product": "np.prod", "row_stack": "np.vstack", "in1d": "np.isin"},
+}
+_METHODS = {"itemset": "array[index] = value", "ptp": "np.ptp(array)"}
+
+
+def removed_from_numpy(error: BaseException) -> str:
+    """What became of the name that the error is about, if NumPy has removed it."""
+    name, owner = _missing_name(error), getattr(error, "obj", None)
+    if isinstance(owner, np.ndarray):
+        advice = _instead(_METHODS)
+    elif owner is np or isinstance(error, ImportError) or _follows_a_star_import(error):
+        advice = getattr(np, "__expired_attributes__", {}) | _instead(_FUNCTIONS)
+    else:
+        return ""
+    return f"NumPy 2 no longer has `{name}`. {advice[name]}" if name in advice else ""
+
+
+def _instead(replacements: dict[str, str]) -> dict[str, str]:
+    return {old: f"Use `{new}` instead." for old, new in replacements.items()}
+
+
+def _missing_name(error: BaseException) -> str:
+    name = getattr(error, "name", None) or ""
+    if isinstance(error, ImportError):  # its name is the module's
+        return str(error).partition("'")[2].partition("'")[0] if name == "numpy" else ""
+    return str(name)
+
+
+def _follows_a_star_import(error: BaseException) -> bool:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return isinstance(error, NameError) and frames[-1].f_globals.get("ndarray") is np.ndarray
