@@ -12,7 +12,7 @@ from hingecheck.checking.blame import attribute
 from hingecheck.checking.log import Finding, Trial
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim, law_of
-from hingecheck.claims.law import Given, Undecided, Unsuitable, Violation
+from hingecheck.claims.law import Given, Undecided, Unsuitable, Violation, assume
 from hingecheck.claims.solver import NoAnswer, Solver, is_small
 from hingecheck.claims.suite import CONTRACT
 from hingecheck.reports.report import Outcome
@@ -27,6 +27,8 @@ class Progress(Protocol):
     def __call__(self, stage: str, calls: int, news: str = "") -> None:
         """What is being done, the calls so far, and any news that cannot wait for the report."""
 
+
+Avoid = Callable[[Problem], bool]
 
 _GRANTS = {
     Feature.WEIGHTS: Given.WEIGHTS,
@@ -110,11 +112,13 @@ class Bench:
             self._audits[problem] = Trial(outcomes, tuple(findings), replies=replies)
         return self._audits[problem]
 
-    def attempt(self, claim: Claim | None, problem: Problem) -> Trial:
-        """The claim's law, with the contract on each call that it makes."""
+    def attempt(
+        self, claim: Claim | None, problem: Problem, avoid: Avoid = lambda _: False
+    ) -> Trial:
+        """The claim's law, with the contract on each call. It gives up at one it is to `avoid`."""
         if not claim or law_of(claim).suite is CONTRACT:
             return self.audit(problem)
-        solver = self._solver()
+        solver = self._solver(avoid)
         own = _try(claim, solver, problem)
         return replace(attribute(claim, problem, own, solver.replies, self.audit), posed_by=claim)
 
@@ -129,8 +133,12 @@ class Bench:
             self._progress(self._stage, self._running.calls, news)
         self._has_hung |= hung
 
-    def _solver(self) -> Solver:
-        return Solver(self.reply, self._plan.rules, self._exercise)
+    def _solver(self, avoid: Avoid = lambda _: False) -> Solver:
+        def reply(problem: Problem) -> Reply:
+            assume(not avoid(problem))
+            return self.reply(problem)
+
+        return Solver(reply, self._plan.rules, self._exercise)
 
     def _exercise(self, name: str, arguments: Mapping[str, object]) -> Reply:
         if name not in self._running.profile.exercises:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hingecheck.checking.bench import Bench
 from hingecheck.checking.blame import excuse
-from hingecheck.checking.known import Entry
+from hingecheck.checking.known import Entry, hangs_on
 from hingecheck.checking.log import Log, Trial
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim
@@ -42,7 +42,7 @@ class _Walk:
         plan, bench, claim = self._plan, self._bench, self._claim
         plain = source.problem() if isinstance(source, Cloud) else source
         problem, before = plan.pose(plain), bench.seconds
-        if problem.obstacle:
+        if problem.obstacle or hangs_on(self._known, plan.rules, problem):
             return Result()
         self._make_room(problem)
         with bench.stage(claim.id, within=seconds):

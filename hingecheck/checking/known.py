@@ -24,6 +24,7 @@ from hingecheck.verdict.formulation import KernelName
 from hingecheck.verdict.problem import Problem
 
 SCHEMA = 1
+MOST_LISTED_DEATHS = 35  # in one run. Each costs a restart, and a hang a wait too
 _REQUIRED = {"claim": str, "reason": str, "symptom": str, "input": dict}
 _KINDS = _REQUIRED | {"only_when": str, "also": list}
 
@@ -55,6 +56,13 @@ class Entry:
             )
         return problem
 
+    def foresees_a_hang(self, problem: Problem, rules: Rules) -> bool:
+        if self.symptom != Symptom.TIMEOUT:
+            return False
+        if self.only_when:
+            return self._has_the_trait(problem, rules)
+        return not self.is_narrow and self._lists(problem)
+
     def covers(self, finding: Finding, rules: Rules) -> bool:
         problem = finding.problem
         # Where (w, b) goes wrong, α sometimes goes wrong alone. That is no second fault.
@@ -62,9 +70,19 @@ class Entry:
         if finding.symptom != self.symptom and not (milder and self.is_narrow):
             return False
         if self.only_when:  # the fault shows under any claim that poses such a problem
-            return bool(BY_NAME[self.only_when].holds(problem, rules.optimum(problem)))
-        listed = problem.fingerprint in (*self.also, from_record(self.input).fingerprint)
-        return finding.claim is self.claim and (self.is_narrow or listed)
+            return self._has_the_trait(problem, rules)
+        return finding.claim is self.claim and (self.is_narrow or self._lists(problem))
+
+    def _has_the_trait(self, problem: Problem, rules: Rules) -> bool:
+        return bool(BY_NAME[self.only_when].holds(problem, rules.optimum(problem)))
+
+    def _lists(self, problem: Problem) -> bool:
+        return problem.fingerprint in (*self.also, from_record(self.input).fingerprint)
+
+
+def hangs_on(entries: Iterable[Entry], rules: Rules, problem: Problem) -> bool:
+    """Whether the solver is known to hang on it, so that waiting would teach nothing."""
+    return any(entry.foresees_a_hang(problem, rules) for entry in entries)
 
 
 def updated(entries: Iterable[Entry], log: Log, proofs: Proofs, rules: Rules) -> tuple[Entry, ...]:

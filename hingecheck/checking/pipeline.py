@@ -17,6 +17,7 @@ from hingecheck.claims.catalogue import Catalogue, claims
 from hingecheck.errors import HingecheckError
 from hingecheck.reports.report import Report
 from hingecheck.solvers.running import Running
+from hingecheck.solvers.symptom import DEATHS
 from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
@@ -61,7 +62,8 @@ def _recorded(plan: Plan, bench: Bench, file: Path) -> tuple[Log, Proofs]:
     for _ in range(_MOST_RECORDING_ROUNDS):
         log, proofs = _tried(plan.exhaustive, bench)
         plan = replace(plan, known=known.updated(plan.known, log, proofs, plan.rules))
-        if not proofs:
+        deaths = sum(finding.symptom in DEATHS for finding in log.findings)
+        if not proofs or deaths >= known.MOST_LISTED_DEATHS:
             break
     known.write(plan.known, file)
     return log, proofs

@@ -1,10 +1,11 @@
 """The plan: which laws run, on what, for how long, and why the others do not. It is pure."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
-from hingecheck.checking.known import Entry
+from hingecheck.checking.known import MOST_LISTED_DEATHS, Entry
 from hingecheck.checking.options import Options
 from hingecheck.checking.posing import posing_for
 from hingecheck.claims.catalogue import Catalogue
@@ -19,6 +20,7 @@ from hingecheck.problems.records import own_problem
 from hingecheck.problems.worked import worked
 from hingecheck.solvers.running import Profile
 from hingecheck.solvers.setup import Objective
+from hingecheck.solvers.symptom import DEATHS
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.formulation import KernelName
 from hingecheck.verdict.problem import Problem
@@ -41,7 +43,7 @@ class Plan:
     claims: tuple[Claim, ...]  # those that the report covers
     own_problems: tuple[Problem, ...] = ()  # the user's, in place of the pool
     known: tuple[Entry, ...] = ()
-    unlimited: Collection[Event] = ()  # what no quota counts
+    raised: Quota = field(default_factory=dict)  # in place of what a suite allows
 
     @cached_property
     def contract(self) -> list[Claim]:
@@ -68,7 +70,10 @@ class Plan:
     @property
     def exhaustive(self) -> "Plan":
         """The same plan, going on past the failures that only repeat what is known."""
-        return replace(self, unlimited={Event.WRONG_ANSWER, Event.KNOWN_HANG})
+        raised = {Event.WRONG_ANSWER: math.inf, Event.KNOWN_HANG: math.inf}
+        # A few deaths often show what kind of problem kills it. If not, the rest must be listed.
+        listing = any(e.symptom in DEATHS and not e.only_when for e in self.known)
+        return replace(self, raised=raised | ({Event.DEATH: MOST_LISTED_DEATHS} if listing else {}))
 
     def why_skipped(self, claim: Claim, shown: Collection[Given]) -> str:
         """`shown` is what the solver has shown that it can do."""
@@ -112,7 +117,7 @@ class Plan:
     def _step(
         self, claim: Claim | None, problems: Callable[[], Iterable[Problem]], quota: Quota
     ) -> Step:
-        return Step(claim, problems, {e: n for e, n in quota.items() if e not in self.unlimited})
+        return Step(claim, problems, {e: self.raised.get(e, n) for e, n in quota.items()})
 
 
 def plan_for(

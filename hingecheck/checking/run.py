@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 
 from hingecheck.checking import approximate
 from hingecheck.checking.bench import Bench
 from hingecheck.checking.blame import blocker, excuse, foregone
 from hingecheck.checking.explore import explore
-from hingecheck.checking.known import Entry
+from hingecheck.checking.known import Entry, hangs_on
 from hingecheck.checking.log import Log, Trial
 from hingecheck.checking.plan import Plan, Step
 from hingecheck.claims.law import OPTIMAL
-from hingecheck.claims.suite import Event
+from hingecheck.claims.suite import MOST_KNOWN_HANGS, Event
 from hingecheck.errors import HingecheckError, Misread
 from hingecheck.problems.worked import worked
 from hingecheck.reports.report import Outcome
@@ -49,11 +50,15 @@ def _take(step: Step, plan: Plan, bench: Bench, known: Collection[Entry]) -> Ite
     """The step's trials, until its quota is met."""
     claim, counts = step.claim, Counter[Event]()
     hangs = any((entry.claim, entry.symptom) == (claim, Symptom.TIMEOUT) for entry in known)
+    foreseen = partial(hangs_on, known, plan.rules)
     for problem in step.problems():
+        expected = not claim and foreseen(problem)
+        if expected and counts[Event.KNOWN_HANG] >= MOST_KNOWN_HANGS:
+            continue
         # Once a hang is proved, further ones are not worth the full wait.
-        hurried = hangs or counts[Event.HANG] > 0
+        hurried = hangs or expected or counts[Event.HANG] > 0
         with bench.stage(claim.id if claim else "checking", hurried, paced=not claim):
-            trial = excuse(bench.attempt(claim, problem), known, plan.rules)
+            trial = excuse(bench.attempt(claim, problem, foreseen), known, plan.rules)
         yield trial
         counts.update(_events(trial))
         if any(counts[event] >= most for event, most in step.quota.items()):

@@ -22,7 +22,8 @@ class Event(Enum):
     KNOWN_HANG = auto()
 
 
-Quota = Mapping[Event, int]  # a law stops once any of these counts is reached
+Quota = Mapping[Event, float]  # a law stops once any of these counts is reached
+MOST_KNOWN_HANGS = 3
 
 
 def _own_stretch(pool: Sequence[Problem], claim_id: str) -> Sequence[Problem]:
@@ -32,7 +33,7 @@ def _own_stretch(pool: Sequence[Problem], claim_id: str) -> Sequence[Problem]:
 
 
 def _first_finding(wanted: int) -> Quota:
-    return {Event.JUDGED: wanted, Event.FINDING: 1, Event.KNOWN_HANG: 3}
+    return {Event.JUDGED: wanted, Event.FINDING: 1, Event.KNOWN_HANG: MOST_KNOWN_HANGS}
 
 
 def _search(scope: Scope, attempt: Attempt) -> bool:
