@@ -17,3 +17,7 @@ class NoSuchName(HingecheckError):
 
 class Misread(HingecheckError):
     """The code may be right, but it cannot be called or read without being told more."""
+
+
+class ExerciseError(HingecheckError):
+    """A mistake in the instructor's files, which is never charged to a student."""

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,14 +12,16 @@ from hingecheck.checking.blame import attribute
 from hingecheck.checking.log import Finding, Trial
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim, law_of
-from hingecheck.claims.law import Given, Undecided, Unsuitable, Violation, assume
+from hingecheck.claims.law import Given, Spared, Undecided, Unsuitable, Violation, assume
 from hingecheck.claims.solver import NoAnswer, Solver, is_small
 from hingecheck.claims.suite import CONTRACT
 from hingecheck.reports.report import Outcome
-from hingecheck.solvers.protocol import Fault, Reply
+from hingecheck.solvers.child import Serve
+from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.running import Running
 from hingecheck.solvers.setup import Convention, Experiment, Feature
 from hingecheck.solvers.symptom import Symptom
+from hingecheck.solvers.worker.values import Message
 from hingecheck.verdict.problem import Problem
 
 
@@ -138,13 +140,10 @@ class Bench:
             assume(not avoid(problem))
             return self.reply(problem)
 
-        return Solver(reply, self._plan.rules, self._exercise)
+        return Solver(reply, self._plan.rules, self._call)
 
-    def _exercise(self, name: str, arguments: Mapping[str, object]) -> Reply:
-        if name not in self._running.profile.exercises:
-            function = self._plan.options.exercises.get(name) or "function for it"
-            return Reply(fault=Fault(Symptom.MISSING, f"The file defines no {function}."))
-        return self._timed(partial(self._running.exercise, name, arguments))
+    def _call(self, call: Message, serve: Serve) -> Reply:
+        return self._timed(partial(self._running.call, call, serve))
 
     def _timed(self, call: Callable[[float], Reply]) -> Reply:
         limit = min(self._running.limits.seconds, self._within)
@@ -170,6 +169,8 @@ def _try(claim: Claim, solver: Solver, problem: Problem) -> Trial:
         return Trial({claim.id: Outcome.FAILED}, (finding,))
     except (Unsuitable, NoAnswer):
         return Trial({claim.id: Outcome.SKIPPED})
+    except Spared as spared:
+        return Trial({claim.id: Outcome.BLOCKED}, spared=str(spared))
     except Undecided:
         return Trial({claim.id: Outcome.INCONCLUSIVE})
     return Trial({claim.id: Outcome.PASSED})

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from hingecheck.checking.known import Entry
 from hingecheck.checking.log import Finding, Log, Proofs, Trial
-from hingecheck.checking.plan import Plan
+from hingecheck.checking.plan import Plan, Step
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.solver import Rules
@@ -60,6 +60,29 @@ def excuse(trial: Trial, known: Iterable[Entry], rules: Rules) -> Trial:
     excused = tuple(f for f in trial.findings if any(entry.covers(f, rules) for entry in known))
     news = tuple(finding for finding in trial.findings if finding not in excused)
     return replace(trial, findings=news, excused=excused)
+
+
+def charged_once(plan: Plan, log: Log, retake: Callable[[Step], Iterable[Trial]]) -> Log:
+    """Try each failed exercise again, with right functions in place of the others that failed.
+
+    One that passes then is spared, and is not replaced in its turn, so that a mistake is always
+    charged somewhere.
+    """
+    wrong = {finding.claim: finding.violation.function for finding in log.findings}
+    for step in reversed(plan.samples):
+        if step.claim in wrong and (helpers := _helpers(step.claim, wrong)):
+            again = Log(tuple(retake(step.standing_in(helpers))))
+            if again.findings or again.spared(step.claim):
+                others = tuple(trial for trial in log.trials if trial.posed_by is not step.claim)
+                log = replace(log, trials=others + again.trials)
+            if not log.against(step.claim):
+                del wrong[step.claim]
+    return log
+
+
+def _helpers(claim: Claim, wrong: Mapping[Claim, str]) -> set[str]:
+    exercise = law_of(claim).exercise
+    return {*wrong.values()} - {wrong[claim], ""} if exercise and exercise.helped else set()
 
 
 def blame(plan: Plan, log: Log) -> list[Claim]:

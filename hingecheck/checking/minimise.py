@@ -1,13 +1,15 @@
 """Turn a claim's findings into the one to show: small, and repeated in a fresh process."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from hingecheck.checking.bench import Bench
 from hingecheck.checking.log import Finding, Log
 from hingecheck.checking.plan import Plan
-from hingecheck.claims.claim import Claim
+from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, Violation
+from hingecheck.errors import ExerciseError
 from hingecheck.problems.shrink import complexity, shrink
 from hingecheck.reports.report import is_shown
 from hingecheck.solvers.symptom import DEATHS, Symptom
@@ -44,7 +46,9 @@ def _shrunk(bench: Bench, finding: Finding) -> Finding:
 
     def fails(problem: Problem) -> bool:
         nonlocal smallest, tries
-        found = bench.attempt(finding.claim, problem).findings
+        found: Sequence[Finding] = ()
+        with suppress(ExerciseError):  # its author never met this problem
+            found = bench.attempt(finding.claim, problem).findings
         tries += _DEATH_TRIES if any(other.symptom in DEATHS for other in found) else 1
         again = [other for other in found if other.is_like(finding)]
         smallest = again[0] if again else smallest
@@ -63,7 +67,7 @@ def _afresh(bench: Bench, finding: Finding) -> Finding | None:
 def _spoiled(bench: Bench, finding: Finding, history: Sequence[Problem], claim: Claim) -> Finding:
     """A fresh process gets the problem right. Look for the earlier call that spoils it."""
     problem = finding.problem.plain
-    for earlier in _suspects(problem, history):
+    for earlier in () if law_of(finding.claim).exercise else _suspects(problem, history):
         bench.restart()
         if found := bench.audit(problem.delivered(earlier=earlier)).findings:
             spoiled = replace(found[0], claim=claim)

@@ -90,6 +90,7 @@ class Options(Call):
     search: Amount = None  # for so many seconds
     most_rows: Rows | None = Field(default=None, description=_ROWS)  # 0 keeps to the pool
     total_timeout: Amount = None
+    exercises_only: bool = False  # those in `claims`, in a file that need hold no solver
     scored: bool = False  # by closeness, which takes the whole pool however much fails
     claims: tuple[str, ...] = ()
     problems: tuple[Record, ...] = ()
@@ -168,7 +169,10 @@ class Options(Call):
             objective=self.objective,
             cost_name=self.cost_name,
             exercises={name: function or "" for name, function in self.exercises.items()},
-            signatures={name: task.signature for name, task in catalogue.exercises.items()},
+            signatures={
+                name: e.signature for name, e in catalogue.exercises.items() if e.signature
+            },
+            exercises_only=self.exercises_only,
             forbidden=self.forbidden,
         )
 

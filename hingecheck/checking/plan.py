@@ -33,6 +33,12 @@ class Step:
     quota: Quota
     explorer: Explorer | None = None  # in place of those two
 
+    def standing_in(self, helpers: Iterable[str]) -> "Step":
+        names = tuple(sorted(helpers))
+        return replace(
+            self, problems=lambda: (p.delivered(stand_ins=names) for p in self.problems())
+        )
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -157,6 +163,6 @@ def asked_for(options: Options, catalogue: Catalogue) -> list[Claim]:
         choices = ", ".join(catalogue.exercises)
         raise HingecheckError(f"There is no exercise {min(unknown)!r}. There are: {choices}.")
     named = list(map(catalogue.about_solvers, options.claims))
-    if named and all(law_of(claim).exercise for claim in named):
+    if (named or options.exercises_only) and all(law_of(claim).exercise for claim in named):
         return [claim for claim in catalogue.laws if claim in named]
     return [c for c in catalogue.laws if c in named or options.runs(law_of(c).suite)]

@@ -1,5 +1,7 @@
 """The report: what became of each claim, with both answers for each failure. It is pure."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from hingecheck.checking import extent
@@ -93,8 +95,8 @@ def _outcome(
     if known := [entry for entry in log.still_failing if entry.claim is claim]:
         reasons = dict.fromkeys(entry.reason for entry in known)
         return Outcome.KNOWN, "; ".join(reasons), log.still_failing[known[0]]
-    if root := root_cause(claim, plan, log, proofs):
-        return Outcome.BLOCKED, f"{root.id} failed", None
+    if blamed := _blamed_instead(claim, plan, log, proofs):
+        return Outcome.BLOCKED, blamed, None
     if undecided := outcomes[Outcome.INCONCLUSIVE]:
         reason = f"on {undecided} problems the optimum is not known closely enough to decide"
         return Outcome.INCONCLUSIVE, reason, None
@@ -104,6 +106,11 @@ def _outcome(
     return Outcome.SKIPPED, reach or "no problem suited it", None
 
 
+def _blamed_instead(claim: Claim, plan: Plan, log: Log, proofs: Proofs) -> str:
+    root = root_cause(claim, plan, log, proofs)
+    return log.spared(claim) or (f"{root.id} failed" if root else "")
+
+
 def _failure(finding: Finding, solver: object, plan: Plan, log: Log) -> Failure:
     violation, reply = finding.violation, finding.reply or Reply()
     problem, answer = violation.on or (finding.problem, reply.answer)
@@ -111,7 +118,7 @@ def _failure(finding: Finding, solver: object, plan: Plan, log: Log) -> Failure:
     failure = Failure(
         problem,
         violation.symptom,
-        violation.message + (f"\nIt first failed on a problem of {poser.id}." if poser else ""),
+        "\n".join([violation.message, *_remarks(finding.claim, log)]),
         answer,
         traceback=reply.fault.traceback if reply.fault else "",
         output=reply.output,
@@ -123,6 +130,17 @@ def _failure(finding: Finding, solver: object, plan: Plan, log: Log) -> Failure:
     if failure.is_exercise and not violation.on:
         return failure
     return _beside_the_optimum(failure, plan.rules(problem))
+
+
+def _remarks(claim: Claim, log: Log) -> Iterator[str]:
+    if poser := log.poser(claim):
+        yield f"It first failed on a problem of {poser.id}."
+    # A typical mistake is named if it gives what the student gave on most of the failures.
+    findings = log.against(claim)
+    votes = Counter(hint for finding in findings for hint in finding.violation.hints)
+    yield from (
+        f"Hint: {hint}" for hint, count in votes.most_common(1) if 2 * count > len(findings)
+    )
 
 
 def _beside_the_optimum(failure: Failure, rule: Rule) -> Failure:

@@ -7,7 +7,7 @@ from functools import partial
 
 from hingecheck.checking import approximate
 from hingecheck.checking.bench import Bench
-from hingecheck.checking.blame import blocker, excuse, foregone
+from hingecheck.checking.blame import blocker, charged_once, excuse, foregone
 from hingecheck.checking.explore import explore
 from hingecheck.checking.known import Entry, hangs_on
 from hingecheck.checking.log import Log, Trial
@@ -37,6 +37,7 @@ def run(plan: Plan, bench: Bench) -> Log:
         assert step.claim
         if not (skipped[step.claim.id] or blocker(step.claim, plan, log)):
             log = _after(step, plan, log, bench)
+    log = charged_once(plan, log, lambda step: _take(step, plan, bench, ()))
     return replace(log, skipped=skipped, history=bench.history)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from hingecheck.checking.log import Finding
 from hingecheck.checking.options import Options
 from hingecheck.claims.claim import law_of
-from hingecheck.claims.suite import CONTRACT
+from hingecheck.claims.suite import CONTRACT, COURSE
 from hingecheck.problems.clouds import Cloud
 from hingecheck.problems.records import to_record
 from hingecheck.reports.report import is_shown
@@ -18,6 +18,8 @@ _CHOOSE_THE_PROBLEMS = {"search", "most_rows", "stress"}
 
 
 def snippet(finding: Finding, options: Options, solver: object, cloud: Cloud | None = None) -> str:
+    if law_of(finding.claim).suite is COURSE:  # its message holds the call that repeats it
+        return ""
     problem = _written(finding.problem, cloud)
     if not problem and options.own_problems:
         return ""

@@ -36,15 +36,12 @@ class Given(Enum):
 
 @dataclass(frozen=True)
 class Exercise:
-    """A function that a course sets. The judge, the handout and the starter all read this."""
+    """What the judge and the grader need to know of a function that a course sets."""
 
     name: str
-    function: str  # as the starter names it
-    signature: Signature
-    returns: str
-
-    def call(self, function: str = "") -> str:
-        return f"{function or self.function}({', '.join(self.signature.arguments)})"
+    points: float = 0
+    signature: Signature | None = None  # for one that is recognised under any usual name
+    helped: bool = False  # whether a wrong helper of it can be replaced by a right one
 
 
 @dataclass(frozen=True)
@@ -73,6 +70,12 @@ class Violation(Exception):
         self.message, self.symptom = message, symptom
         self.on = on  # the answer to show, if not the solver's own to the law's problem
         self.reply = reply  # the reply to show, if it is to an exercise
+        self.function = ""  # which gave that reply
+        self.hints: tuple[str, ...] = ()  # of the typical mistakes that give the same
+
+
+class Spared(Exception):
+    """Nothing is wrong here but, it may be, a helper. The message says which."""
 
 
 class Unsuitable(Exception):

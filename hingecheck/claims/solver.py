@@ -1,15 +1,18 @@
 """A solver as a law sees it: a function from problems to answers, with the rule to judge them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from hingecheck.reference import Array
+from hingecheck.solvers.child import Serve
 from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.worker.values import Message
 from hingecheck.verdict.bracket import Bracket, bracket
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Accuracy, Rule
 
 Fit = Callable[[Array, Array, float], tuple[Array, float] | tuple[Array, float, Array]]
+Channel = Callable[[Message, Serve], Reply]  # makes one call of a function of the file
 
 # Several solvers checked in one process get the same problems.
 _remembered = lru_cache(maxsize=2048)(bracket)
@@ -70,12 +73,12 @@ class Solver:
         self,
         fit: Callable[[Problem], Reply],
         rules: Rules | Accuracy,
-        exercise: Callable[[str, Mapping[str, object]], Reply] | None = None,
+        channel: Channel | None = None,
     ) -> None:
         self.rule = rules if isinstance(rules, Rules) else Rules(rules)
         self.accuracy, self.optimum = self.rule.accuracy, self.rule.optimum
         self.replies: dict[Problem, Reply] = {}  # in the order asked; no problem is posed twice
-        self._fit, self._exercise = fit, exercise
+        self._fit, self.channel = fit, channel
 
     @staticmethod
     def of(fit: Fit, accuracy: Accuracy = Accuracy.EXACT) -> "Solver":
@@ -92,7 +95,3 @@ class Solver:
         if problem not in self.replies:
             self.replies[problem] = self._fit(problem)
         return self.replies[problem]
-
-    def exercise(self, name: str, **arguments: object) -> Reply:
-        assert self._exercise
-        return self._exercise(name, arguments)

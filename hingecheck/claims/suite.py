@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from hingecheck.problems.exploring import Attempt, Explorer, Scope
+from hingecheck.problems.shrink import complexity
 from hingecheck.problems.wider import widen
 from hingecheck.verdict.problem import Problem
 
@@ -30,6 +31,11 @@ def _own_stretch(pool: Sequence[Problem], claim_id: str) -> Sequence[Problem]:
     """Each claim starts at its own place, so that together they reach more of the pool."""
     start = zlib.crc32(claim_id.encode()) % len(pool)
     return [*pool[start:], *pool[:start]]
+
+
+def _simple_ones_first(pool: Sequence[Problem], claim_id: str) -> Sequence[Problem]:
+    stretch = _own_stretch(pool, claim_id)
+    return list(dict.fromkeys([*sorted(stretch[:100], key=complexity)[:6], *stretch]))
 
 
 def _first_finding(wanted: int) -> Quota:
@@ -62,5 +68,7 @@ HISTORY = Suite(1)
 LIBRARY = Suite(2, quota=lambda n: {**_first_finding(n), Event.DECLINED: n}, may_decline=True)
 STRESS = Suite(3, keeps_blame=True)
 EXERCISES = Suite(4)
+# A hint takes several failures to be sure of, and a student may have no way to shrink them.
+COURSE = Suite(4, _simple_ones_first, lambda n: {Event.JUDGED: n, Event.FINDING: 8, Event.DEATH: 1})
 WIDER = Suite(5, keeps_blame=True, may_be_slow=True, explorer=widen)
 SEARCH = Suite(6, keeps_blame=True, may_be_slow=True, explorer=_search)

@@ -87,11 +87,12 @@ def _context(terms: Assignment) -> dict[str, object]:
     solver, form, exercises = terms.solver, terms.solver.form, catalogue.claims().exercises
     tasks = [
         {
-            "call": exercises[name].call(exercise.function),
-            "returns": exercises[name].returns,
+            "call": signature.call(exercise.function),
+            "returns": catalogue.named(f"exercise-{name}").statement.partition(" is ")[2][:-1],
             "points": exercise.points,
         }
         for name, exercise in terms.exercises.items()
+        if (signature := exercises[name].signature)
     ]
     cost = solver.cost_name or ("lam" if solver.objective.takes_lambda else "C")
     answer = {Convention.B_FIRST: "(b, w)", Convention.B_LAST: "w, with b as its last entry"}

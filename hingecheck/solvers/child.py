@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,6 +34,8 @@ _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
 }
+
+Serve = Callable[[Message], Message]  # the answer to a question of the child's
 
 
 class Lost(Exception):
@@ -100,6 +102,15 @@ class Child:
         except Lost:
             self._kill()
             raise
+
+    def converse(self, serve: Serve, seconds: float) -> Message:
+        """The next message that is not a question. The limit is for all that it takes."""
+        started = self.seconds
+        while "callback" in (message := self.receive(seconds)):
+            if self.seconds - started > seconds:
+                raise Lost(Symptom.TIMEOUT, f"No answer within the time limit of {seconds:g} s.")
+            self.send(serve(message))
+        return message
 
     def output(self) -> str:
         """The end of what the child printed since this was last asked."""

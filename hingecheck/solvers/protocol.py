@@ -83,7 +83,11 @@ def reply(
             answer = _answer(message, problem, objective)
         except Malformed as error:
             fault = Fault(Symptom.SHAPE, str(error))
-    extras = {key: message[key] for key in (*SCORES, "value", "settings") if key in message}
+    extras = {
+        key: message[key]
+        for key in (*SCORES, "value", "updated", "call", "settings")
+        if key in message
+    }
     warnings, changed = texts(message.get("warnings")), texts(message.get("changed"))
     return Reply(answer, fault, output, warnings, changed, extras)
 

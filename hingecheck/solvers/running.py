@@ -12,7 +12,7 @@ import numpy as np
 
 from hingecheck.errors import HingecheckError, Misread, NoSuchName, OutOfTime
 from hingecheck.solvers import protocol
-from hingecheck.solvers.child import Child, Lost
+from hingecheck.solvers.child import Child, Lost, Serve
 from hingecheck.solvers.protocol import Fault, Reply
 from hingecheck.solvers.setup import Convention, Experiment, Feature, Setup
 from hingecheck.solvers.target import Command, Place, locate, pickled
@@ -75,6 +75,7 @@ class Running:
         self._child: Child | None = None
         self._spent = 0.0
         self._command = solver.words if isinstance(solver, Command) else None
+        setup = replace(setup, surroundings=place.surroundings)
         self._setup = setup if self._command else locate(solver, setup, place.cwd)
         if self._command and (setup.params or setup.conventions):
             raise HingecheckError("Parameters and conventions are for Python solvers only.")
@@ -133,8 +134,10 @@ class Running:
             np.save(file, X)
             return self._ask(request | {"X": str(file)}, seconds, problem)
 
-    def exercise(self, name: str, arguments: Mapping[str, object], seconds: float) -> Reply:
-        return self._ask({"exercise": name, "seed": 0, **arguments}, seconds, None)
+    def call(self, call: Message, serve: Serve, seconds: float) -> Reply:
+        """One call for an exercise. `serve` answers what the file asks of the judge meanwhile."""
+        self.calls += 1
+        return self._ask({"call": call, "seed": 0}, seconds, None, serve=serve)
 
     def _ask_sparse(self, request: Message, seconds: float, problem: Problem) -> Reply:
         from scipy import sparse
@@ -160,6 +163,7 @@ class Running:
         seconds: float,
         problem: Problem | None,
         meanwhile: Callable[[], object] | None = None,
+        serve: Serve | None = None,
     ) -> Reply:
         child = self._started()
         self._require_time_left(child)
@@ -172,7 +176,7 @@ class Running:
         if meanwhile:
             meanwhile()
         try:
-            message = child.receive(seconds)
+            message = child.converse(serve, seconds) if serve else child.receive(seconds)
             if self._command and "protocol" in message:  # a command's greeting is optional
                 self._greet(message)
                 message = child.receive(seconds)

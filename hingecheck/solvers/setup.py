@@ -70,8 +70,23 @@ class Experiment(StrEnum):
 class Signature:
     """How the function for an exercise is recognised and called."""
 
-    names: str  # a pattern for its name
+    function: str  # as a starter names it
+    names: str  # a pattern for the names that it may have
     arguments: tuple[str, ...]
+    optional: tuple[str, ...] = ()  # passed only to a function that names them
+    unasked: bool = True  # whether a file that defines it is taken to attempt the exercise
+
+    def call(self, function: str = "") -> str:
+        return f"{function or self.function}({', '.join(self.arguments)})"
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a course's file may count on when it runs."""
+
+    folder: str = ""  # to run in and to import from, which holds the files that were handed out
+    prelude: str = ""  # code whose names every module then has
+    settings: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -87,5 +102,7 @@ class Setup:
     kernel: Mapping[str, object] = field(default_factory=dict)  # as declared, unless it is linear
     exercises: Mapping[str, str] = field(default_factory=dict)  # asked for: its function, or ""
     signatures: Mapping[str, Signature] = field(default_factory=dict)  # of every exercise
+    exercises_only: bool = False  # so no solver is looked for
+    surroundings: Surroundings = Surroundings()
     forbidden: tuple[str, ...] = ()  # modules whose use is to be reported
     passed_over: Mapping[tuple[str, int], str] = field(default_factory=dict)  # by file and line

@@ -5,11 +5,11 @@ import re
 import shlex
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hingecheck.errors import HingecheckError
-from hingecheck.solvers.setup import Setup
+from hingecheck.solvers.setup import Setup, Surroundings
 
 FILE_TYPES = (".py", ".ipynb")
 LARGEST_FILE = 50 << 20
@@ -39,6 +39,7 @@ class Place:
     cwd: Path | None = None
     env: Mapping[str, str] | None = None
     wrapper: tuple[str, ...] = ()  # words put before the command, such as a sandbox's
+    surroundings: Surroundings = field(default_factory=Surroundings)
 
 
 def label(solver: object) -> str:

@@ -53,6 +53,7 @@ class Delivery:
     refit: bool = False  # and by the same estimator object
     scores: bool = False  # ask what the model makes of its training rows, and of unseen ones
     question: Question | None = None
+    stand_ins: tuple[str, ...] = ()  # the helpers that an exercise replaces by right ones
 
 
 PLAIN = Delivery()

@@ -1,6 +1,7 @@
 """Load the solver, greet the judge, then answer its requests one line at a time."""
 
 import base64
+import builtins
 import faulthandler
 import json
 import os
@@ -17,6 +18,7 @@ from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.symptom import Symptom
 from hingecheck.solvers.worker import discovery, exercises
 from hingecheck.solvers.worker.adapter import Adapter
+from hingecheck.solvers.worker.calls import SETTINGS, Calls, Undefined
 from hingecheck.solvers.worker.forbidden import Watch
 from hingecheck.solvers.worker.inputs import seed
 from hingecheck.solvers.worker.old_numpy import removed_from_numpy
@@ -26,19 +28,25 @@ from hingecheck.solvers.worker.values import Message, Theirs
 
 
 class Worker:
-    def __init__(self, setup: Setup, send: Callable[[Message], None]) -> None:
+    def __init__(
+        self, setup: Setup, send: Callable[[Message], None], ask: Callable[[Message], Message]
+    ) -> None:
         sys.path += [folder for folder in setup.path if folder not in sys.path]
         self.setup, self.watch = setup, Watch(setup.forbidden)
         self.scripts = Scripts(setup.passed_over, send)
         self.exercises: dict[str, Theirs] = {}
+        self._ask = ask
         self.adapter, self.tried = (
             (Adapter(pickle.loads(setup.pickled), setup), False) if setup.pickled else self._load()
         )
         self.scripts.finish()
 
     def _load(self) -> tuple[Adapter | None, bool]:
-        module = self.scripts.load(self.setup.source)
+        module = self.scripts.load(_settled(self.setup))
         self.exercises = exercises.find(module, self.setup)
+        self._calls = Calls(vars(module), self.exercises, self.setup, self._ask)
+        if self.setup.exercises_only or self.setup.name in {*self.setup.exercises.values()} - {""}:
+            return None, False
         try:
             found = discovery.find(module, self.setup, self.scripts, [*self.exercises.values()])
             if not (found[0] or self.setup.exercises) and self.scripts.lost_a_definition:
@@ -67,16 +75,20 @@ class Worker:
     def answer(self, request: Message) -> Message:
         seed(request["seed"])
         self.watch.called.clear()  # what a demo called while the file loaded does not count
+        told: Message = {}
         with warnings.catch_warnings(record=True) as caught:
             try:
-                reply = self._call(request)
+                reply = self._call(request, told)
             except BaseException as error:
                 reply = self._crash(error)
         warned = dict.fromkeys(f"{w.category.__name__}: {w.message}"[:500] for w in caught)
+        reply |= {"call": told} if told else {}
         return reply | {"warnings": list(warned)[:5], "forbidden": sorted(self.watch.called)}
 
     def _crash(self, error: BaseException) -> Message:
         cause = self.scripts.cause_of(error)
+        if isinstance(error, Undefined) and not cause:
+            return {"error": str(error), "symptom": Symptom.MISSING}
         return {
             "error": f"{describe(error)}\n{cause.note}" if cause else describe(error),
             "symptom": Symptom.UNLOADABLE if cause else type(error).__name__,
@@ -85,15 +97,28 @@ class Worker:
             "removed": removed_from_numpy(error),
         }
 
-    def _call(self, request: Message) -> Message:
-        if name := request.get("exercise"):
-            return exercises.call(self.exercises[name], self.setup.signatures[name], request)
+    def _call(self, request: Message, told: Message) -> Message:
+        if call := request.get("call"):
+            return self._calls.answer(call, told)
         assert self.adapter
         if name := request.get("experiment"):
             from hingecheck.solvers.worker import experiments  # a third of the time to start
 
             return experiments.run(name, self.adapter, request)
         return self.adapter.fit(request)
+
+
+def _settled(setup: Setup) -> str:
+    """Set up the surroundings, and say where the source is from there."""
+    around = setup.surroundings
+    exec(around.prelude, vars(builtins))
+    SETTINGS.update(around.settings)
+    if not around.folder:
+        return setup.source
+    source, folder = Path(setup.source).absolute(), Path(around.folder).absolute()
+    os.chdir(folder)
+    sys.path += [str(source.parent), str(folder)]
+    return str(source)
 
 
 def main() -> None:
@@ -115,10 +140,14 @@ def main() -> None:
         replies.write(encode(message) + "\n")
         replies.flush()
 
+    def ask(message: Message) -> Message:
+        send(message)
+        return dict(decode(requests.readline()))
+
     seed(0)
     try:
         setup = pickle.loads(base64.b64decode(decode(requests.readline())["setup"]))
-        worker = Worker(setup, send)
+        worker = Worker(setup, send, ask)
         send(worker.greeting)
     except HingecheckError as error:
         kind = type(error).__name__

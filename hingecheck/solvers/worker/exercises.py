@@ -1,16 +1,14 @@
-"""Find and call the smaller functions that a course sets."""
+"""Recognise the functions for our own exercises, under any usual name and order."""
 
 import inspect
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import ModuleType
-
-import numpy as np
 
 from hingecheck.solvers.setup import Setup, Signature
 from hingecheck.solvers.worker import vocabulary
 from hingecheck.solvers.worker.signatures import required
-from hingecheck.solvers.worker.values import Message, Theirs, numeric
+from hingecheck.solvers.worker.values import Message, Theirs
 from hingecheck.solvers.worker.vocabulary import normal
 
 _SYNONYMS = {
@@ -43,30 +41,21 @@ def _likeliest(
     named = [f for name, f in functions.items() if re.fullmatch(signature.names, name.lower())]
     fitting = [function for function in named if _by_name(function, signature)]
     if asked is None:
-        return next((f for f in fitting if getattr(f, "__module__", "") == module), None)
+        own = (f for f in fitting if getattr(f, "__module__", "") == module)
+        return next(own, None) if signature.unasked else None
     return next(iter(fitting + named), None)
 
 
-def call(function: Theirs, exercise: Signature, request: Message) -> Message:
-    names = _by_name(function, exercise)
-
-    def once(**values: object) -> Theirs:
-        if names:
-            return function(**{parameter: values[role] for parameter, role in names.items()})
-        return function(*(values[role] for role in exercise.arguments))
-
-    if "t" not in request:
-        values = {k: np.array(v) if isinstance(v, list) else v for k, v in request.items()}
-        return {"value": _plain(once(**values))}
-
-    # One margin at a time, so that a loss may be scalar, vectorised, or summed over its input.
-    try:
-        return {"value": _plain(once(t=np.array([request["t"]])))}
-    except (TypeError, ValueError):
-        return {"value": _plain(once(t=request["t"]))}
+def arranged(
+    function: Theirs, signature: Signature, values: Message
+) -> tuple[Sequence[Theirs], Message]:
+    """The arguments and the keywords: by name if the names tell, and else in our order."""
+    if names := _by_name(function, signature):
+        return (), {parameter: values[role] for parameter, role in names.items()}
+    return [values[role] for role in signature.arguments], {}
 
 
-def _by_name(function: Theirs, exercise: Signature) -> dict[str, str] | None:
+def _by_name(function: Theirs, signature: Signature) -> dict[str, str] | None:
     """Which argument each parameter takes, if the names tell."""
     try:
         parameters = inspect.signature(function).parameters.values()
@@ -75,16 +64,9 @@ def _by_name(function: Theirs, exercise: Signature) -> dict[str, str] | None:
     roles = {
         parameter.name: role
         for parameter in parameters
-        for role in (*exercise.arguments, "C")
-        if normal(parameter.name) in _SYNONYMS[role]
+        for role in (*signature.arguments, *signature.optional)
+        if normal(parameter.name) in _SYNONYMS.get(role, [normal(role)])
     }
     needed = {parameter.name for parameter in filter(required, parameters)}
-    complete = set(exercise.arguments) <= set(roles.values()) and needed <= roles.keys()
-    return roles if complete and (len(roles) == 1 or "t" not in exercise.arguments) else None
-
-
-def _plain(value: Theirs) -> object:
-    if isinstance(value, tuple | list):
-        return [_plain(item) for item in value]
-    array = numeric(float(value) if isinstance(value, bool) else value)
-    return repr(value)[:80] if array is None else array.tolist()
+    complete = set(signature.arguments) <= set(roles.values()) and needed <= roles.keys()
+    return roles if complete else None

@@ -1,0 +1,103 @@
+"""The instructor's model answer. It runs in a process of its own, or only its outputs are known."""
+
+import hashlib
+import inspect
+import json
+import re
+from collections.abc import Callable
+from typing import Literal, NoReturn
+
+from pydantic import BaseModel
+
+from hingecheck.claims.law import Unsuitable
+from hingecheck.claims.solver import Channel
+from hingecheck.errors import ExerciseError
+from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.worker import wire
+from hingecheck.solvers.worker.values import Message, Theirs
+
+Function = Callable[..., Theirs]
+Sketch = tuple[float, float, float]  # tells wrong values apart, and gives none away
+
+MISTAKES = "__mistakes__"
+
+
+class Mistake(BaseModel):
+    of: str  # the function that it is a wrong variant of
+    name: str
+    hint: str
+    gives: dict[str, dict[str, Sketch]] = {}  # by exercise and by problem, where it is caught
+
+    @property
+    def variant(self) -> str:
+        return f"{self.of}:{self.name}"
+
+
+class Recording(BaseModel):
+    """What the model answer and its typical mistakes give on the problems of one seed."""
+
+    version: Literal[1] = 1
+    terms: str = ""  # a digest of the seed and of all that sets the exercises
+    answers: dict[str, Message] = {}  # by a digest of the call
+    mistakes: list[Mistake] = []
+
+
+def mistake(*functions: Function) -> Callable[[Function], Function]:
+    """Mark a wrong variant of these functions of the model answer. Its docstring is the hint."""
+
+    def mark(wrong: Function) -> Function:
+        hint = " ".join((inspect.getdoc(wrong) or "").split())
+        for right in functions:
+            found = Mistake(of=right.__name__, name=wrong.__name__, hint=hint)
+            wrong.__globals__[found.variant] = wrong
+            wrong.__globals__.setdefault(MISTAKES, []).append(found.model_dump())
+        return wrong
+
+    return mark
+
+
+class Unrecorded(Unsuitable):
+    """Only the model answer itself could say, and it is not here."""
+
+
+class Model:
+    def __init__(self, file: str, recording: Recording, channel: Channel | None) -> None:
+        self.file, self.recording, self.channel = file, recording, channel
+
+    def answer(self, name: str, arguments: Theirs) -> Message:
+        """To a call whose arguments are as they cross the wire."""
+        # Rounded, because the arguments may differ in their last bits from machine to machine.
+        rounded = json.loads(json.dumps(arguments), parse_float=lambda x: f"{float(x) + 0.0:.9g}")
+        key = hashlib.sha256(json.dumps([name, rounded]).encode()).hexdigest()[:16]
+        if key not in self.recording.answers:
+            if not self.channel:
+                raise Unrecorded
+            reply = self.ask({"name": name, "arguments": arguments, "stand_ins": []})
+            self.recording.answers[key] = {k: reply.extras[k] for k in ("value", "updated")}
+        return self.recording.answers[key]
+
+    def ask(self, request: Message) -> Reply:
+        assert self.channel
+        reply = self.channel(request, lambda _: {})
+        if fault := reply.fault:
+            lines = re.findall(rf'{re.escape(self.file)}", line (\d+)', fault.traceback)
+            line = f", line {lines[-1]}" if lines else ""
+            raise ExerciseError(f"{self.file}{line}: {fault.message}")
+        return reply
+
+
+class Answers:
+    """The model answer as an exercise holds it. Only data crosses to it and back."""
+
+    def __init__(self, model: Model) -> None:
+        self.__model = model
+
+    def __getattr__(self, name: str) -> Function:
+        def call(*arguments: Theirs, **keywords: Theirs) -> Theirs:
+            answer = self.__model.answer(name, wire.encode([arguments, keywords], refuse))
+            return wire.decode(answer["value"], refuse)
+
+        def refuse(*_: object) -> NoReturn:
+            raise ExerciseError(f"model.{name} can take and return only data, and no function.")
+
+        return call

@@ -1,0 +1,51 @@
+"""The objective as an assignment declares it, on one problem."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hingecheck.exercises.requirements import require_subgradient
+from hingecheck.reference import Array, losses, primal
+from hingecheck.solvers.setup import Objective
+from hingecheck.solvers.worker.values import Theirs
+from hingecheck.verdict.formulation import STANDARD, Formulation
+from hingecheck.verdict.problem import Problem
+
+
+@dataclass(frozen=True)
+class Declared:
+    problem: Problem
+    weighing: Objective = Objective.C_SUM
+    form: Formulation = STANDARD
+    sign: int = 1  # of b in the score
+
+    @property
+    def cost(self) -> float:
+        """The C or the λ to pass, at which this is the problem's own objective, up to a factor."""
+        return self.weighing.argument(self.problem.C, self.problem.n)
+
+    def margins(self, w: Array, b: float) -> Array:
+        return primal.margins(self.problem.X, self.problem.y, w, self.sign * b)
+
+    def losses(self, w: Array, b: float) -> Array:
+        return losses.hinge(self.margins(w, b)) ** self.form.penalty.power
+
+    def __call__(self, w: Array, b: float) -> float:
+        norm = w @ w + self.form.b_weight * b**2
+        return float(self._factor * (norm / 2 + self.problem.C * self.losses(w, b).sum()))
+
+    def require_subgradient(self, found: Theirs, w: Array, b: float) -> None:
+        """In w and then b. Where there is no b, its entry may be left out, and is not read."""
+        X, y, size = self.problem.X, self.problem.y, self.problem.d + self.form.has_b
+        slopes = (y[:, None] * np.column_stack([X, np.full(len(y), self.sign)]))[:, :size]
+        margins, cost = self.margins(w, b), self._factor * self.problem.C
+        plus = self._factor * np.append(w, self.form.b_weight * b)[:size]
+        if self.form.penalty.power == 2:  # which has no kink
+            plus, margins = plus - 2 * cost * losses.hinge(margins) @ slopes, np.full(len(y), 2)
+        require_subgradient(found if self.form.has_b else found[:size], margins, slopes, cost, plus)
+
+    @property
+    def _factor(self) -> float:
+        """This objective over ½‖w‖² + C·Σℓ."""
+        rows = self.problem.n if self.weighing.averages else 1
+        return 1 / (self.problem.C * rows) if self.weighing.takes_lambda else 1
