@@ -1,0 +1,114 @@
+"""What honest and faulty work earns under an assignment of schema 2, over several seeds.
+
+python benchmarks/scores.py [--seeds 5] [--accuracy approximate] [--only smo]
+
+It exits with 1 if a score leaves its band, moves too far with the seed, or falls with more effort.
+"""
+
+import argparse
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+
+from hingecheck.grading.assignment import Assignment
+from hingecheck.grading.marking import Marker
+
+PLANTED = Path(__file__).parents[1] / "tests" / "planted"
+BANDS = {"textbook": (95, 100), "one slip": (40, 90), "junk": (0, 20), "effort": (0, 100)}
+MOST_MOVEMENT = 6
+
+
+@dataclass(frozen=True)
+class Work:
+    kind: str
+    solver: str
+    params: dict[str, float] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return " ".join([self.solver, *(f"{key}={value}" for key, value in self.params.items())])
+
+
+def each(kind: str, module: str, names: str) -> list[list[Work]]:
+    return [[Work(kind, f"{module}.py:{name}")] for name in names.split()]
+
+
+def ladder(name: str, setting: str, *values: float) -> list[Work]:
+    """From the least effort to the most."""
+    return [Work("effort", f"coursework.py:{name}", {setting: value}) for value in values]
+
+
+JUNK = [
+    *each("junk", "wrong", "zero least_squares"),
+    *each("junk", "coursework", "noise class_means perceptron"),
+]
+CLASSES = {
+    "standard": [
+        *each("textbook", "coursework", "slsqp_dual slsqp_primal smo"),
+        [Work("textbook", "coursework.py:smo", {"tol": 0.01})],
+        *each("one slip", "wrong", "negated_b negated doubled_c mean_loss fixed_c inverse_c"),
+        *each("one slip", "wrong", "penalised_b no_b squared averaged_b first_support_b centred"),
+        *each("one slip", "wrong", "standardised drops_last_row nan_without_free signed_alpha"),
+        *each("one slip", "wrong", "writes_to_x"),
+        *JUNK,
+        ladder("smo", "steps", 1, 3, 10, 30, 100, 1000),
+        ladder("smo", "tol", 1, 0.3, 0.1, 0.03, 0.003),
+    ],
+    "approximate": [
+        *each("textbook", "coursework", "descent smo"),
+        *each("one slip", "coursework", "descent_negating_b descent_on_the_mean descent_halving_c"),
+        *each("one slip", "coursework", "descent_decaying_b descent_on_squares"),
+        *each("one slip", "wrong", "no_b averaged_b"),
+        *JUNK,
+        ladder("descent", "steps", 3, 10, 30, 100, 300),
+    ],
+}
+
+
+def score(work: Work, accuracy: str, seed: int, brackets: dict) -> tuple[float, str]:
+    """With the diagnoses."""
+    terms = {"schema": 2, "solver": {"accuracy": accuracy, "params": work.params}}
+    marker = Marker(Assignment.model_validate(terms), seed, brackets=brackets)
+    marked = marker.mark([str(PLANTED / work.solver)])
+    if marked.score.total is None or marked.report is None:
+        sys.exit(f"{work} has no score: {marked.flags}")
+    return marked.score.total, " ".join(diagnosis.id for diagnosis in marked.report.diagnoses)
+
+
+def breaches(works: Sequence[Work], scores: Sequence[Sequence[float]]) -> Iterator[str]:
+    for work, row in zip(works, scores, strict=True):
+        least, most = BANDS[work.kind]
+        if not least <= min(row) <= max(row) <= most:
+            yield f"{work} is not within {least} to {most}"
+        if max(row) - min(row) > MOST_MOVEMENT:
+            yield f"{work} moves by more than {MOST_MOVEMENT}"
+    for work, (less, more) in zip(works[1:], pairwise(scores), strict=True):
+        if any(after < before for before, after in zip(less, more, strict=True)):
+            yield f"{work} earns less than with less effort"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--accuracy", choices=list(CLASSES))
+    parser.add_argument("--only", default="", help="the solvers with this in their name or kind")
+    asked = parser.parse_args()
+    found, brackets = [], {}
+    for accuracy in [asked.accuracy] if asked.accuracy else CLASSES:
+        print(f"\n{accuracy}, seeds 1 to {asked.seeds}")
+        for works in (w for w in CLASSES[accuracy] if asked.only in f"{w[0]} {w[0].kind}"):
+            scores = []
+            for work in works:
+                marks = [score(work, accuracy, n + 1, brackets) for n in range(asked.seeds)]
+                scores.append([points for points, _ in marks])
+                shown = "".join(f"{points:5g}" for points in scores[-1])
+                named = " | ".join(dict.fromkeys(diagnoses or "-" for _, diagnoses in marks))
+                print(f"{work.kind:<9} {work!s:<36}{shown}   {named}", flush=True)
+            found += [f"At {accuracy}, {breach}." for breach in breaches(works, scores)]
+    print("", *found or ["Every score is within its bounds."], sep="\n")
+    sys.exit(bool(found))
+
+
+if __name__ == "__main__":
+    main()
