@@ -103,7 +103,7 @@ inputs_unchanged = Claim(
 @inputs_unchanged.on_solver(suite=CONTRACT, needs=("well-shaped",))
 def leaves_inputs_alone(solver: Solver, problem: Problem) -> None:
     changed = solver.reply(problem).changed
-    require(not changed, f"It wrote to {' and '.join(changed)}.", Symptom.CHANGED)
+    require(not changed, " ".join(changed), Symptom.CHANGED)
 
 
 history_free = Claim(

@@ -17,7 +17,8 @@ _BESIDE_THE_ANSWER = (Symptom.ALPHA, Symptom.CHANGED)
 
 
 def tally(plan: Plan, log: Log, optimal_failed: bool) -> Tally:
-    tried, failed, optimum = list(log.replies), log.failed, plan.rules.optimum
+    tried, optimum = list(log.replies), plan.rules.optimum
+    failed = list(dict.fromkeys(log.failed))  # several laws may pose one problem
     if not failed or plan.options.data or (plan.options.approximate and optimal_failed):
         return Tally(len(tried))
     ordinary = {problem for problem in tried if not is_degenerate(problem, optimum(problem))}

@@ -1,7 +1,7 @@
 """A student's line in the tables for the class, and the lists that go with those tables."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hingecheck.grading.platforms.roster import Sender
@@ -34,5 +34,5 @@ class Grade:
     sender: Sender
     page: str  # the report, from the folder of results
     score: Score
-    diagnoses: tuple[str, ...] = ()
-    failed: tuple[str, ...] = ()
+    diagnoses: Mapping[str, str] = field(default_factory=dict)  # in words, by id
+    failed: Mapping[str, str] = field(default_factory=dict)  # the claims, likewise

@@ -130,8 +130,9 @@ class Results:
         _update(self.folder / _page(stem), page)
         if not paper.report:
             return Grade(sender, _page(stem), score)
-        diagnoses = tuple(diagnosis["id"] for diagnosis in paper.report["diagnoses"])
-        failed = tuple(c["id"] for c in paper.report["claims"] if c["outcome"] == Outcome.FAILED)
+        claims = [claim for claim in paper.report["claims"] if claim["outcome"] == Outcome.FAILED]
+        failed = {claim["id"]: claim.get("statement", claim["id"]) for claim in claims}
+        diagnoses = {d["id"]: d.get("title") or d["id"] for d in paper.report["diagnoses"]}
         return Grade(sender, _page(stem), score, diagnoses, failed)
 
     def _score(self, record: Record) -> Score:

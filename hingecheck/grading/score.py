@@ -22,7 +22,25 @@ class Flag(StrEnum):
     ERROR = "grader-error"
     OUTDATED = "outdated"
 
+    @property
+    def words(self) -> str:
+        return _WORDS[self]
 
+
+_WORDS = {
+    Flag.FORBIDDEN: "It calls a forbidden module",
+    Flag.CHOSEN_FILE: "One of several files was chosen",
+    Flag.UNLOADABLE: "It could not be loaded",
+    Flag.STARTER: "The starter is untouched",
+    Flag.DRAFT: "It is a draft",
+    Flag.OVERRIDDEN: "The instructor set a mark",
+    Flag.MISSING_MODULE: "A module is missing",
+    Flag.TOO_SLOW: "It is too slow to finish",
+    Flag.REFUSED: "It was not run to the end",
+    Flag.UNDECIDED: "A claim is undecided",
+    Flag.ERROR: "The grader was in trouble",
+    Flag.OUTDATED: "The grade is out of date",
+}
 # These prove nothing about the work, so they leave it without a score.
 WITHHOLDING = frozenset(
     {

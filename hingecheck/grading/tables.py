@@ -49,7 +49,7 @@ def as_workbook(grades: Sequence[Grade], parts: Sequence[str]) -> bytes:
 def _row(grade: Grade) -> list[Cell]:
     sender, score = grade.sender, grade.score
     note = " ".join(" ".join(score.flags.values()).split())[:_LONGEST_NOTE]
-    lists = map(" ".join, (grade.failed, grade.diagnoses, score.flags))
+    lists = " ".join(grade.failed), " ".join(grade.diagnoses), " ".join(score.flags)
     head = sender.student, score.total, score.max_score, sender.id, "late" * sender.late
     return [*head, *lists, note, grade.page]
 

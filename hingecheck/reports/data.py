@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import asdict
-from typing import Required, TypedDict, cast
+from typing import NotRequired, Required, TypedDict, cast
 
 from hingecheck.problems.records import plain, to_record
 from hingecheck.reports.report import SHOWN_ENTRIES, ClaimResult, Failure, Report, is_shown
@@ -16,6 +16,7 @@ class StoredClaim(TypedDict, total=False):
     outcome: Required[str]
     exercise: str
     reason: str
+    statement: str
     message: str
 
 
@@ -36,6 +37,7 @@ class StoredDistances(TypedDict):
 class StoredDiagnosis(TypedDict):
     id: str
     text: str
+    title: NotRequired[str]
 
 
 class Stored(TypedDict):
@@ -79,7 +81,9 @@ def _claim(claim: ClaimResult) -> dict[str, object]:
     more = {"exercise": claim.exercise, "reason": claim.reason, "implied": claim.implied}
     more["reach"] = claim.reach and asdict(claim.reach)
     record |= {key: value for key, value in more.items() if value}
-    return record | (_failure(claim.failure) if claim.failure else {})
+    if claim.failure:
+        record |= {"statement": claim.statement, **_failure(claim.failure)}
+    return record
 
 
 def _failure(failure: Failure) -> dict[str, object]:

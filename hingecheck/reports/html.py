@@ -2,10 +2,12 @@
 
 import base64
 import io
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
 import jinja2
+from markupsafe import Markup, escape
 
 from hingecheck.reports.wording import harmless
 
@@ -28,9 +30,14 @@ def image_address(figure: "Figure") -> str:
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
 
 
+def _prose(text: str) -> Markup:
+    """Escaped text, in which what stands between backticks is set as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(harmless(text))))
+
+
 @cache
 def _environment(package: str) -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.PackageLoader(p) for p in (package, __package__)]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -38,3 +45,5 @@ def _environment(package: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["prose"] = _prose
+    return environment

@@ -1,16 +1,15 @@
 """A report as HTML."""
 
-from collections.abc import Iterator
-
-from hingecheck.reference.losses import hinge
-from hingecheck.reference.primal import margins
 from hingecheck.reports import html
-from hingecheck.reports.report import Failure, Report
-from hingecheck.reports.wording import answer_rows, number, problem_lines
-from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.reports.report import Distances, Failure, Report
+from hingecheck.reports.rows import rows
+from hingecheck.reports.wording import answer_rows, problem_lines
+from hingecheck.solvers.symptom import Symptom
+from hingecheck.verdict.formulation import Targets
+from hingecheck.verdict.problem import Answer
 
 _MOST_ROWS = 40
-_ON_THE_MARGIN = 1e-3  # for the table's wording; no verdict rests on it
+_OPTIMUM = "an optimum"
 
 
 def whole(report: Report) -> str:
@@ -18,7 +17,7 @@ def whole(report: Report) -> str:
 
 
 def fragment(report: Report, styled: bool = True) -> str:
-    """For a notebook or, without the style sheet, for the body of another page."""
+    """For a notebook or, without the style sheet and the heading, for the body of another page."""
     template = "notebook.html" if styled else "body.html"
     return html.render(__package__, template, **_context(report))
 
@@ -30,35 +29,31 @@ def _context(report: Report) -> dict[str, object]:
         "answer_rows": answer_rows,
         "answers": _answers,
         "plot": _plot,
-        "point_rows": _point_rows,
+        "distance_plot": _distance_plot,
+        "rows": lambda problem, name, answer: rows(problem, answer, name == _OPTIMUM),
     }
 
 
 def _answers(failure: Failure) -> dict[str, Answer]:
-    """The answers to compare, if the problem is one that can be drawn."""
-    if not failure.optimum or failure.problem.is_large or failure.problem.n > _MOST_ROWS:
+    """The answers to compare, if they bear on the failure and the problem can be drawn."""
+    problem = failure.problem
+    small = not problem.is_large and problem.n <= _MOST_ROWS
+    drawable = small and problem.form.targets is Targets.SIGNS
+    if not failure.optimum or not drawable or failure.symptom == Symptom.CHANGED:
         return {}
     yours = {"yours": failure.answer} if failure.answer and failure.answer.finite else {}
-    return yours | {"optimum": failure.optimum}
+    return yours | {_OPTIMUM: failure.optimum}
 
 
 def _plot(failure: Failure) -> str:
     from hingecheck.reports.plots import boundaries
 
-    return html.image_address(boundaries(failure.problem, _answers(failure)))
+    # Each keeps its colour, whether or not the other is there to draw.
+    answers = {"yours": None} | _answers(failure)
+    return html.image_address(boundaries(failure.problem, answers))
 
 
-def _point_rows(failure: Failure) -> Iterator[list[str]]:
-    problem = failure.problem
-    columns = [list(_cells(problem, answer)) for answer in _answers(failure).values()]
-    for row, cells in enumerate(zip(*columns, strict=True)):
-        point = [str(row), number(problem.X[row]), f"{problem.y[row]:+.0f}"]
-        yield point + [cell for group in cells for cell in group]
+def _distance_plot(distances: Distances) -> str:
+    from hingecheck.reports.plots import ranked
 
-
-def _cells(problem: Problem, answer: Answer) -> Iterator[list[str]]:
-    """For each row: m, ξ, α, and what the KKT conditions make of m."""
-    for row, m in enumerate(margins(problem.features, problem.y, answer.w, answer.b)):
-        category = problem.form.kkt_case(m, _ON_THE_MARGIN)
-        alpha = "–" if answer.alpha is None else number(round(answer.alpha[row], 8), 4)
-        yield [number(round(m, 8), 4), number(hinge(round(m, 8)), 4), alpha, category]
+    return html.image_address(ranked(distances))

@@ -108,6 +108,7 @@ class Diagnosis:
     text: str
     hint: str = ""
     claim: str = ""  # where to read more
+    title: str = ""  # the id, in words
 
 
 @dataclass(frozen=True)

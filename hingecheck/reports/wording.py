@@ -12,6 +12,7 @@ from hingecheck.reports.report import Failure
 from hingecheck.verdict.problem import Answer, Problem
 
 _LONGEST_VECTOR = 30
+_NOISE = 1e-13  # beside a margin of 1
 
 
 def harmless(text: object) -> str:
@@ -83,10 +84,9 @@ def answer_rows(failure: Failure) -> list[list[str]]:
 
     def row(name: str, answer: Answer, objective: float | None) -> list[str]:
         kernel = failure.problem.kernel
-        lead = (
-            f"α = {number(answer.alpha, digits)}" if kernel else f"w = {number(answer.w, digits)}"
-        )
-        cells = [name, lead, f"b = {number(answer.b, digits)}"]
+        w, b = _without_noise(failure.problem, answer)
+        lead = f"α = {number(answer.alpha, digits)}" if kernel else f"w = {number(w, digits)}"
+        cells = [name, lead, f"b = {number(b, digits)}"]
         if answer.alpha is not None and not kernel and not failure.better:
             cells.append(f"α = {number(answer.alpha)}")
         return cells + ([] if objective is None else [f"objective {number(objective, digits)}"])
@@ -95,3 +95,9 @@ def answer_rows(failure: Failure) -> list[list[str]]:
     if failure.better:
         rows.append(row("better", failure.better, failure.better_objective))
     return rows
+
+
+def _without_noise(problem: Problem, answer: Answer) -> tuple[Array, Array]:
+    """w and b, with 0 for what moves no score by more than rounding does."""
+    moves = np.abs(answer.w) * float(abs(problem.features).max())
+    return np.where(moves < _NOISE, 0, answer.w), np.where(abs(answer.b) < _NOISE, 0, answer.b)

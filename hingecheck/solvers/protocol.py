@@ -32,7 +32,7 @@ class Reply:
     fault: Fault | None = None
     output: str = ""
     warnings: tuple[str, ...] = ()
-    changed: tuple[str, ...] = ()  # the inputs that the solver wrote to
+    changed: tuple[str, ...] = ()  # a sentence for each input that the solver wrote to
     extras: Mapping[str, object] = field(default_factory=dict)
 
     @property

@@ -214,11 +214,10 @@ class Formulation:
         simple = self == STANDARD and problem.weights is None
         return sum(bias_interval(problem.features, problem.y, w)) / 2 if simple else optimal_b
 
-    def kkt_case(self, margin: float, near: float) -> str:
-        """What the KKT conditions make of a margin. One that is `near` 1 counts as on it."""
-        if abs(margin - 1) <= near:
-            return f"on: {self.penalty.alpha_on}"
-        return f"inside: α = {self.penalty.alpha_inside}" if margin < 1 else "beyond: α = 0"
+    def pull(self, margin: float) -> float:
+        """How steeply the loss falls at this margin. At the optimum, α is the cost times this."""
+        power = self.penalty.power
+        return power * (1 - margin) ** (power - 1) if margin < 1 else 0
 
 
 def _by_class(class_weight: ClassWeight, masses: Array) -> Array:

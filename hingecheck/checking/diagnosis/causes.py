@@ -64,7 +64,7 @@ CAUSES = {
     "rounded": ("Round when you print, and return every digit.", "solution-unique"),
     "wrong-alpha": (
         "α holds one multiplier for each row, in the rows' order, between 0 and C, and with "
-        "w = Σαyx. Check those on the small problem above.",
+        "w = Σαyx. Check those on the small problem in this report.",
         "dual-problem",
     ),
     "not-converged": (
@@ -80,5 +80,27 @@ CAUSES = {
 }
 
 
+TITLES = {
+    "wrong-bias": "w is right, and b is wrong",
+    "bias-sign": "b has the wrong sign",
+    "flipped-sign": "The classes are swapped",
+    "penalised-bias": "b is penalised along with w",
+    "no-bias": "There is no b",
+    "free-bias": "b is free, and should not be",
+    "squared-hinge": "The hinge is squared",
+    "plain-hinge": "The hinge is not squared",
+    "mean-loss": "The losses are averaged, not summed",
+    "scaled-c": "C is off by a constant factor",
+    "inverse-c": "C is upside down",
+    "ignores-c": "C is ignored",
+    "rescaled-data": "The data is rescaled",
+    "ignores-row": "A row is left out",
+    "rounded": "The answer is rounded",
+    "wrong-alpha": "w and b are right, and α is wrong",
+    "not-converged": "It stops before it has converged",
+    "loose-tolerance": "The library's tolerance is too loose",
+}
+
+
 def named(cause: str, text: str) -> Diagnosis:
-    return Diagnosis(cause, text, *CAUSES[cause])
+    return Diagnosis(cause, text, *CAUSES[cause], TITLES.get(cause, ""))

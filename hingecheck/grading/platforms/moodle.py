@@ -15,7 +15,7 @@ from hingecheck.grading.platforms.sheet import Sheet, at
 
 TYPED = ("onlinetext.html",)
 _FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-_NO = re.compile(r"n[a-z]{1,3}|ei|ez|hayır|tidak|нет|не|ні|οχι|لا|否|いいえ|아니[오요]")
+_NO = re.compile(r"n[a-z]{1,3}|ei|ez|hayir|tidak|нет|не|ні|οχι|لا|否|いいえ|아니[오요]")
 _MOMENT = re.compile(r"-|.*(\d{4}|\d:\d\d).*")
 _FIRST_FIELD = 2  # after the identifier and the name
 

@@ -11,6 +11,8 @@ from typing import NoReturn
 from hingecheck.errors import HingecheckError
 from hingecheck.grading.platforms.sheet import Sheet
 
+_LATIN = re.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?(\w\w?)\b")
+
 
 class Platform(StrEnum):
     CANVAS = "Canvas"
@@ -34,9 +36,10 @@ class Sender:
         return self.id or f"/{self.name}"
 
     @property
-    def order(self) -> tuple[str, str]:
-        """Alphabetical, with É among the Es."""
-        return bare(self.student), self.student
+    def order(self) -> tuple[list[str], str]:
+        """Alphabetical, with É among the Es, and Team 2 before Team 10."""
+        padded = re.sub(r"\d+", lambda number: number[0].zfill(20), self.student)
+        return [word for word in map(bare, padded.split()) if word], self.student
 
 
 @dataclass(eq=False)
@@ -102,4 +105,11 @@ def refuse_maximum(sheet: Sheet, column: int, maximum: str) -> NoReturn:
 
 def bare(name: str) -> str:
     """A name without its case, accents, spaces and punctuation."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+    letters = filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold()))
+    return "".join(map(_plain, letters))
+
+
+def _plain(letter: str) -> str:
+    """Unicode does not take ø, ł or æ apart, but it says in their names what they are made of."""
+    made_of = _LATIN.match(unicodedata.name(letter, ""))
+    return made_of[1].lower() if made_of else letter

@@ -11,6 +11,8 @@ from hingecheck.solvers.setup import Convention
 from hingecheck.solvers.worker.values import Message, Theirs
 from hingecheck.verdict.problem import Layout
 
+_MOST_CHANGES = 4  # that are spelt out
+
 
 def seed(value: int) -> None:
     random.seed(value)
@@ -55,13 +57,15 @@ class Inputs:
         return 1.0
 
     def changed(self) -> list[str]:
+        """An account of each input that the solver wrote to."""
         now: Message = {"X": self.X, "y": self.y, "the weights": self.weights}
         then: Message = {
             "X": self.presented(self.rows),
             "y": self._labelled(),
             "the weights": self._weights,
         }
-        return [name for name in now if _differ(now[name], then[name])]
+        changed = (name for name in now if _differ(now[name], then[name]))
+        return [f"It wrote to {name}: {_change(now[name], then[name])}." for name in changed]
 
     def scores(self, model: Theirs) -> dict[str, list[float]]:
         """What the model makes of its training rows, together and one at a time."""
@@ -115,6 +119,20 @@ def _differ(now: Theirs, then: Theirs) -> bool:
     if hasattr(now, "toarray"):
         return bool(now.shape != then.shape or (now != then).sum())
     return not np.array_equal(now, then)
+
+
+def _change(now: Theirs, then: Theirs) -> str:
+    if not hasattr(now, "toarray"):
+        now, then = np.asarray(now), np.asarray(then)
+    if now.shape != then.shape:
+        return f"its shape was {then.shape} before the call, and is {now.shape} after it"
+    places = np.transpose((now != then).nonzero())
+    moves = [
+        f"entry {place} went from {then[tuple(place)]} to {now[tuple(place)]}"
+        for place in places[:_MOST_CHANGES].tolist()
+    ]
+    rest = len(places) - len(moves)
+    return ", ".join(moves) + f", and {rest} more changed" * bool(rest)
 
 
 def _laid_out(rows: Theirs, layout: Layout) -> Theirs:
