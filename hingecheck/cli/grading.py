@@ -14,7 +14,7 @@ from hingecheck.grading.confinement import Walls
 from hingecheck.grading.exam import Exam
 from hingecheck.grading.executors import Executor
 from hingecheck.grading.grade import Grade, Remark
-from hingecheck.grading.gradebook import Gradebook
+from hingecheck.grading.gradebook import Filled, Gradebook
 from hingecheck.grading.platforms.roster import Platform, Sender
 from hingecheck.grading.results import REPORTS, TABLE, Results
 from hingecheck.grading.score import Flag
@@ -45,13 +45,15 @@ class Run:
     def admit(self, source: Path | None, leave_out: Sequence[Path], late: bool) -> None:
         """Settle who is in the class, and refuse what is wrong before anything runs."""
         terms, book = self._exam.assignment, self._book
+        enrolled = book.enrolled if book else {}
         if source:
-            found = collect(source, leave_out, terms.solver.file, book.enrolled if book else {})
+            found = collect(source, leave_out, terms.solver.file, enrolled)
             self._submissions, self._remarks[Remark.STRAY] = found
-        elif not self._results.earlier:
-            raise HingecheckError(f"Name the submissions: {self._out} has no grades yet.")
+        else:
+            self._require_grades()
         senders = [submission.sender for submission in self._submissions]
-        self._carried = self._results.enrol(senders)
+        self._carried = self._results.enrol(senders, enrolled.values())
+        self._remarks[Remark.RECOGNISED] = self._results.recognised
         everyone = senders + self._carried
         if book:
             book.date(everyone)
@@ -76,16 +78,21 @@ class Run:
         return sorted(grades, key=lambda grade: grade.sender.order)
 
     def conclude(self, grades: Sequence[Grade]) -> None:
-        out, filled = self._out, self._book.fill(grades) if self._book else None
+        filled = self._book.fill(grades) if self._book else None
         self._remarks[Remark.CHANGED] = list(self._changes(grades))
         remarks = outputs.write(self._results, self._exam, grades, filled, self._remarks)
-        flagged = [g for g in grades if g.score.flags]
-        _list(
-            "For you to look at",
-            [f"{g.sender.student} ({', '.join(g.score.flags)})" for g in flagged],
-        )
+        flags = {grade.sender.student: ", ".join(grade.score.flags) for grade in grades}
+        _list("For you to look at", [f"{name} ({flags[name]})" for name in flags if flags[name]])
         for remark, names in remarks.items():
             _list(remark, names)
+        self._say_what_was_written(filled)
+        if any(Flag.ERROR in grade.score.flags for grade in grades):
+            raise HingecheckError(
+                "Some submissions met trouble of ours. A second run retries them."
+            )
+
+    def _say_what_was_written(self, filled: Filled | None) -> None:
+        out = self._out
         say(f"Wrote {out / TABLE}, {out / outputs.PAGE} and the reports in {out / REPORTS}.")
         say(f"For Excel, open {out / outputs.WORKBOOK}.")
         if self._book and filled:
@@ -96,9 +103,14 @@ class Run:
             )
         if (out / outputs.FEEDBACK).exists():
             say(f"To hand the reports back, upload {out / outputs.FEEDBACK}.")
-        if any(Flag.ERROR in grade.score.flags for grade in grades):
+
+    def _require_grades(self) -> None:
+        if not self._results.earlier:
+            raise HingecheckError(f"Name the submissions: {self._out} has no grades yet.")
+        if self._results.is_for_other_terms:
             raise HingecheckError(
-                "Some submissions met trouble of ours. A second run retries them."
+                f"The work in {self._out} was run on other problems or terms. Give the "
+                "--assignment and the seed that it had, or name the submissions to run it again."
             )
 
     def _undated(self, senders: Sequence[Sender]) -> list[str]:

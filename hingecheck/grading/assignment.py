@@ -24,15 +24,18 @@ Positive = Annotated[float, Field(gt=0, strict=True)]
 
 # The diagnoses which show that the solver is right but for one slip, and the most that each earns.
 MISTAKES = {
-    **dict.fromkeys(("scaled-c", "mean-loss", "ignores-row"), 0.7),
-    **dict.fromkeys(("bias-sign", "flipped-sign", "inverse-c", "ignores-c", "rescaled-data"), 0.6),
+    **dict.fromkeys(("scaled-c", "ignores-row"), 0.7),
+    **dict.fromkeys(("bias-sign", "flipped-sign", "rescaled-data"), 0.55),
+    **dict.fromkeys(("mean-loss", "inverse-c", "ignores-c"), 0.55),
     **dict.fromkeys(
-        ("penalised-bias", "no-bias", "free-bias", "squared-hinge", "plain-hinge"), 0.6
+        ("penalised-bias", "no-bias", "free-bias", "squared-hinge", "plain-hinge"), 0.55
     ),
     **dict.fromkeys(("wrong-alpha", "rounded"), 0.9),
 }
-CEILINGS = MISTAKES | dict.fromkeys(("inputs-unchanged", "history-free", "wider-problems"), 0.9)
-_WITHOUT_A_CEILING = ("wrong-bias", "not-converged", "loose-tolerance")  # they come in all sizes
+CEILINGS = MISTAKES | dict.fromkeys(
+    ("wrong-bias", "inputs-unchanged", "history-free", "wider-problems"), 0.9
+)
+_WITHOUT_A_CEILING = ("not-converged", "loose-tolerance")  # they come in all sizes
 
 
 class Table(BaseModel):
@@ -71,7 +74,7 @@ class Rubric(Table):
     late_penalty: Share = 0
     forbidden_penalty: Share = 0
     ceiling: Annotated[Share, Field(lt=1)] = 0.98  # for a solver that fails any claim
-    floor: Share = 0.45  # for one whose every answer is explained by one of the MISTAKES
+    floor: Share = 0.5  # for one whose every answer is explained by one of the MISTAKES
     ceilings: dict[Annotated[str, Word], Share] = CEILINGS  # by diagnosis or by failed claim
 
     @field_validator("ceilings")
@@ -147,7 +150,8 @@ class Assignment(Table):
     @property
     def what_is_run(self) -> object:
         """The assignment as plain data, less what only turns a report into a score."""
-        return _without_worth(self.model_dump(mode="json", exclude=_NOT_RUN))
+        ours, usual = (a.model_dump(mode="json", exclude=_NOT_RUN) for a in (self, Assignment()))
+        return _unlike(_without_worth(usual), _without_worth(ours))
 
     def options(self, seed: int) -> Options:
         given = {
@@ -175,6 +179,13 @@ def _without_worth(value: object) -> object:
         return value
     kept = {k: v if k == "params" else _without_worth(v) for k, v in value.items()}
     return kept | {"points": bool(value.get("points")), "partial_credit": None}
+
+
+def _unlike(usual: object, value: object) -> object:
+    """Without the defaults, so that a key which a release adds leaves stored grades current."""
+    if not (isinstance(usual, dict) and isinstance(value, dict)):
+        return value
+    return {k: _unlike(usual.get(k), v) for k, v in value.items() if (k, v) not in usual.items()}
 
 
 class Private(Table):

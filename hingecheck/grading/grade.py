@@ -13,6 +13,7 @@ class Remark(StrEnum):
 
     STRAY = "Not a submission, so passed over"
     CARRIED = "Graded in an earlier run, and still listed"
+    RECOGNISED = "Taken by name alone for a student of an earlier run"
     CHANGED = "Scores that changed since the last run"
     SET_ASIDE = "Out of date, so moved to the folder outdated"
     UNMATCHED = "Not matched to one row of the gradebook"

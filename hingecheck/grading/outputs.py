@@ -22,47 +22,50 @@ _OUTDATED = "outdated"
 
 def require_apart(out: Path, submissions: Path | None, inputs: Sequence[Path | None]) -> None:
     """Refuse a folder in which the results would replace an input, or hide a student's work."""
-    source, place = submissions and submissions.resolve(), out.resolve()
-    if source:
-        inside = source == place or source.is_relative_to(place / REPORTS)
-        code = (file for file in place.rglob("*") if file.suffix.lower() in FILE_TYPES)
-        if inside or (place.is_relative_to(source) and any(code)):
-            raise HingecheckError(f"--out needs a folder of its own, and {out} holds submissions.")
+    if submissions and _overlap(out.resolve(), submissions.resolve()):
+        raise HingecheckError(f"--out needs a folder of its own, and {out} holds submissions.")
     if out.is_file():
         raise HingecheckError(f"--out needs a folder of its own, and {out} is a file.")
     names = TABLE, WORKBOOK, PAGE, GRADEBOOK, UPLOAD, FEEDBACK
     files.require_apart([out / name for name in names], [submissions, *inputs])
 
 
+def _overlap(out: Path, source: Path) -> bool:
+    code = (file for file in out.rglob("*") if file.suffix.lower() in FILE_TYPES)
+    inside = source == out or source.is_relative_to(out / REPORTS)
+    return inside or (out.is_relative_to(source) and any(code))
+
+
 def write(
     results: Results, exam: Exam, grades: Sequence[Grade], filled: Filled | None, found: Remarks
 ) -> Remarks:
     """Returns the remarks, with its own among them."""
-    out, scored = results.folder, [grade for grade in grades if grade.score.total is not None]
-    addressed = [grade for grade in scored if grade.sender.reply_to]
-    optional = {
-        GRADEBOOK: filled and filled.content,
-        UPLOAD: filled and filled.upload,
-        FEEDBACK: archives.zipped(_feedback(results, addressed)) if addressed else None,
-    }
-    stale = [out / name for name, content in optional.items() if not content]
-    remarks = {
-        **found,
-        **(filled.remarks if filled else {}),
-        Remark.UNREACHED: [g.sender.student for g in scored if addressed and not g.sender.reply_to],
-        Remark.SET_ASIDE: list(_set_aside(out, [*stale, *results.orphans()])),
-    }
-    remarks = {remark: remarks[remark] for remark in Remark if remarks.get(remark)}
-    contents = {
-        TABLE: tables.as_csv(grades),
-        WORKBOOK: tables.as_workbook(grades, list(exam.assignment.parts)),
-        PAGE: overview.page(exam, grades, remarks),
-        OVERRIDES: None if (out / OVERRIDES).exists() else overrides.BLANK_FILE,
-    }
-    for name, content in (contents | optional).items():
-        if content:
-            files.write(out / name, content)
+    out, (archive, unreached) = results.folder, _archive(results, grades)
+    contents = {FEEDBACK: archive} if archive else {}
+    if filled:
+        contents |= {GRADEBOOK: filled.content, UPLOAD: filled.upload}
+        found = {**found, **filled.remarks}
+    stale = [out / name for name in (GRADEBOOK, UPLOAD, FEEDBACK) if name not in contents]
+    moved = list(_set_aside(out, [*stale, *results.orphans()]))
+    found = {**found, Remark.UNREACHED: unreached, Remark.SET_ASIDE: moved}
+    remarks = {remark: found[remark] for remark in Remark if found.get(remark)}
+    files.write(out / TABLE, tables.as_csv(grades))
+    files.write(out / WORKBOOK, tables.as_workbook(grades, list(exam.assignment.parts)))
+    files.write(out / PAGE, overview.page(exam, grades, remarks))
+    if not (out / OVERRIDES).exists():
+        files.write(out / OVERRIDES, overrides.BLANK_FILE)
+    for name, content in contents.items():
+        files.write(out / name, content)
     return remarks
+
+
+def _archive(results: Results, grades: Sequence[Grade]) -> tuple[bytes, list[str]]:
+    """The feedback for a platform, if any work came by one, and the students whom it misses."""
+    scored = [grade for grade in grades if grade.score.total is not None]
+    if not (addressed := [grade for grade in scored if grade.sender.reply_to]):
+        return b"", []
+    unreached = [grade.sender.student for grade in scored if not grade.sender.reply_to]
+    return archives.zipped(_feedback(results, addressed)), unreached
 
 
 def _feedback(results: Results, grades: Sequence[Grade]) -> Iterator[tuple[str, bytes]]:

@@ -4,7 +4,8 @@ import csv
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -17,7 +18,7 @@ from hingecheck.grading.exam import Exam
 from hingecheck.grading.grade import Grade
 from hingecheck.grading.overrides import Overrides
 from hingecheck.grading.paper import Paper
-from hingecheck.grading.platforms.roster import Platform, Sender
+from hingecheck.grading.platforms.roster import Platform, Sender, bare
 from hingecheck.grading.score import WITHHOLDING, Flag, Mark, Score
 from hingecheck.reports.data import Stored
 from hingecheck.reports.report import Outcome
@@ -52,6 +53,7 @@ class Record:
 class Results:
     def __init__(self, folder: Path, exam: Exam) -> None:
         self.folder, self._exam = folder, exam
+        self.recognised: list[str] = []
         self.overrides: Mapping[str, Overrides] = {}
         for leftover in (*folder.glob(".*.partial"), *folder.glob(f"{REPORTS}/.*.partial")):
             leftover.unlink(missing_ok=True)
@@ -63,11 +65,17 @@ class Results:
                 self._stems[record.sender.key] = file.stem
                 self.earlier[record.sender.key] = replace(record, paper=Paper())
 
-    def enrol(self, senders: Sequence[Sender]) -> list[Sender]:
+    @property
+    def is_for_other_terms(self) -> bool:
+        terms = {record.terms for record in self.earlier.values()}
+        return not terms & {self._exam.terms, ""}
+
+    def enrol(self, senders: Sequence[Sender], enrolled: Iterable[str]) -> list[Sender]:
         """Give each sender their place, new or old. Returns those of earlier runs alone."""
         absent = {k: self.earlier[k].sender for k in self.earlier.keys() - {s.key for s in senders}}
+        bearers = Counter(map(bare, enrolled))
         for sender in senders:
-            self._recognise(sender, absent)
+            self._recognise(sender, absent if bearers[bare(sender.name)] < 2 else {})
         labels = {record.sender.student for record in self.earlier.values()}
         taken = {stem.casefold() for stem in self._stems.values()}
         for sender in senders:
@@ -104,19 +112,17 @@ class Results:
             yield from filter(Path.is_file, (file, file.with_suffix(".json")))
 
     def _recognise(self, sender: Sender, absent: dict[str, Sender]) -> None:
-        """Work that comes once by the platform and once by hand has only its name in common."""
-        namesakes = (s for s in absent.values() if s.student == sender.student)
-        same = next((s for s in namesakes if not (s.id and sender.id)), None)
-        if same and sender.key not in self.earlier:
+        if record := self.earlier.get(sender.key):
+            sender.student = record.sender.student
+            if sender.platform is Platform.MOODLE:  # only a worksheet can say otherwise
+                sender.late, sender.draft = record.sender.late, record.sender.draft
+        elif same := _namesake(sender, absent.values()):
             if same.id:
                 sender.id, sender.platform, sender.reply_to = same.id, same.platform, same.reply_to
+            sender.student = same.student
+            self.recognised.append(same.student)
             self.earlier[sender.key] = self.earlier.pop(absent.pop(same.key).key)
             self._stems[sender.key] = self._stems.pop(same.key)
-        elif sender.key in self.earlier and sender.platform is Platform.MOODLE:
-            before = self.earlier[sender.key].sender  # only a worksheet can say otherwise
-            sender.late, sender.draft = before.late, before.draft
-        if sender.key in self.earlier:
-            sender.student = self.earlier[sender.key].sender.student
 
     def _issue(self, record: Record) -> Grade:
         """Score the record by today's rubric and overrides, and write both of its files."""
@@ -173,6 +179,12 @@ class Results:
         findings = re.search(r"<h1><span.*(?=</main>)", page, re.DOTALL)
         shown = {"html": findings[0] if findings else "", "text": "", "terms": ""}
         return {**document, **shown, "sender": asdict(sender)}
+
+
+def _namesake(sender: Sender, others: Iterable[Sender]) -> Sender | None:
+    """Work that comes once by the platform and once by hand has only its name in common."""
+    alike = [other for other in others if bare(other.name) == bare(sender.name)]
+    return alike[0] if len(alike) == 1 and bool(alike[0].id) != bool(sender.id) else None
 
 
 def _listed(table: Path) -> dict[str, dict[str, str]]:

@@ -51,20 +51,26 @@ def collect(
         return found.setdefault(sender.key, Submission(sender))
 
     strays = []
-    for entry in (entry for entry in entries if entry not in uploads):
-        top, *below = entry.path.parts
-        if below:
-            handed_in(top).add(entry, *below)
-        elif flat := moodle.folder(top):
-            handed_in(top).add(entry, flat.file or top)
-        elif _is_work(top):
-            handed_in(entry.path.stem).add(entry, top)
+    for entry in entries:
+        if entry in uploads:
+            continue
+        if owned := _owner(entry.path):
+            handed_in(owned[0]).add(entry, *owned[1:])
         else:
-            strays.append(top)
+            strays.append(entry.path.name)
     # An empty folder is a student who handed in nothing, and is not to vanish from the list.
     for folder in archives.sub_folders(source, leave_out):
         handed_in(folder)
     return _roll(source, found.values()), strays
+
+
+def _owner(path: PurePosixPath) -> tuple[str, ...]:
+    """The name that says whose file it is, and then its path among their files."""
+    if len(path.parts) > 1:
+        return path.parts
+    if flat := moodle.folder(path.name):
+        return path.name, flat.file or path.name
+    return (path.stem, path.name) if _is_work(path.name) else ()
 
 
 def _sender(top: str) -> Sender:
