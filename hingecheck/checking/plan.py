@@ -15,7 +15,7 @@ from hingecheck.claims.solver import Rules
 from hingecheck.claims.suite import CONTRACT, WHOLE_POOL, Event, Quota
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.exploring import Explorer
-from hingecheck.problems.pool import Posing, disguised_pool, pool, well_conditioned_pool
+from hingecheck.problems.pool import Posing, pool, scored_pool, well_conditioned_pool
 from hingecheck.problems.records import own_problem
 from hingecheck.problems.worked import worked
 from hingecheck.solvers.running import Profile
@@ -100,8 +100,9 @@ class Plan:
 
     @cached_property
     def _pool(self) -> Sequence[Problem]:
-        easy = disguised_pool if self.options.scored else well_conditioned_pool
-        generate = easy if self.options.approximate else pool
+        generate = well_conditioned_pool if self.options.approximate else pool
+        if self.options.scored:
+            generate = partial(scored_pool, approximate=self.options.approximate)
         return self.own_problems or [self.pose(problem) for problem in generate(self.options.seed)]
 
     def _sample(self, claim: Claim) -> Step:

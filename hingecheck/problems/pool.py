@@ -13,6 +13,7 @@ from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, Kernel
 from hingecheck.verdict.problem import Problem
 
 GENERATED = 342
+_FRESH = 72  # of those, in a pool that is scored
 WELL_CONDITIONED = 100
 MOST_KERNEL_ROWS = 2_000
 _LARGEST_KERNEL_VALUE = 720  # ‖x‖² of five coordinates of 12
@@ -22,30 +23,38 @@ _LARGEST_KERNEL_VALUE = 720  # ‖x‖² of five coordinates of 12
 def pool(seed: int) -> tuple[Problem, ...]:
     """The worked examples and the default families, mixed so that any stretch is a fair sample."""
     rng = Random(seed)
-    by_hand = [worked(name) for name in examples() if name not in STRESSFUL]
-    problems = by_hand + _distinct(rng, DEFAULT + GENERAL, GENERATED)
-    rng.shuffle(problems)
-    # A solver that always fails or hangs should do so first on something small.
-    return tuple(dict.fromkeys([worked("gap"), *problems]))
+    return _with_examples(_distinct(rng, DEFAULT + GENERAL, GENERATED), rng)
 
 
 def well_conditioned_pool(seed: int) -> tuple[Problem, ...]:
     return tuple(_distinct(Random(seed), (well_conditioned,), WELL_CONDITIONED))
 
 
-def disguised_pool(seed: int) -> tuple[Problem, ...]:
-    """The well-conditioned problems of seed 0, each shuffled and reflected as this seed says.
+@lru_cache(maxsize=1)
+def scored_pool(seed: int, approximate: bool) -> tuple[Problem, ...]:
+    """A pool that is about equally hard on every seed. Fresh ones move a score by up to 10 points.
 
-    Every seed is then equally hard. With 100 fresh problems, luck would move a score by 10 points.
+    Most of its problems are those of seed 0, each shuffled and reflected as this seed says.
     """
     rng = Random(seed)
+    if approximate:
+        return tuple(_disguised(problem, rng) for problem in well_conditioned_pool(0))
+    usual = _distinct(Random(0), DEFAULT + GENERAL, GENERATED)[_FRESH:]
+    fresh = _distinct(rng, DEFAULT + GENERAL, _FRESH)
+    return _with_examples(fresh + [_disguised(problem, rng) for problem in usual], rng)
 
-    def disguised(problem: Problem) -> Problem:
-        rows, columns = (rng.sample(range(size), size) for size in problem.X.shape)
-        X = problem.X[rows][:, columns] * rng.choices((1, -1), k=problem.d) + 0.0  # never −0
-        return Problem(X, problem.y[rows] * rng.choice((1, -1)), problem.C)
 
-    return tuple(map(disguised, well_conditioned_pool(0)))
+def _disguised(problem: Problem, rng: Random) -> Problem:
+    rows, columns = (rng.sample(range(size), size) for size in problem.X.shape)
+    X = problem.X[rows][:, columns] * rng.choices((1, -1), k=problem.d) + 0.0  # never −0
+    return Problem(X, problem.y[rows] * rng.choice((1, -1)), problem.C)
+
+
+def _with_examples(generated: list[Problem], rng: Random) -> tuple[Problem, ...]:
+    problems = [worked(name) for name in examples() if name not in STRESSFUL] + generated
+    rng.shuffle(problems)
+    # A solver that always fails or hangs should do so first on something small.
+    return tuple(dict.fromkeys([worked("gap"), *problems]))
 
 
 def _distinct(rng: Random, families: tuple[Family, ...], count: int) -> list[Problem]:
