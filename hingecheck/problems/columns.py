@@ -40,6 +40,9 @@ class Column:
     def holds_words(self) -> bool:
         return all(map(is_text, self.cells))
 
+    def likeness_to_labels(self) -> tuple[bool, bool, int]:
+        return self.holds_words and len(self.values) == 2, self.holds_words, self.position
+
     @property
     def names_the_rows(self) -> bool:
         """It is the unnamed first one of R and pandas, or is called an id and used as one."""
@@ -114,7 +117,7 @@ def _has_header(columns: list[Column], label: str | None) -> bool:
     # A row of numbers with a label is data, although a cell of it may say NA.
     if label_of(likely.heading) in likely.values and any(map(_is_number, headings)):
         return False
-    return any(is_text(column.heading) and _is_number(column.cells[0]) for column in columns)
+    return any(is_text(c.heading) and any(map(_is_number, c.cells)) for c in columns)
 
 
 def _is_numbering(columns: list[Column], label: Column) -> bool:
@@ -143,11 +146,11 @@ def _called(columns: list[Column], wanted: str) -> Column:
 
 
 def _likely_label(columns: list[Column]) -> Column:
-    """It is named like a label, or holds words, or is last. A y may be a coordinate."""
+    """It is named like a label, or holds two words, or is last. A y may be a coordinate."""
     for name, column in product(_LABEL_NAMES, columns):
         if column.heading.casefold() == name and (name != "y" or len(column.values) <= 2):
             return column
-    return max(columns, key=lambda column: (column.holds_words, column.position))
+    return max(columns, key=Column.likeness_to_labels)
 
 
 def _label(columns: list[Column]) -> tuple[Column, list[Column]]:

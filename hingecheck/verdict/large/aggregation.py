@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from hingecheck.reference import Array
 from hingecheck.verdict.formulation import Formulation
@@ -35,9 +36,8 @@ def _solve(X: Array, y: Array, costs: Array, form: Formulation) -> Answer:
     sample = np.concatenate([rows[::8] for rows in classes])
     guess = _solve(X[sample], y[sample], 8 * costs[sample], form)
     guessed = y * (X @ guess.w + guess.b)
-    inside, distance = guessed < 1, np.abs(guessed - 1)
-    near = np.zeros(n, bool)
-    near[np.argpartition(distance, count)[:count]] = True
+    inside, near = guessed < 1, np.zeros(n, bool)
+    near[np.argpartition(np.abs(guessed - 1), count)[:count]] = True
     while True:
         found = _merged(X, y, costs, form, near, inside)
         shortfall = 1 - y * (X @ found.w + found.b)
@@ -45,11 +45,8 @@ def _solve(X: Array, y: Array, costs: Array, form: Formulation) -> Answer:
         objective = found.w @ found.w / 2 + costs @ np.maximum(shortfall, 0)
         if not costs[crossed] @ np.abs(shortfall[crossed]) > _NEGLIGIBLE * objective:
             return found
-        if crossed.sum() <= count:
-            near |= crossed
-        else:  # too few rows held the answer in place
-            count = min(2 * count, n)
-            near[np.argpartition(distance, count - 1)[:count]] = True
+        rows = np.flatnonzero(crossed)  # those that crossed furthest will hold the rest back
+        near[rows[np.argsort(-np.abs(shortfall[rows]))[:count]]] = True
 
 
 def _merged(
@@ -60,7 +57,7 @@ def _merged(
     far = np.where(near, 0, costs)
     masses = np.bincount(group, far, minlength=4)
     shares = far / np.where(masses > 0, masses, 1)[group]
-    means = [(shares * (group == each)) @ X for each in range(4)]
+    means = csc_array((shares, group, np.arange(len(y) + 1)), (4, len(y))) @ X
     rows = np.vstack([X[near], means])
     found = _whole(rows, np.append(y[near], signs), np.append(costs[near], masses), form)
     assert found.alpha is not None

@@ -20,9 +20,15 @@ class Primal:
         self.margins = Ball(centre, scores.radius + error(4, np.abs(centre) + 1))
         w = Ball(answer.w, np.zeros(len(answer.w)))
         self._norm = _squared_norm(problem, w, Ball(np.array([answer.b]), np.zeros(1)))
+        self._objectives: dict[float, Bounds] = {}
 
     def objective(self, t: float = 0.0) -> Bounds:
         """With every margin raised by t."""
+        if t not in self._objectives:
+            self._objectives[t] = self._objective(t)
+        return self._objectives[t]
+
+    def _objective(self, t: float) -> Bounds:
         problem, (centre, radius) = self._problem, self.margins
         power, shortfall, costs = problem.form.penalty.power, 1 - t - centre, problem.costs
         least, most = np.fmax(shortfall - radius, 0), np.maximum(shortfall + radius, 0)

@@ -3,6 +3,7 @@
 import hashlib
 from functools import cached_property
 
+import numpy as np
 from scipy import sparse
 
 from hingecheck.reference import Array
@@ -37,10 +38,14 @@ class LargeProblem(Problem):
 
     @cached_property
     def fingerprint(self) -> str:
-        if not self.is_sparse:
-            return super().fingerprint
-        X: sparse.csr_array = self.X
+        X: Matrix = self.X
         digest = hashlib.blake2b(repr((X.shape, self.C)).encode(), digest_size=8)
-        for array in (X.data, X.indices, X.indptr, self.y, self.costs):
-            digest.update(array.astype("<f8").data)
+        parts = (X,) if isinstance(X, np.ndarray) else (X.data, X.indices, X.indptr)
+        for array in (*parts, self.y, self.costs):
+            for block in np.array_split(array, 64):  # so that X is never copied whole
+                digest.update(np.ascontiguousarray(block, "<f8").data)
         return digest.hexdigest()
+
+    def __hash__(self) -> int:
+        """The fingerprint takes as long as a quarter of a verdict."""
+        return hash((self.X.shape, self.C))
