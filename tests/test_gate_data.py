@@ -107,6 +107,8 @@ def test_words_in_the_first_column_are_the_label_and_its_rival_is_named(tmp_path
         ("NA,3.5,0\n4.9,3.2,0\n6.3,2.7,1\n", "line 1, column 1 holds 'NA'"),
         ("2,?,dog\n4.9,3.2,cat\n6.3,2.7,dog\n", "line 1, column 2 holds '\\?'"),
         ("age,sex,lived\n30,m,0\n40,f,1\n50,m,1\n", "column sex or in column lived"),
+        ("a,kind,note\n1,cat,seen\n2,dog,seen\n3,cat,seen\n", "column note holds 'seen'"),
+        ("a,b,kind\ncm,kg,-\n1,2,0\n2,3,1\n", "line 2, column a holds 'cm'"),
         ("name,a,label\nAda,1,0\nBo,2,1\n", "not a number. Mend it, or see --drop-column"),
         ("1,0\n2,1\n".encode("utf-16"), "not UTF-8"),
         ("1 1:2\n-1 1:2 1:3\n", "line 2 is not a label"),

@@ -104,6 +104,15 @@ def test_merging_the_far_rows_keeps_the_optimum(bias, noise, monkeypatch):
     assert (found.bracket.lower, found.bracket.upper) == pytest.approx((optimum, optimum), rel=2e-9)
 
 
+def test_rows_that_are_nearly_all_zeros_are_judged_as_sparse_ones():
+    X, y, _ = cloud(60)
+    large, answer = LargeProblem(np.pad(X, [(0, 0), (0, 200)]), y, 1.0), bracket(Problem(X, y, 1))
+    assert sparse.issparse(large.rows)
+    for stretch, verdict in ((1, True), (2, False)):
+        padded = Answer(np.pad(stretch * answer.best.w, (0, 200)), answer.best.b)
+        assert rule_for(large, padded, Accuracy.STANDARD).optimal(padded) is verdict
+
+
 def test_rationals_decide_what_rounding_leaves_in_doubt():
     X, y, _ = cloud(60)
     exact = Problem(X + 1e5, y, 1)

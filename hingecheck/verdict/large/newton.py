@@ -14,10 +14,10 @@ from scipy.optimize import brentq
 from scipy.sparse.linalg import LinearOperator, cg
 
 from hingecheck.reference import Array
-from hingecheck.verdict.large.spaces import Columns, Matrix
-from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.verdict.large.problem import LargeProblem
+from hingecheck.verdict.large.spaces import Columns
+from hingecheck.verdict.problem import Answer
 
-FEW_COLUMNS = 1000  # up to here, d equations are solved directly
 MOST_STEPS = 100
 MOST_PASSES = 100  # over the rows, in one step
 
@@ -35,8 +35,8 @@ class _Loss:
 class _Rows:
     """The rows y·(x, 1), which act on z = (w, b)."""
 
-    def __init__(self, problem: Problem) -> None:
-        self._X: Matrix = problem.X
+    def __init__(self, problem: LargeProblem) -> None:
+        self._X, self._is_narrow = problem.rows, problem.is_narrow
         self._y, self._one = problem.y, float(problem.form.has_b)
         self.penalised = np.append(np.ones(problem.d), not problem.form.free_b)
 
@@ -52,7 +52,7 @@ class _Rows:
         X, size = self._X, len(pull)
         # A free b has no curvature while no row is near the margin.
         own = self.penalised if stiffness.any() else np.ones(size)
-        if is_narrow(X):
+        if self._is_narrow:
             hessian = np.diag(own)
             for rows, block in Columns(X).blocks():
                 scaled = np.column_stack([block, np.full(len(block), self._one)])
@@ -72,11 +72,7 @@ class _Rows:
         return np.asarray(cg(operator, pull, rtol=0.05, maxiter=MOST_PASSES, M=scaling)[0])
 
 
-def is_narrow(X: Matrix) -> bool:
-    return not sparse.issparse(X) and X.shape[1] <= FEW_COLUMNS
-
-
-def proposals(problem: Problem, start: Answer) -> Iterator[Answer]:
+def proposals(problem: LargeProblem, start: Answer) -> Iterator[Answer]:
     rows, costs, squared = _Rows(problem), problem.costs, problem.form.penalty.power == 2
     loss = _Loss(0.0, 2 * costs, np.inf) if squared else _Loss(0.0, costs, costs)
     z = np.append(start.w, start.b)

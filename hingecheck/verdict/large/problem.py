@@ -28,8 +28,20 @@ class LargeProblem(Problem):
         return self.form.costs(self)
 
     @cached_property
+    def rows(self) -> Matrix:
+        """X as the judge holds it, which may be sparse although the solver got it filled in."""
+        X = self.X
+        is_hollow = not self.is_sparse and self.d > 100 and 20 * np.count_nonzero(X) < X.size
+        return sparse.csr_array(X) if is_hollow else X
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether an equation for each column is cheap to solve, so that the optimum is too."""
+        return not (self.kernel or sparse.issparse(self.rows)) and self.d <= 1000
+
+    @cached_property
     def space(self) -> Columns | Features:
-        return Features(self.X, self.kernel) if self.kernel else Columns(self.X)
+        return Features(self.rows, self.kernel) if self.kernel else Columns(self.rows)
 
     @cached_property
     def features(self) -> Matrix:

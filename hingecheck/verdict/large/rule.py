@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from hingecheck.verdict.bracket import NARROW, Bracket, bracket
-from hingecheck.verdict.large import aggregation, bounds, decomposition, newton
+from hingecheck.verdict.large import aggregation, bounds
 from hingecheck.verdict.large.problem import LargeProblem, suits_rationals
 from hingecheck.verdict.large.rounding import Ball, total
 from hingecheck.verdict.large.spaces import Features
@@ -98,34 +98,31 @@ def rule_for(problem: LargeProblem, answer: Answer | None, accuracy: Accuracy) -
             rule = rule.knowing(proposal) if proposal.finite else rule
             if _is_settled(rule, answer):
                 break
-    if rule.optimal(answer) is None and _has_dense_rows(problem):
+    if rule.optimal(answer) is None and not problem.kernel and suits_rationals(problem.X):
         return Rule(problem, bracket(problem), accuracy, forgives_rounding=False)
     return rule
 
 
 def _is_settled(rule: LargeRule, answer: Answer) -> bool:
-    """Dense rows get their optimum. Elsewhere a rejection waits for the gap to within 1%."""
+    """Narrow rows get their optimum. Elsewhere a rejection waits for the gap to within 1%."""
     lower, upper = rule.bracket.lower, rule.bracket.upper
     if upper - lower <= NARROW * lower:
         return True
-    if _has_dense_rows(rule.problem):
+    if rule.problem.is_narrow:
         return False
     verdict = rule.optimal(answer)
     return verdict or (verdict is False and 100 * (upper - lower) <= rule.objective(answer) - upper)
 
 
-def _has_dense_rows(problem: LargeProblem) -> bool:
-    return not problem.kernel and suits_rationals(problem.X)
-
-
 def _proposals(problem: LargeProblem, best: Answer) -> Iterator[Answer]:
+    if problem.is_narrow and problem.form.penalty.power == 1:
+        return aggregation.proposals(problem)
+    from hingecheck.verdict.large import decomposition, newton  # scipy.optimize is slow to load
+
     if isinstance(problem.space, Features):
         start = bounds.feasible(problem, best.w * problem.y).centre
-        yield from decomposition.proposals(problem, problem.space, start)
-    elif newton.is_narrow(problem.X) and problem.form.penalty.power == 1:
-        yield from aggregation.proposals(problem)
-    else:
-        yield from newton.proposals(problem, best)
+        return decomposition.proposals(problem, problem.space, start)
+    return newton.proposals(problem, best)
 
 
 def _exactly(bound: float) -> Fraction:
