@@ -55,11 +55,13 @@ class Subject:
             pytest.fail(harmless(report), pytrace=False)
         for claim in report.claims:
             if claim.id == claim_id:
-                return _end_as(claim, report)
-        pytest.skip("the file has no function for it")
+                return _end_as(
+                    claim, report, bool(self.options.claims) and claim.id in report.requested
+                )
+        pytest.skip("it does not apply to this solver")
 
 
-def _end_as(claim: ClaimResult, report: Report) -> None:
+def _end_as(claim: ClaimResult, report: Report, named: bool) -> None:
     __tracebackhide__ = True
     for notice in claim.mended:
         warnings.warn(notice, stacklevel=1)
@@ -73,6 +75,10 @@ def _end_as(claim: ClaimResult, report: Report) -> None:
             pytest.xfail(claim.reason)
         case Outcome.BLOCKED:
             pytest.skip(f"blocked: {claim.reason}")
+        case Outcome.SKIPPED if (
+            named and claim.id in report.requested and report.skipped_all_requested
+        ):
+            pytest.fail(f"all that was asked for was skipped: {claim.reason}", pytrace=False)
         case Outcome.SKIPPED:
             pytest.skip(claim.reason)
 

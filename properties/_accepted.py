@@ -1,13 +1,54 @@
 """The law of claims whose content is all in the problems that they pose."""
 
-from hingecheck.claims.law import OPTIMAL, require_optimal
+from collections.abc import Callable
+from dataclasses import replace
+from statistics import median
+
+from hingecheck.checking.approximate import MEDIAN
+from hingecheck.claims.law import OPTIMAL, Violation, require_optimal
 from hingecheck.claims.solver import Solver
+from hingecheck.problems.pool import Posing, posable, well_conditioned_pool
+from hingecheck.solvers.symptom import Symptom
+from hingecheck.verdict.family import formulate
+from hingecheck.verdict.formulation import Formulation, Model
 from hingecheck.verdict.problem import Problem
+from hingecheck.verdict.rule import Accuracy
 
 # With what these need in turn, every law of a single call. A solver that breaks one of them on
 # plain problems would break it again on each special kind.
 ON_PLAIN_PROBLEMS = (OPTIMAL, "inputs-unchanged", "kkt-three-cases")
 
+_PEERS = 21
+_FAR_OFF, _TIMES_WORSE = 3 * MEDIAN, 10
+
 
 def is_accepted(solver: Solver, problem: Problem) -> None:
     require_optimal(solver, problem, solver(problem), "Another answer has a lower objective.")
+
+
+def is_as_good(solver: Solver, problem: Problem, special: Callable[[Problem], Problem]) -> None:
+    """Accepted or, at `approximate`, where one answer proves nothing, not typically far worse."""
+    if solver.accuracy is not Accuracy.APPROXIMATE:
+        return is_accepted(solver, problem)
+
+    def excess(posed: Problem) -> float:
+        return solver.rule(posed).excess(solver(posed))
+
+    if excess(problem) <= _FAR_OFF:
+        return None
+    pose = replace(Posing.of(problem), form=_ordinary(problem.form))
+    plain = list(posable(map(pose, well_conditioned_pool(0)[:_PEERS])))
+    such = median([*map(excess, posable(map(special, plain)))] or [0])
+    if such > _FAR_OFF and such > _TIMES_WORSE * (usual := median(map(excess, plain))):
+        message = (
+            f"On such problems the objective exceeds the minimum by {such:.1%} at the median, "
+            f"against {usual:.1%} on plain ones. Here it is {excess(problem):.1%}:"
+        )
+        raise Violation(message, Symptom.NOT_OPTIMAL, on=(problem, solver(problem)))
+    return None
+
+
+def _ordinary(form: Formulation) -> Formulation:
+    """Without class weights, and with two classes if the solver takes those too."""
+    binary = Model.C_SVC if form.takes_c else Model.NU_SVC
+    return formulate(replace(form, class_weight=None), {"model": form.scheme and binary})

@@ -9,6 +9,7 @@ from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, assume, require, require_optimal
 from hingecheck.claims.solver import Solver
 from hingecheck.claims.suite import CONTRACT, HISTORY
+from hingecheck.reports.wording import number
 from hingecheck.solvers.symptom import OVER_A_LIMIT, Symptom
 from hingecheck.verdict.problem import Problem
 
@@ -22,7 +23,7 @@ in_time = Claim(
 )
 
 
-@in_time.on_solver(suite=CONTRACT, needs=())
+@in_time.on_solver(suite=CONTRACT, any_model=True, needs=())
 def answers_in_time(solver: Solver, problem: Problem) -> None:
     if fault := solver.reply(problem).fault:
         require(fault.symptom not in OVER_A_LIMIT, fault.message, fault.symptom)
@@ -36,10 +37,11 @@ no_crash = Claim(
 )
 
 
-@no_crash.on_solver(suite=CONTRACT, needs=())
+@no_crash.on_solver(suite=CONTRACT, any_model=True, needs=())
 def does_not_crash(solver: Solver, problem: Problem) -> None:
     if fault := solver.reply(problem).fault:
         assume(fault.symptom not in OVER_A_LIMIT)
+        assume(not (fault.symptom == Symptom.VOID_CLASS and problem.has_a_void_class))
         require(fault.symptom in (Symptom.SHAPE, Symptom.UNREADABLE), fault.message, fault.symptom)
 
 
@@ -51,7 +53,7 @@ well_shaped = Claim(
 )
 
 
-@well_shaped.on_solver(suite=CONTRACT, needs=("in-time", "no-crash"))
+@well_shaped.on_solver(suite=CONTRACT, any_model=True, needs=("in-time", "no-crash"))
 def has_the_right_shape(solver: Solver, problem: Problem) -> None:
     if fault := solver.reply(problem).fault:
         require(False, fault.message, fault.symptom)
@@ -65,11 +67,11 @@ finite = Claim(
 )
 
 
-@finite.on_solver(suite=CONTRACT, needs=("well-shaped",))
+@finite.on_solver(suite=CONTRACT, any_model=True, needs=("well-shaped",))
 def is_finite(solver: Solver, problem: Problem) -> None:
     answer = solver.reply(problem).answer
     assert answer
-    for name, value in (("α", answer.alpha), ("w", answer.w), ("b", answer.b)):
+    for name, value in (("α", answer.alpha), ("w", answer.w), ("b", answer.intercept)):
         require(
             value is None or np.isfinite(value).all(), f"{name} is not finite.", Symptom.NOT_FINITE
         )
@@ -84,11 +86,12 @@ optimal = Claim(
 )
 
 
-@optimal.on_solver(suite=CONTRACT, needs=("finite",))
+@optimal.on_solver(suite=CONTRACT, any_model=True, needs=("finite",))
 def is_optimal(solver: Solver, problem: Problem) -> None:
     answer = solver(problem)
     if not problem.form.has_b:
-        require(answer.b == 0, f"b is {answer.b:g}, but the formulation has no b.", Symptom.HAS_B)
+        message = f"b is {number(answer.intercept)}, but the formulation has no b."
+        require(not answer.intercept.any(), message, Symptom.HAS_B)
     require_optimal(solver, problem, answer, "Another answer has a lower objective.")
 
 
@@ -100,7 +103,7 @@ inputs_unchanged = Claim(
 )
 
 
-@inputs_unchanged.on_solver(suite=CONTRACT, needs=("well-shaped",))
+@inputs_unchanged.on_solver(suite=CONTRACT, any_model=True, needs=("well-shaped",))
 def leaves_inputs_alone(solver: Solver, problem: Problem) -> None:
     changed = solver.reply(problem).changed
     require(not changed, " ".join(changed), Symptom.CHANGED)
@@ -118,13 +121,18 @@ history_free = Claim(
 def _after_a_lookalike(problem: Problem) -> Problem:
     """Preceded by a problem that a careless cache would take for the same."""
     lookalikes = (
-        problem.but(y=-problem.y),
+        problem.mirrored,
         problem.but(C=problem.C / 8),
         problem.but(X=problem.X[::-1] / 2),
     )
     return problem.delivered(earlier=(lookalikes[problem.seed % 3],))
 
 
-@history_free.on_solver(suite=HISTORY, prepare=_after_a_lookalike)
+@history_free.on_solver(
+    suite=HISTORY,
+    prepare=_after_a_lookalike,
+    adopt=lambda problem: problem if problem.delivery.earlier else _after_a_lookalike(problem),
+    any_model=True,
+)
 def forgets_earlier_calls(solver: Solver, problem: Problem) -> None:
     require_optimal(solver, problem, solver(problem), "Another answer has a lower objective.")

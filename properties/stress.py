@@ -8,25 +8,38 @@ one leaves the others in force.
 from random import Random
 
 from hingecheck.claims.claim import Claim, Status
-from hingecheck.claims.law import Given
+from hingecheck.claims.law import Given, assume
+from hingecheck.claims.solver import Solver
 from hingecheck.claims.suite import STRESS
 from hingecheck.problems import stress
 from hingecheck.problems.families import Family
+from hingecheck.problems.pool import Posing
 from hingecheck.properties._accepted import ON_PLAIN_PROBLEMS, is_accepted
+from hingecheck.verdict.problem import Problem
+from hingecheck.verdict.rule import MOST_FORGIVEN
 
-CHAPTER = 21
+CHAPTER = 23
 
 
-def _claim(claim_id: str, family: Family, statement: str, why: str, *examples: str) -> Claim:
+def _is_accepted_if_exact(solver: Solver, problem: Problem) -> None:
+    """A huge kernel value can be rounded by so much that no margin means anything."""
+    assume(solver.rule(problem).blur < MOST_FORGIVEN)
+    is_accepted(solver, problem)
+
+
+def _claim(
+    claim_id: str, family: Family, statement: str, why: str, *examples: str, of_c: bool = False
+) -> Claim:
     claim = Claim(claim_id, Status.HOLDS, statement, why)
     claim.on_solver(
         suite=STRESS,
+        any_model=True,
         count=24,
         examples=examples,
-        prepare=lambda problem: family(Random(problem.seed)).but(form=problem.form),
+        prepare=lambda problem: Posing.of(problem)(family(Random(problem.seed)), rescale=False),
         needs=ON_PLAIN_PROBLEMS,
-        given=(Given.LINEAR,),
-    )(is_accepted)
+        given=(Given.TAKES_C,) if of_c else (),
+    )(_is_accepted_if_exact)
     return claim
 
 
@@ -62,6 +75,7 @@ huge_c = _claim(
     "A huge C is how users ask for a hard margin. A threshold such as 1e-6·C then hides every "
     "support vector, and on overlapping classes α has a long way to go.",
     "gap-huge-c",
+    of_c=True,
 )
 
 tiny_c = _claim(
@@ -69,4 +83,5 @@ tiny_c = _claim(
     stress.tiny_cost,
     "The answer is optimal for C from 10⁻⁹ to 10⁻⁴.",
     "Every α is at most C, so a threshold such as α > 1e-5 finds no support vector at all.",
+    of_c=True,
 )

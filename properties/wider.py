@@ -19,7 +19,8 @@ wider_problems = Claim(
     "Small, round problems hide a last batch that is dropped, a cap on the steps or the columns, a "
     "cache that is too small, and data that is rounded or thresholded.",
 )
-wider_problems.on_solver(suite=WIDER, needs=(*ON_PLAIN_PROBLEMS, HISTORY_FREE))(is_accepted)
+_NEEDS = (*ON_PLAIN_PROBLEMS, HISTORY_FREE)
+wider_problems.on_solver(suite=WIDER, needs=_NEEDS, any_model=True)(is_accepted)
 
 search = Claim(
     "search",
@@ -28,6 +29,4 @@ search = Claim(
     "A fixed set of problems misses a fault that is rare. Under --search, Hypothesis draws "
     "problems of up to 1,200 rows, and varies those on which the answer is worst.",
 )
-search.on_solver(suite=SEARCH, needs=(*ON_PLAIN_PROBLEMS, HISTORY_FREE, wider_problems.id))(
-    is_accepted
-)
+search.on_solver(suite=SEARCH, needs=(*_NEEDS, wider_problems.id), any_model=True)(is_accepted)

@@ -1,5 +1,6 @@
 """A small library with every feature, and a switch for each fault that libraries have had."""
 
+import os
 from types import SimpleNamespace
 
 import numpy as np
@@ -91,3 +92,15 @@ class Library:
             else:
                 np.add.at(dense[row], columns, values)
         return dense
+
+
+class DiesOfMisuse(Library):
+    def fit(self, X, y):
+        if len(set(y)) == 1 or np.isnan(X).any():
+            os._exit(1)
+        return super().fit(X, y)
+
+    def predict(self, X):
+        if X.shape[1] != len(self.coef_):
+            os._exit(1)
+        return super().predict(X)

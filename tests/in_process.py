@@ -1,6 +1,13 @@
 """A stand-in for the child process, so that the steps of a check can be tested without one."""
 
+import base64
+import json
+import pickle
+from unittest import mock
+
+import hingecheck
 from hingecheck.solvers.running import Limits, Profile
+from hingecheck.solvers.worker.__main__ import Worker
 
 
 class InProcess:
@@ -17,3 +24,33 @@ class InProcess:
 
     def stop(self):
         self.history = []
+
+
+class _Hosted:
+    """The worker itself, reached through JSON as the real child is."""
+
+    def __init__(self, *_):
+        self.seconds, self._worker, self._next = 0.0, None, None
+
+    def send(self, message, **_):
+        message = json.loads(json.dumps(message))
+        if self._worker:
+            self._next = self._worker.answer(message)
+        else:
+            self._worker = Worker(pickle.loads(base64.b64decode(message["setup"])), None, None)
+            self._next = self._worker.greeting
+
+    def receive(self, _):
+        return json.loads(json.dumps(self._next))
+
+    def output(self):
+        return ""
+
+    def close(self):
+        pass
+
+
+def check_here(solver, **options):
+    """`hingecheck.check` on an object, with no process and so with no limits."""
+    with mock.patch("hingecheck.solvers.running.Child", _Hosted):
+        return hingecheck.check(solver, **options)

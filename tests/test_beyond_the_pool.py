@@ -142,7 +142,7 @@ def test_a_known_fault_is_not_found_again_on_wider_problems():
     first = pool(0)[0]
     entry = Entry(CLAIMS["optimal"], "ours", "not-optimal", to_record(first))
     found = checked(wrong_if(lambda p: p == first or p.n > 32), known=(entry,))
-    assert (found.passed, found[WIDER].outcome) == (True, "skipped")
+    assert (found.failures, found[WIDER].outcome) == ([], "skipped")
 
 
 def test_a_failure_too_large_to_print_is_named_and_repeats(monkeypatch):

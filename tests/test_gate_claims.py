@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 import pytest
 from gate_library import Library
-from in_process import InProcess
+from in_process import InProcess, check_here
 
 import hingecheck
 from hingecheck.checking.bench import Bench
@@ -13,7 +13,7 @@ from hingecheck.checking.options import Options
 from hingecheck.checking.plan import plan_for
 from hingecheck.claims import catalogue
 from hingecheck.claims.solver import Solver
-from hingecheck.claims.suite import LIBRARY, STRESS
+from hingecheck.claims.suite import LIBRARY, OWN_SETTINGS, STRESS
 from hingecheck.problems.families import overlapping
 from hingecheck.problems.records import from_record
 from hingecheck.solvers import protocol
@@ -21,7 +21,17 @@ from hingecheck.solvers.running import Profile
 from hingecheck.solvers.setup import Objective, Setup
 from hingecheck.solvers.worker.adapter import Adapter
 
-SPECIAL = [claim for claim in catalogue.claims().laws if claim.law.suite in (LIBRARY, STRESS)]
+pytest.importorskip("sklearn")
+from gate_estimators import FAULTY
+
+# The others have their faults planted in scikit-learn's estimators.
+SPECIAL = [
+    claim
+    for claim in catalogue.claims().laws
+    if claim.law.suite in (LIBRARY, STRESS, OWN_SETTINGS)
+    and claim.id not in FAULTY
+    and not claim.id.startswith("outlives")
+]
 
 
 def blamed(library, claim):
@@ -46,7 +56,7 @@ def test_a_claim_fails_its_fault(claim):
 
 
 def test_a_correct_library_passes_every_claim():
-    report = hingecheck.check(Library(), claims=[claim.id for claim in SPECIAL])
+    report = check_here(Library(), claims=[claim.id for claim in SPECIAL])
     assert {report[claim.id].outcome for claim in SPECIAL} == {"passed"}, report
 
 

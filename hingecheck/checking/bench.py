@@ -39,6 +39,14 @@ _GRANTS = {
     Feature.SCORES: Given.SCORES,
     Feature.LAYOUTS: Given.LAYOUTS,
     Feature.REFIT: Given.REFIT,
+    Feature.CLASS_WEIGHTS: Given.CLASS_WEIGHTS,
+    Feature.UNSEEN: Given.UNSEEN,
+    Feature.SAVING: Given.SAVING,
+    Feature.CLONING: Given.CLONING,
+    Feature.PROBABILITIES: Given.PROBABILITIES,
+    Feature.GAMMA_SCALE: Given.GAMMA_SCALE,
+    Feature.GAMMA_AUTO: Given.GAMMA_AUTO,
+    Feature.MISUSE: Given.MISUSE,
 }
 
 
@@ -162,6 +170,7 @@ class Bench:
 
 def _try(claim: Claim, solver: Solver, problem: Problem) -> Trial:
     try:
+        assume(law_of(claim).is_about(problem.form))
         law_of(claim).check(solver, problem)
     except Violation as violation:
         reply = violation.reply or solver.replies.get(violation.on[0] if violation.on else problem)

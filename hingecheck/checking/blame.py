@@ -52,7 +52,7 @@ def _is_let_off(suite: Suite, reply: Reply) -> bool:
 
 def _ordinary(claim: Claim, asked: Problem) -> list[Problem]:
     """The same problem as the pool might have posed it, if it could have."""
-    return [] if law_of(claim).suite.keeps_blame or asked.weights is not None else [asked.plain]
+    return [] if law_of(claim).suite.keeps_blame or asked.is_weighted else [asked.plain]
 
 
 def excuse(trial: Trial, known: Iterable[Entry], rules: Rules) -> Trial:

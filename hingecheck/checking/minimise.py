@@ -92,4 +92,5 @@ def _suspects(problem: Problem, history: Sequence[Problem]) -> list[tuple[Proble
 def _smallest_sequence(problem: Problem) -> Problem:
     """The smallest pair of problems that could show the same thing."""
     pair = problem.take([int(problem.y.argmin()), int(problem.y.argmax())])
-    return pair.delivered(earlier=(pair.but(X=2 * pair.X, y=-pair.y),))
+    small = problem if pair.obstacle else pair
+    return small.delivered(earlier=(small.mirrored.but(X=2 * small.X),))

@@ -19,13 +19,14 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from hingecheck.claims.catalogue import Catalogue
-from hingecheck.claims.suite import CONTRACT, LIBRARY, SEARCH, STRESS, WIDER, Suite
+from hingecheck.claims.suite import CONTRACT, LIBRARY, OWN_SETTINGS, SEARCH, STRESS, WIDER, Suite
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.exploring import Scope
 from hingecheck.problems.pool import MOST_KERNEL_ROWS
 from hingecheck.solvers.running import Limits
 from hingecheck.solvers.setup import Convention, Objective, Setup
-from hingecheck.verdict.formulation import Bias, Formulation, KernelName, Loss
+from hingecheck.verdict.family import Settings
+from hingecheck.verdict.formulation import Bias, Formulation, KernelName, Loss, Model
 from hingecheck.verdict.rule import Accuracy
 
 SECONDS, MEGABYTES = 10.0, 2048
@@ -71,7 +72,7 @@ class Terms(BaseModel):
         return self.accuracy is Accuracy.APPROXIMATE
 
 
-class Call(Terms):
+class Call(Terms, Settings):
     """All that it takes to repeat one call."""
 
     timeout: Amount = None
@@ -92,6 +93,7 @@ class Options(Call):
     total_timeout: Amount = None
     exercises_only: bool = False  # those in `claims`, in a file that need hold no solver
     scored: bool = False  # by closeness, which takes the whole pool however much fails
+    assigned: bool = False  # the terms set the problem, whatever the solver's own settings say
     claims: tuple[str, ...] = ()
     problems: tuple[Record, ...] = ()
     data: Record | None = None
@@ -135,8 +137,14 @@ class Options(Call):
     def runs(self, suite: Suite) -> bool:
         """Whether the suite's laws run without being named."""
         always = {CONTRACT: True, SEARCH: bool(self.search)}
-        wanted = {STRESS: self.stress, LIBRARY: self.library, WIDER: self.most_rows != 0}
-        return always.get(suite, wanted.get(suite, True) and not (self.claims or self.own_problems))
+        wanted = {
+            LIBRARY: self.library and not self.data,
+            OWN_SETTINGS: not self.assigned,
+            STRESS: self.stress,
+            WIDER: self.most_rows != 0,
+        }
+        displaced = self.claims or (self.own_problems and suite is not LIBRARY)
+        return always.get(suite, wanted.get(suite, True) and not displaced)
 
     @property
     def scope(self) -> Scope:
@@ -168,6 +176,8 @@ class Options(Call):
             conventions=self.conventions,
             objective=self.objective,
             cost_name=self.cost_name,
+            model=Model.C_SVC if self.assigned else self.model,
+            assigned=self.assigned,
             exercises={name: function or "" for name, function in self.exercises.items()},
             signatures={
                 name: e.signature for name, e in catalogue.exercises.items() if e.signature

@@ -7,22 +7,29 @@ from functools import cached_property, partial
 
 from hingecheck.checking.known import MOST_LISTED_DEATHS, Entry
 from hingecheck.checking.options import Options
-from hingecheck.checking.posing import posing_for
+from hingecheck.checking.posing import posing_for, with_own_class_weights
 from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL, Given
 from hingecheck.claims.solver import Rules
-from hingecheck.claims.suite import CONTRACT, WHOLE_POOL, Event, Quota
+from hingecheck.claims.suite import CONTRACT, LIBRARY, STRESS, WHOLE_POOL, Event, Quota
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.exploring import Explorer
-from hingecheck.problems.pool import Posing, pool, scored_pool, well_conditioned_pool
+from hingecheck.problems.pool import (
+    Posing,
+    first_posable,
+    pool,
+    posable,
+    scored_pool,
+    well_conditioned_pool,
+)
 from hingecheck.problems.records import own_problem
 from hingecheck.problems.worked import worked
 from hingecheck.solvers.running import Profile
-from hingecheck.solvers.setup import Objective
+from hingecheck.solvers.setup import Feature, Objective
 from hingecheck.solvers.symptom import DEATHS
 from hingecheck.verdict.bracket import Bracket
-from hingecheck.verdict.formulation import KernelName
+from hingecheck.verdict.formulation import KernelName, Targets
 from hingecheck.verdict.problem import Problem
 
 
@@ -50,6 +57,7 @@ class Plan:
     own_problems: tuple[Problem, ...] = ()  # the user's, in place of the pool
     known: tuple[Entry, ...] = ()
     raised: Quota = field(default_factory=dict)  # in place of what a suite allows
+    notes: tuple[str, ...] = ()  # on what a reader might wrongly take to be covered
 
     @cached_property
     def contract(self) -> list[Claim]:
@@ -59,7 +67,8 @@ class Plan:
     @cached_property
     def opening(self) -> list[Step]:
         """The steps that put the contract alone to the solver."""
-        if len(self.samples) == len(self.claims) or (self.own_problems and self.samples):
+        posed_by_laws = self.own_problems and self.samples and self.named
+        if len(self.samples) == len(self.claims) or posed_by_laws:
             return []
         quota = WHOLE_POOL if self.options.scored else CONTRACT.quota(0)
         return [self._step(None, partial(CONTRACT.problems, self._pool, ""), quota)]
@@ -69,9 +78,30 @@ class Plan:
         """A step for each of the other laws."""
         return [self._sample(claim) for claim in self.claims if law_of(claim).suite is not CONTRACT]
 
+    @cached_property
+    def named(self) -> list[Claim]:
+        return list(map(self.catalogue.about_solvers, self.options.claims))
+
+    @cached_property
+    def requested(self) -> list[Claim]:
+        """What the user asked for beyond a plain check. A pass needs one of them to be judged."""
+        flagged = (LIBRARY, STRESS)
+        return self.named or [claim for claim in self.claims if law_of(claim).suite in flagged]
+
     @property
-    def weighted(self) -> bool:
-        return any(problem.weights is not None for problem in self.own_problems)
+    def first_problem(self) -> Problem:
+        """A small one, of the kind that the solver is for."""
+        return first_posable(map(self.pose, pool(self.options.seed)))
+
+    @property
+    def features_needed(self) -> set[Feature]:
+        """What it takes to pose the user's own problems."""
+        own, weights = self.own_problems, self.pose.form.class_weight
+        needs = {
+            Feature.WEIGHTS: any(problem.weights is not None for problem in own),
+            Feature.CLASS_WEIGHTS: any(problem.form.class_weight != weights for problem in own),
+        }
+        return {feature for feature, needed in needs.items() if needed}
 
     @property
     def exhaustive(self) -> "Plan":
@@ -83,33 +113,49 @@ class Plan:
 
     def why_skipped(self, claim: Claim, shown: Collection[Given]) -> str:
         """`shown` is what the solver has shown that it can do."""
+        law, declared = law_of(claim), self._declared
         if claim.id != OPTIMAL and self._too_exact(claim):
-            return "approximate answers are judged on the objective alone"
-        declared = {
-            Given.LINEAR: self.pose.kernel is KernelName.LINEAR,
-            Given.ROWS: self.pose.kernel is not KernelName.PRECOMPUTED,
-            Given.HINGE: self.pose.form.penalty.power == 1,
-            Given.FREE_BIAS: self.pose.form.free_b,
+            return Given.EXACTING.value
+        if not law.is_about(self.pose.form):
+            return "stated for the binary C-SVM, with one C for both classes"
+        return next((g.value for g in law.given if not declared.get(g, g in shown)), "")
+
+    @cached_property
+    def _declared(self) -> dict[Given, bool]:
+        form, kernel = self.pose.form, self.pose.kernel
+        return {
+            Given.LINEAR: kernel is KernelName.LINEAR,
+            Given.KERNEL: kernel is not KernelName.LINEAR,
+            Given.ROWS: kernel is not KernelName.PRECOMPUTED,
+            Given.HINGE: form.penalty.power == 1,
+            Given.FREE_BIAS: form.free_b,
             Given.SUMMED: not self.options.objective.averages,
+            Given.EXACTING: not self.options.approximate,
+            Given.TAKES_C: form.takes_c,
+            Given.CLASSES: form.targets in (Targets.SIGNS, Targets.CLASSES),
+            Given.PREDICTS: form.targets is not Targets.NUMBERS,
+            Given.BINARY: form.targets is not Targets.CLASSES,
+            Given.SEVERAL: form.targets is Targets.CLASSES or bool(form.scheme),
         }
-        return next((g.value for g in law_of(claim).given if not declared.get(g, g in shown)), "")
 
     def _too_exact(self, claim: Claim) -> bool:
         """Whether the law judges a single answer by the rule, which `approximate` does not."""
-        return self.options.approximate and OPTIMAL in (claim.id, *law_of(claim).needs)
+        law = law_of(claim)
+        exact = OPTIMAL in (claim.id, *law.needs) and not law.suite.at_approximate
+        return self.options.approximate and exact
 
     @cached_property
     def _pool(self) -> Sequence[Problem]:
         generate = well_conditioned_pool if self.options.approximate else pool
         if self.options.scored:
             generate = partial(scored_pool, approximate=self.options.approximate)
-        return self.own_problems or [self.pose(problem) for problem in generate(self.options.seed)]
+        return self.own_problems or [*posable(map(self.pose, generate(self.options.seed)))]
 
     def _sample(self, claim: Claim) -> Step:
         law = law_of(claim)
         if self.own_problems:
             quota = law.suite.quota(len(self.own_problems))
-            return self._step(claim, lambda: self.own_problems, quota)
+            return self._step(claim, partial(self._adopted, claim), quota)
 
         if law.suite.explorer:
             return Step(claim, tuple, {}, law.suite.explorer)
@@ -119,7 +165,18 @@ class Plan:
             drawn = law.suite.problems(self._pool, claim.id)
             yield from map(law.prepare, drawn) if law.prepare else drawn
 
-        return self._step(claim, problems, law.suite.quota(law.count + len(law.examples)))
+        quota = law.suite.quota(law.count + len(law.examples))
+        return self._step(claim, lambda: posable(problems()), quota)
+
+    def _adopted(self, claim: Claim) -> Iterator[Problem]:
+        """The user's problems as the law needs them. Only a named claim may change the fit."""
+        adopt = law_of(claim).adopt or (lambda problem: problem)
+        for own in self.own_problems:
+            posed = adopt(own)
+            if not posed.obstacle and (
+                claim in self.named or posed.unquestioned == own.unquestioned
+            ):
+                yield posed
 
     def _step(
         self, claim: Claim | None, problems: Callable[[], Iterable[Problem]], quota: Quota
@@ -144,9 +201,16 @@ def plan_for(
         return exercise.name in exercises if exercise else profile.has_solver
 
     claims = tuple(filter(applies, asked_for(options, catalogue)))
-    own = _own_problems(options, pose, claims)
+    records = tuple(with_own_class_weights(each, profile) for each in options.problems)
+    own = _own_problems(options.model_copy(update={"problems": records}), pose, claims)
     rules = Rules(options.accuracy, brackets, forgives_rounding=not options.data)
-    return Plan(options, catalogue, pose, rules, claims, own, known)
+    return Plan(options, catalogue, pose, rules, claims, own, known, notes=_notes(profile, claims))
+
+
+def _notes(profile: Profile, claims: Iterable[Claim]) -> tuple[str, ...]:
+    checked = any(Given.PROBABILITIES in law_of(claim).given for claim in claims)
+    unchecked = Feature.PROBABILITIES in profile.features and not checked
+    return ("Its predict_proba was not checked. The claims of --library do that.",) * unchecked
 
 
 def _own_problems(options: Options, pose: Posing, claims: Iterable[Claim]) -> tuple[Problem, ...]:

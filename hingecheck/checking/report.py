@@ -29,32 +29,40 @@ def report(
     solver: object, plan: Plan, log: Log, proofs: Proofs, explanation: Explanation, account: Account
 ) -> Report:
     options, kernel = plan.options, plan.pose.kernel
-    claims = dict.fromkeys([*plan.claims, *(proof.claim for proof in proofs.values())])
+    listed = [claim for claim in plan.claims if not _left_out(claim, plan, log)]
+    claims = dict.fromkeys([*listed, *(proof.claim for proof in proofs.values())])
     results = [_result(claim, solver, plan, log, proofs) for claim in claims]
     # Wrong answers say more about the cause than a rare crash beside them.
     results.sort(key=lambda result: (result.id, result.outcome) != (OPTIMAL, Outcome.FAILED))
     fits = log.answers.items() if options.data else ()
-    measured = options.scored or proofs
+    mended = (entry.notice for entry in log.mended)
+    measured = (options.scored or proofs) and plan.pose.form.is_textbook
     return Report(
         solver=label(solver),
         source=source_file(solver),
         reading=account.reading,
         data=_data_read(plan),
-        formulation=f"{options.form}"
+        formulation=plan.pose.form.description
         + f" with the {kernel} kernel" * (kernel != KernelName.LINEAR),
         accuracy=str(options.accuracy),
         seed=options.seed,
         solver_calls=account.calls,
         claims=tuple(results),
         diagnoses=explanation.diagnoses,
-        notes=(*account.notes, *(entry.notice for entry in log.mended), *explanation.remarks),
+        notes=(*account.notes, *plan.notes, *mended, *explanation.remarks),
         tally=extent.tally(plan, log, OPTIMAL in shown(proofs)),
         spread=extent.spread(plan, log),
         distances=distances(plan, log) if measured and not plan.own_problems else None,
+        requested=tuple(claim.id for claim in plan.requested),
         forbidden_calls=account.forbidden_calls,
         missing_module=account.missing_module,
         certificates=tuple(Certificate.of(plan.rules(problem), answer) for problem, answer in fits),
     )
+
+
+def _left_out(claim: Claim, plan: Plan, log: Log) -> bool:
+    asked = plan.options.library or claim in plan.named
+    return law_of(claim).suite.unlisted and bool(log.skipped.get(claim.id)) and not asked
 
 
 def _data_read(plan: Plan) -> str:

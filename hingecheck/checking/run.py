@@ -15,10 +15,11 @@ from hingecheck.checking.plan import Plan, Step
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.suite import MOST_KNOWN_HANGS, Event
 from hingecheck.errors import HingecheckError, Misread
-from hingecheck.problems.worked import worked
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.setup import Feature
 from hingecheck.solvers.symptom import DEATHS, Symptom
+
+_NO_VERDICT = (Symptom.UNREADABLE, Symptom.UNLOADABLE, Symptom.VOID_CLASS)
 
 
 def run(plan: Plan, bench: Bench) -> Log:
@@ -85,13 +86,16 @@ def _meet(plan: Plan, bench: Bench) -> None:
     """A command names its features with its first answer, and some runs need them sooner."""
     unsure = any(plan.why_skipped(step.claim, bench.shown) for step in plan.samples if step.claim)
     early = unsure and (plan.known or plan.own_problems)
-    if early or (plan.weighted and Feature.WEIGHTS not in bench.features):
-        bench.reply(plan.pose(worked("gap")))
+    if early or plan.features_needed - bench.features:
+        bench.reply(plan.first_problem)
 
 
 def _require_weights(plan: Plan, bench: Bench) -> None:
-    if plan.weighted and Feature.WEIGHTS not in bench.features:
+    lacking = plan.features_needed - bench.features
+    if Feature.WEIGHTS in lacking:
         raise HingecheckError("The rows have weights, but the solver takes no sample_weight.")
+    if lacking:
+        raise HingecheckError("The problem has a class_weight, but the solver takes none.")
 
 
 def _require_sparse_input(log: Log, bench: Bench) -> None:
@@ -124,7 +128,7 @@ def _replay(plan: Plan, bench: Bench) -> Log:
 def _require_a_usable_reply(log: Log) -> None:
     """If no reply could be read, that may be our fault, and is no verdict."""
     faults = [reply.fault for reply in log.replies.values() if reply.fault]
-    unusable = faults and faults[0].symptom in (Symptom.UNREADABLE, Symptom.UNLOADABLE)
+    unusable = faults and faults[0].symptom in _NO_VERDICT
     if unusable and len(faults) == len(log.replies):
         kind = Misread if faults[0].symptom == Symptom.UNREADABLE else HingecheckError
         error = kind(faults[0].message)

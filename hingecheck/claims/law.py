@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from enum import Enum
 
 from hingecheck.claims.solver import Solver
-from hingecheck.claims.suite import DEFAULT, Suite
+from hingecheck.claims.suite import CONTRACT, DEFAULT, Suite
 from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.setup import Signature
 from hingecheck.solvers.symptom import Symptom
+from hingecheck.verdict.formulation import Formulation, Model
 from hingecheck.verdict.problem import Answer, Problem
 
 LawCheck = Callable[[Solver, Problem], None]
@@ -32,6 +33,21 @@ class Given(Enum):
     LAYOUTS = "the solver is not handed arrays"
     REFIT = "the solver is not an object"
     ROWS = "a precomputed kernel has no rows"
+    KERNEL = "the kernel is linear"
+    EXACTING = "approximate answers are judged on the objective alone"
+    TAKES_C = "the model has no C"
+    CLASSES = "the model has no classes"
+    PREDICTS = "a regressor's predictions are its scores"
+    BINARY = "every problem has several classes already"
+    SEVERAL = "no scheme for several classes is known or declared"
+    CLASS_WEIGHTS = "the solver takes no class_weight"
+    UNSEEN = "the solver scores no new rows"
+    SAVING = "the solver leaves no model to save"
+    CLONING = "the solver has no get_params"
+    PROBABILITIES = "the solver has no predict_proba"
+    GAMMA_SCALE = 'its gamma is not "scale"'
+    GAMMA_AUTO = 'its gamma is not "auto"'
+    MISUSE = "the solver is not open to bad input"
 
 
 @dataclass(frozen=True)
@@ -54,6 +70,13 @@ class Law:
     needs: tuple[str, ...] = (OPTIMAL,)  # claims whose failure blocks it
     given: tuple[Given, ...] = ()
     exercise: Exercise | None = None
+    adopt: Callable[[Problem], Problem] | None = None  # makes its problem from a user's own
+    any_model: bool = False  # or it is about the binary C-SVM
+
+    def is_about(self, form: Formulation) -> bool:
+        """The laws of every call allow for class weights, and the textbook's do not."""
+        weighted = self.suite is CONTRACT and form.model is Model.C_SVC
+        return self.any_model or weighted or form.is_textbook
 
 
 class Violation(Exception):

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from hingecheck.problems.exploring import Attempt, Explorer, Scope
@@ -58,6 +58,8 @@ class Suite:
     may_be_slow: bool = False  # a call may run out of time or memory
     implied: bool = False  # its laws follow from the contract, and add only the problems they pose
     explorer: Explorer | None = None  # chooses problems of its own, in place of the pool's
+    at_approximate: bool = False  # its laws make sense of inexact answers too
+    unlisted: bool = False  # a law that does not apply is left out of a report, unless asked for
 
 
 # The laws of every call. They judge the whole pool, and each problem that another law poses.
@@ -65,7 +67,14 @@ CONTRACT = Suite(0, lambda pool, _: pool, lambda _: {Event.WRONG_ANSWER: 60, Eve
 WHOLE_POOL: Quota = {Event.DEATH: 30}  # for a score, which should not hang on where a run stops
 DEFAULT = Suite(1, implied=True)
 HISTORY = Suite(1)
-LIBRARY = Suite(2, quota=lambda n: {**_first_finding(n), Event.DECLINED: n}, may_decline=True)
+LIBRARY = Suite(
+    2,
+    quota=lambda n: {**_first_finding(n), Event.DECLINED: n},
+    may_decline=True,
+    at_approximate=True,
+)
+# What an estimator does as it is set up, and the pool does not reach.
+OWN_SETTINGS = replace(LIBRARY, order=1, keeps_blame=True, unlisted=True)
 STRESS = Suite(3, keeps_blame=True)
 EXERCISES = Suite(4)
 # A hint takes several failures to be sure of, and a student may have no way to shrink them.

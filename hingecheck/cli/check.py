@@ -43,7 +43,7 @@ def check(
     seed: Annotated[int | None, option("N", "Chooses the problems. 0 by default.")] = None,
     stress: Annotated[bool, option(None, "Add extreme scales, offsets and C.", "--stress")] = False,
     library: Annotated[
-        bool, option(None, "Add weights, labels, sparse input, layouts and refits.", "--library")
+        bool, option(None, "Add weights, labels, layouts, predictions and more.", "--library")
     ] = False,
     search: Annotated[
         float | None, option("SECONDS", "Then let Hypothesis hunt for a failure.")
@@ -76,6 +76,15 @@ def check(
             "points-as-columns or pandas.",
             "--convention",
         ),
+    ] = None,
+    model: Annotated[
+        str | None,
+        option("NAME", "c-svc, nu-svc, svr, one-class, one-vs-one, one-vs-rest or crammer-singer."),
+    ] = None,
+    nu: Annotated[float | None, option("X", "Give every problem this ν.")] = None,
+    epsilon: Annotated[float | None, option("X", "Give every problem this ε.")] = None,
+    class_weight: Annotated[
+        str | None, option("WEIGHTS", "balanced, or a weight for each class, as in 1,3.")
     ] = None,
     kernel: Annotated[str | None, option("NAME", "linear, rbf, poly or precomputed.")] = None,
     gamma: Annotated[float | None, option("X", "The kernel's gamma.")] = None,
@@ -194,6 +203,7 @@ def _options(flags: "Message") -> "Options":
     given = {name: value for name, value in flags.items() if name in Options.model_fields}
     given["params"] = dict(map(_parameter, flags["params"] or ()))
     given["exercises"] = dict(word.partition("=")[::2] for word in flags["exercises"] or ())
+    given["class_weight"] = flags["class_weight"] and _parameter(f"w={flags['class_weight']}")[1]
     if flags["assignment"]:
         raise HingecheckError("--assignment is for the command hingecheck check.")
     if (flags["data"] is None) != (flags["cost"] is None):

@@ -162,6 +162,7 @@ class Assignment(Table):
             "memory": self.limits.memory_mb,
             "total_timeout": self.limits.total_seconds,
             "kernel": KernelName.LINEAR,  # or a solver could choose its own problem
+            "assigned": True,
             "exercises": {name: exercise.function for name, exercise in self.exercises.items()},
             "claims": () if self.solver.points else self.exercise_claims,
         }

@@ -10,6 +10,7 @@ from hingecheck.problems.pool import Posing
 from hingecheck.problems.records import (
     LARGEST,
     MOST_ENTRIES,
+    classes_in,
     from_record,
     numbers,
     own_problem,
@@ -34,7 +35,7 @@ def require_room(stored: int, columns: int) -> None:
 def from_data(record: Mapping[str, object], pose: Posing) -> Problem:
     """The problem in a record, as posed. X stays sparse if it is too large to fill in."""
     is_whole = isinstance(record, Mapping) and {"X", "y"} <= record.keys()
-    if not is_whole or type(pose.form) is not Formulation:
+    if not is_whole or type(pose.form) is not Formulation or _has_more_classes(record["y"]):
         return own_problem(record, pose)
     X = _matrix(record["X"], len(signs(record["y"])))
     rest = from_record({**record, "X": np.zeros((X.shape[0], 1))}, pose.form)
@@ -42,6 +43,10 @@ def from_data(record: Mapping[str, object], pose: Posing) -> Problem:
     if _is_large(X, kernel) and rest.delivery == PLAIN and type(rest.form) is Formulation:
         return LargeProblem(X, rest.y, rest.C, rest.weights, rest.form, kernel)
     return own_problem({**record, "X": X, "kernel": kernel}, pose)
+
+
+def _has_more_classes(y: object) -> bool:
+    return len(classes_in(y)[0]) > 2
 
 
 def _is_large(X: Matrix, kernel: Kernel | None) -> bool:

@@ -1,6 +1,6 @@
 """The problems that every solver gets for a seed, in every process and on every machine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
 from functools import lru_cache
 from itertools import cycle
@@ -16,7 +16,7 @@ GENERATED = 342
 _FRESH = 72  # of those, in a pool that is scored
 WELL_CONDITIONED = 100
 MOST_KERNEL_ROWS = 2_000
-_LARGEST_KERNEL_VALUE = 720  # ‖x‖² of five coordinates of 12
+LARGEST_KERNEL_VALUE = 720  # ‖x‖² of five coordinates of 12
 
 
 @lru_cache(maxsize=1)  # a whole class gets one seed
@@ -65,6 +65,18 @@ def _distinct(rng: Random, families: tuple[Family, ...], count: int) -> list[Pro
     return list(found)
 
 
+def posable(problems: Iterable[Problem]) -> Iterator[Problem]:
+    return (problem for problem in problems if not problem.obstacle)
+
+
+def first_posable(problems: Iterable[Problem]) -> Problem:
+    """The first that has no obstacle, or else the last."""
+    for problem in problems:
+        if not problem.obstacle:
+            break
+    return problem
+
+
 @dataclass(frozen=True)
 class Posing:
     """Turns a problem into one of the kind that a solver is declared to solve."""
@@ -82,10 +94,7 @@ class Posing:
 
     def __call__(self, problem: Problem, rescale: bool = True) -> Problem:
         """From a binary problem. If no such problem can be made, the result has an obstacle."""
-        for recast in self.form.recast(self.with_kernel(problem, rescale)):
-            if not recast.obstacle:
-                break
-        return recast
+        return first_posable(self.form.recast(self.with_kernel(problem, rescale)))
 
     def with_kernel(self, problem: Problem, rescale: bool = True) -> Problem:
         if self.kernel is KernelName.LINEAR:
@@ -94,7 +103,7 @@ class Posing:
         kernel, X = Kernel(self.kernel, gamma, self.degree, self.coef0), problem.X
         if problem.n > MOST_KERNEL_ROWS:
             raise HingecheckError(f"With a kernel the limit is {MOST_KERNEL_ROWS:,} rows.")
-        most = max(_LARGEST_KERNEL_VALUE, 2 * self.coef0**self.degree)
+        most = max(LARGEST_KERNEL_VALUE, 2 * self.coef0**self.degree)
         while rescale and kernel.gram(X, X).max() > most:
             X = X / 2
         return problem.but(X=X, kernel=kernel)

@@ -5,26 +5,29 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.pool import MOST_KERNEL_ROWS, Posing
 from hingecheck.reference import Array
-from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel
-from hingecheck.verdict.problem import PLAIN, Delivery, Label, Layout, Problem
+from hingecheck.verdict.family import Settings, formulate
+from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, Targets
+from hingecheck.verdict.problem import PLAIN, Delivery, Label, Layout, Problem, Question
 
 MOST_ENTRIES = 50_000_000
 MOST_COLUMNS = 5_000
 LARGEST = 1e50  # the product of a few such numbers is still a float
+_KEYS = "A problem is a dict with the keys X, y and C."
 
 
-class _Extras(BaseModel):
+class _Extras(Settings):
     kernel: Kernel | None = None
     layout: Layout = Layout.PLAIN
     labels: tuple[Label, ...] = ()
     earlier: tuple[Mapping[str, object], ...] = ()
     refit: bool = False
     scores: bool = False
+    question: Question | None = None
 
 
 def plain(values: object) -> object:
@@ -46,33 +49,87 @@ def to_record(problem: Problem) -> dict[str, object]:
         "earlier": [to_record(earlier) for earlier in delivery.earlier],
         "refit": delivery.refit,
         "scores": delivery.scores,
+        "question": delivery.question and str(delivery.question),
     }
+    settings = problem.form.settings.items()
+    record |= {key: value if isinstance(value, str) else plain(value) for key, value in settings}
     return record | {key: value for key, value in extras.items() if value}
 
 
 def from_record(record: Mapping[str, object], form: Formulation = STANDARD) -> Problem:
-    """The problem in a record. Its y may hold any two labels; the larger one is +1."""
-    if not isinstance(record, Mapping) or not {"X", "y", "C"} <= record.keys():
-        raise HingecheckError("A problem is a dict with the keys X, y and C.")
-    X, y, C = numbers(record["X"], "X"), signs(record["y"]), numbers(record["C"], "C")
+    """The problem in a record. Labels are taken in sorted order, so of two the larger is +1."""
+    return _posable(_read(record, form))
+
+
+def _read(record: Mapping[str, object], form: Formulation) -> Problem:
+    if not isinstance(record, Mapping) or "X" not in record:
+        raise HingecheckError(_KEYS)
+    X, how = numbers(record["X"], "X"), _extras(record)
+    form = _formulation(form, how, record.get("y"))
+    given = {key: value for key, value in record.items() if value is not None}
+    record = _needless(form, len(np.atleast_1d(X))) | given
+    if not {"y", "C"} <= record.keys():
+        raise HingecheckError(_KEYS)
+    y, C = _targets(record["y"], form), numbers(record["C"], "C")
     if X.ndim != 2 or len(X) != len(y) or not X.size:
         raise HingecheckError(f"X must have a row for each of the {len(y)} labels, not {X.shape}.")
     require_within_limits(*X.shape)
     if C.ndim or C < 1 / LARGEST:
         raise HingecheckError(f"C must be a positive number, not {record['C']!r}.")
     weights = _weights(record.get("weights"), len(y))
-    problem = Problem(X, y, float(C), weights, form, *_posed(record, X, form))
-    if not problem.has_both_classes:
-        raise HingecheckError("Each class needs a row whose weight is above 0.")
-    return problem
+    cost = float(C) if form.takes_c else 1
+    return Problem(X, y, cost, weights, form, how.kernel, _delivery(how, X, form))
 
 
 def own_problem(record: Mapping[str, object], pose: Posing) -> Problem:
     """A user's problem, under the kernel that it names or else the solver's."""
-    problem = from_record(record, pose.form)
+    problem = _read(record, pose.form)
     if problem.kernel and (n := problem.n) > MOST_KERNEL_ROWS:
         raise HingecheckError(f"With a kernel the limit is {MOST_KERNEL_ROWS:,} rows, not {n}.")
-    return problem if problem.kernel else pose(problem, rescale=False)
+    if problem.form.model not in (pose.form.model, pose.form.scheme):
+        theirs = f"{problem.form.model}, and the solver is read as {pose.form.model}"
+        raise HingecheckError(f"The problem is one for {theirs}. Declare its model with --model.")
+    return _posable(problem if problem.kernel else pose.with_kernel(problem, rescale=False))
+
+
+def _posable(problem: Problem) -> Problem:
+    if problem.obstacle:
+        raise HingecheckError(problem.obstacle)
+    return problem
+
+
+def _extras(record: Mapping[str, object]) -> _Extras:
+    try:
+        return _Extras.model_validate(record)
+    except ValidationError as error:
+        key, cause = error.errors()[0]["loc"][0], error.errors()[0]["msg"]
+        raise HingecheckError(f"A problem's {key} cannot be read: {cause}") from None
+
+
+def _formulation(base: Formulation, how: Settings, labels: object) -> Formulation:
+    """As the record says. A third class calls for the solver's scheme, if it has one."""
+    settings = how.settings
+    if base.scheme and base.targets is Targets.SIGNS and len(classes_in(labels)[0]) > 2:
+        settings = {"model": base.scheme} | settings
+    return formulate(base, settings) if settings else base
+
+
+def _needless(form: Formulation, n: int) -> dict[str, object]:
+    """Stand-ins for what this model does not use."""
+    unused = {"C": not form.takes_c, "y": form.targets is Targets.NONE}
+    return {key: value for key, value in {"C": 1, "y": np.ones(n)}.items() if unused[key]}
+
+
+def _targets(given: object, form: Formulation) -> Array:
+    if form.targets is Targets.SIGNS:
+        return signs(given)
+    if form.targets is Targets.CLASSES:
+        return classes_in(given)[1].astype(float)
+    return (
+        numbers(given, "y").ravel()
+        if form.targets is Targets.NUMBERS
+        else np.ones(np.asarray(given).size)
+    )
 
 
 def _weights(given: object, n: int) -> Array | None:
@@ -82,19 +139,12 @@ def _weights(given: object, n: int) -> Array | None:
     return weights
 
 
-def _posed(
-    record: Mapping[str, object], X: Array, form: Formulation
-) -> tuple[Kernel | None, Delivery]:
-    try:
-        how = _Extras.model_validate(record)
-    except ValidationError as error:
-        key, cause = error.errors()[0]["loc"][0], error.errors()[0]["msg"]
-        raise HingecheckError(f"A problem's {key} cannot be read: {cause}") from None
+def _delivery(how: _Extras, X: Array, form: Formulation) -> Delivery:
     narrow = {Layout.INTEGER: np.int64, Layout.FLOAT32: np.float32}.get(how.layout)
     if narrow and (abs(X).max() > 1e18 or (X.astype(narrow) != X).any()):
         raise HingecheckError(f"X cannot be held exactly in the layout {how.layout}.")
     earlier = tuple(from_record(before, form) for before in how.earlier)
-    return how.kernel, Delivery(how.layout, how.labels or None, earlier, how.refit, how.scores)
+    return Delivery(how.layout, how.labels or None, earlier, how.refit, how.scores, how.question)
 
 
 def require_within_limits(rows: int, columns: int) -> None:
@@ -118,11 +168,19 @@ def numbers(values: object, name: str) -> Array:
 
 def signs(labels: object) -> Array:
     """Two labels as −1 and +1, in sorted order as scikit-learn has them."""
-    try:
-        classes, positions = np.unique(np.asarray(labels).ravel(), return_inverse=True)
-    except (TypeError, ValueError) as error:
-        raise HingecheckError(f"The labels cannot be sorted: {error}") from None
+    classes, positions = classes_in(labels)
     if len(classes) != 2 or (classes != classes).any():
         found = ", ".join(map(repr, classes[:5].tolist())) + (", …" if len(classes) > 5 else "")
-        raise HingecheckError(f"There must be exactly two labels; found {len(classes)}: {found}.")
+        advice = " If the solver takes more, declare its --model." * (len(classes) > 2)
+        raise HingecheckError(
+            f"There must be exactly two labels; found {len(classes)}: {found}.{advice}"
+        )
     return np.asarray(2.0 * positions - 1)
+
+
+def classes_in(labels: object) -> tuple[Array, Array]:
+    """The labels in order, and the place of each row's among them."""
+    try:
+        return np.unique(np.asarray(labels).ravel(), return_inverse=True)
+    except (TypeError, ValueError) as error:
+        raise HingecheckError(f"The labels cannot be sorted: {error}") from None

@@ -23,11 +23,12 @@ def complexity(problem: Problem) -> tuple[float, ...]:
     """
     X, C = problem.X, problem.C
     coinciding = problem.n <= _MANY_ROWS and len(set(map(tuple, X.tolist()))) < problem.n
-    fractions = int(np.count_nonzero(X % 1) + np.count_nonzero(X % 0.5))
+    numbers = np.append(X, problem.y)
+    fractions = int(np.count_nonzero(numbers % 1) + np.count_nonzero(numbers % 0.5))
     weights = 0 if problem.weights is None else np.abs(problem.weights - 1).sum()
     awkward_cost = len(f"{C:g}") + abs(np.log10(C)) / 100
     size = (coinciding, problem.n, problem.d)
-    return *size, fractions, _decimals(X), awkward_cost, weights, np.abs(X).sum()
+    return *size, fractions, _decimals(X), awkward_cost, weights, np.abs(numbers).sum()
 
 
 def _decimals(X: Array) -> int:
@@ -42,13 +43,13 @@ def shrink(
     """A problem that still `fails` and that no step simplifies, unless the budget is `spent`."""
     tried = {problem}
     while True:
-        for candidate in chain(_smaller(problem), _rounder(problem)):
+        for candidate in chain(_smaller(problem), problem.form.simpler(problem), _rounder(problem)):
             if spent():
                 return problem
-            if candidate in tried or not candidate.has_both_classes:
+            if candidate in tried or complexity(candidate) >= complexity(problem):
                 continue
             tried.add(candidate)
-            if complexity(candidate) < complexity(problem) and fails(candidate):
+            if not candidate.obstacle and fails(candidate):
                 problem = candidate
                 break
         else:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hingecheck.reference import Array
+from hingecheck.verdict.formulation import Model
 from hingecheck.verdict.problem import Answer, Problem
 
 _NEGLIGIBLE = 1e-4  # tells the optimum's zeros from its other values; no verdict rests on it
@@ -15,8 +16,12 @@ _NEGLIGIBLE = 1e-4  # tells the optimum's zeros from its other values; no verdic
 class Trait:
     name: str
     when: str
-    holds: Callable[[Problem, Answer], object]  # of a problem and its optimum
+    test: Callable[[Problem, Answer], object]  # of a problem and its optimum
     degenerate: bool = False
+
+    def holds(self, problem: Problem, optimum: Answer) -> bool:
+        applies = problem.form.model is Model.C_SVC or self.name not in _OF_THE_C_SVM
+        return applies and bool(self.test(problem, optimum))
 
 
 def support(problem: Problem, alpha: Array) -> tuple[Array, Array]:
@@ -80,6 +85,11 @@ TRAITS = (
     Trait("c-above-1", "C is above 1", lambda p, _: p.C > 1),
     Trait("large-c", "C is 10 or more", lambda p, _: p.C >= 10),
 )
+# These read y as two classes, or α as one number from 0 to C.
+_OF_THE_C_SVM = {
+    *("no-free-support", "at-bound", "below-bound"),
+    *("lone-row", "unbalanced", "positive-first", "negative-first"),
+}
 BY_NAME = {trait.name: trait for trait in TRAITS}
 
 
@@ -88,7 +98,7 @@ def confining_trait(
 ) -> Trait | None:
     """The rarest trait that every failure has, if chance is no fair explanation of that."""
     shares = {
-        trait: sum(bool(trait.holds(problem, optimum(problem))) for problem in tried) / len(tried)
+        trait: sum(trait.holds(problem, optimum(problem)) for problem in tried) / len(tried)
         for trait in TRAITS
         if all(trait.holds(problem, optimum(problem)) for problem in failed)
     }

@@ -109,7 +109,7 @@ def _failure(failure: Failure) -> dict[str, object]:
 def _answer(answer: Answer, failure: Failure) -> dict[str, object]:
     kernel = failure.problem.kernel
     record: dict[str, object] = {} if kernel else {"w": plain(answer.w)}
-    record["b"] = plain(answer.b)
+    record["b"] = plain(answer.intercept)
     if answer.alpha is not None and (kernel or failure.problem.n <= SHOWN_ENTRIES):
         record["alpha"] = plain(answer.alpha)
     return record

@@ -5,7 +5,7 @@ from hingecheck.reports.report import Distances, Failure, Report
 from hingecheck.reports.rows import rows
 from hingecheck.reports.wording import answer_rows, problem_lines
 from hingecheck.solvers.symptom import Symptom
-from hingecheck.verdict.formulation import Targets
+from hingecheck.verdict.formulation import Model
 from hingecheck.verdict.problem import Answer
 
 _MOST_ROWS = 40
@@ -38,7 +38,7 @@ def _answers(failure: Failure) -> dict[str, Answer]:
     """The answers to compare, if they bear on the failure and the problem can be drawn."""
     problem = failure.problem
     small = not problem.is_large and problem.n <= _MOST_ROWS
-    drawable = small and problem.form.targets is Targets.SIGNS
+    drawable = small and problem.form.model is Model.C_SVC
     if not failure.optimum or not drawable or failure.symptom == Symptom.CHANGED:
         return {}
     yours = {"yours": failure.answer} if failure.answer and failure.answer.finite else {}

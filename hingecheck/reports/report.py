@@ -171,6 +171,7 @@ class Report:
     missing_module: str = ""  # one that is not installed, for want of which something failed
     source: str = ""  # the solver's file, if it has one
     data: str = ""  # what was read of the user's data
+    requested: tuple[str, ...] = ()  # the claims that were named, or that a flag turned on
 
     @property
     def failures(self) -> list[ClaimResult]:
@@ -184,7 +185,12 @@ class Report:
         if Outcome.FAILED in outcomes:
             return 1
         checked = outcomes & {Outcome.PASSED, Outcome.KNOWN}
-        return 0 if checked and Outcome.INCONCLUSIVE not in outcomes else 2
+        undecided = Outcome.INCONCLUSIVE in outcomes or self.skipped_all_requested
+        return 0 if checked and not undecided else 2
+
+    @property
+    def skipped_all_requested(self) -> bool:
+        return {c.outcome for c in self.claims if c.id in self.requested} == {Outcome.SKIPPED}
 
     @property
     def passed(self) -> bool:
@@ -199,7 +205,8 @@ class Report:
         words = [claim.shown_as for claim in self.claims]
         counts = [f"{words.count(word)} {word}" for word in SHOWN_AS if word in words]
         calls = "call" if self.solver_calls == 1 else "calls"
-        return f"{', '.join(counts) or 'no claims'}; {self.solver_calls} solver {calls}"
+        cause = "all that was asked for was skipped; " * self.skipped_all_requested
+        return f"{cause}{', '.join(counts) or 'no claims'}; {self.solver_calls} solver {calls}"
 
     def __getitem__(self, claim_id: str) -> ClaimResult:
         return {claim.id: claim for claim in self.claims}[claim_id]

@@ -24,10 +24,13 @@ def harmless(text: object) -> str:
 
 
 def number(value: ArrayLike | None, digits: int = 6) -> str:
-    """A number or a vector. Rounding noise beside larger entries shows as 0."""
+    """A number, a vector or a table. Rounding noise beside larger entries shows as 0."""
     values = np.asarray(value, dtype=float)
     if not values.ndim:
         return f"{float(values) + 0.0:.{digits}g}"
+    if values.ndim > 1:
+        rows = [number(row, digits) for row in values[:_LONGEST_VECTOR]]
+        return f"[{', '.join(rows)}{', …' if len(values) > _LONGEST_VECTOR else ''}]"
     noise = 1e-11 * np.abs(values[np.isfinite(values)]).max(initial=0)
     shown = [number(0 if abs(v) < noise else v, digits) for v in values[:_LONGEST_VECTOR]]
     return f"[{', '.join(shown)}{', …' if len(values) > _LONGEST_VECTOR else ''}]"
@@ -48,7 +51,7 @@ def problem_lines(failure: Failure) -> Iterator[str]:
 
 def _problem(problem: Problem) -> str:
     record = to_record(problem)
-    hidden = ("earlier", "refit", "scores")
+    hidden = ("earlier", "refit", "scores", "model", *["C"] * (not problem.form.takes_c))
     return "   ".join(f"{key} = {value}" for key, value in record.items() if key not in hidden)
 
 
@@ -100,4 +103,5 @@ def answer_rows(failure: Failure) -> list[list[str]]:
 def _without_noise(problem: Problem, answer: Answer) -> tuple[Array, Array]:
     """w and b, with 0 for what moves no score by more than rounding does."""
     moves = np.abs(answer.w) * float(abs(problem.features).max())
-    return np.where(moves < _NOISE, 0, answer.w), np.where(abs(answer.b) < _NOISE, 0, answer.b)
+    b = answer.intercept
+    return np.where(moves < _NOISE, 0, answer.w), np.where(abs(b) < _NOISE, 0, b)

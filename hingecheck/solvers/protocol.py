@@ -9,10 +9,13 @@ from hingecheck.reference import Array
 from hingecheck.solvers.setup import Objective
 from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.formulation import KernelName
-from hingecheck.verdict.problem import Answer, Layout, Problem
+from hingecheck.verdict.problem import Answer, Layout, Problem, Question
 
 VERSION = 1
-SCORES = ("scores", "row_scores", "predictions", "row_predictions")
+TRAINING, ALONE, UNSEEN = "", "row_", "unseen_"  # how a reply names each batch of rows
+_SAID = ("scores", "votes", "ranks", "predictions", "probabilities")
+SCORES = tuple(batch + name for batch in (TRAINING, ALONE, UNSEEN) for name in _SAID)
+_OWN_GAMMA = {Question.GAMMA_SCALE: "scale", Question.GAMMA_AUTO: "auto"}
 
 
 @dataclass(frozen=True)
@@ -51,20 +54,42 @@ class Malformed(Exception):
 
 def request(problem: Problem, objective: Objective) -> dict[str, object]:
     """The request, its arrays still arrays."""
-    X, kernel, delivery = problem.X, problem.kernel and asdict(problem.kernel), problem.delivery
-    if problem.kernel and problem.kernel.name is KernelName.PRECOMPUTED:
-        X, kernel = problem.kernel.gram(X, X), {"name": problem.kernel.name}
+    delivery = problem.delivery
     optional = {
         "weights": problem.weights,
-        "kernel": kernel,
+        "kernel": _kernel(problem),
         "layout": None if delivery.layout is Layout.PLAIN else delivery.layout,
         "labels": delivery.labels,
         "refit": delivery.refit or None,
         "scores": delivery.scores or None,
+        "unseen": _as_given(problem, problem.unseen) if delivery.scores else None,
+        "question": delivery.question,
     }
     C = objective.argument(problem.C, problem.n)
     given = {key: value for key, value in optional.items() if value is not None}
-    return {"X": X, "y": problem.y, "C": C, "seed": problem.seed, **given}
+    X = _as_given(problem, problem.X)
+    return {"X": X, "y": problem.y, "C": C, "seed": problem.seed, **problem.form.settings, **given}
+
+
+def _kernel(problem: Problem) -> dict[str, object] | None:
+    if not (kernel := problem.kernel):
+        return None
+    if kernel.name is KernelName.PRECOMPUTED:
+        return {"name": kernel.name}
+    question = problem.delivery.question
+    return asdict(kernel) | ({"gamma": _OWN_GAMMA[question]} if question in _OWN_GAMMA else {})
+
+
+def _as_given(problem: Problem, rows: Array) -> Array:
+    kernel = problem.kernel
+    precomputed = kernel and kernel.name is KernelName.PRECOMPUTED
+    return kernel.gram(rows, problem.X) if kernel and precomputed else rows
+
+
+def most_numbers(problem: Problem) -> int:
+    """How many a reply may need."""
+    rows = problem.n + (len(problem.unseen) if problem.delivery.scores else 0)
+    return problem.form.signs(problem).size // problem.n * (5 * rows + problem.d)
 
 
 def reply(
@@ -97,30 +122,36 @@ def texts(value: object) -> tuple[str, ...]:
 
 
 def vector(value: object, name: str, size: int, each: str = "") -> Array:
-    """`size` numbers. JSON has no NaN, so null stands for one."""
+    return table(value, name, (size,), each)
+
+
+def table(value: object, name: str, shape: tuple[int, ...], each: str = "row") -> Array:
+    """Numbers of this shape, give or take an axis of length 1. null stands for NaN."""
     try:
         array = np.array(value, dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise Malformed(f"{name} is not made of numbers: {str(value)[:80]}") from None
-    if array.size != size or array.squeeze().ndim > 1:
-        wanted = f"one number for each {each}, {size} in all" if each else "one number"
+    if array.squeeze().shape != tuple(length for length in shape if length != 1):
+        wanted = f"one number for each {each}, {shape[0]} in all" if each else "one number"
+        wanted = wanted if len(shape) <= 1 else f"a table of shape {shape}"
         raise Malformed(f"{name} has shape {array.shape}; it should be {wanted}.")
-    return array.ravel()
+    return array.reshape(shape)
 
 
 def _answer(message: Mapping[str, object], problem: Problem, objective: Objective) -> Answer:
     alpha, w = message.get("alpha"), None if problem.kernel else message.get("w")
+    scores = problem.form.signs(problem).shape[:-1]  # how many, if there are several
     if w is not None:
-        w = vector(w, "w", problem.d, "column of X")
+        w = table(w, "w", (*scores, problem.d), "column of X")
         if objective.takes_lambda:
             alpha = None  # with λ, the scale of α depends on how the dual was written
     if alpha is not None:
-        alpha = vector(alpha, "α", problem.n, "row of X")
+        alpha = table(alpha, "α", (*scores, problem.n), "row of X")
     if "b" not in message and problem.form.has_b:
         raise Malformed("The answer has no b.")
-    b = float(vector(message.get("b", 0), "b", 1)[0])
+    b = table(message.get("b", np.zeros(scores)), "b", scores, "score" * len(scores))
     if w is not None:
-        return Answer(w, b, alpha)
+        return Answer.of(w, b, alpha)
     if alpha is None:
         raise Malformed(f"The answer has no {'α' if problem.kernel else 'w, and no α'}.")
     return Answer.from_alpha(problem, alpha, b)

@@ -47,10 +47,11 @@ class Profile:
 
     has_solver: bool = True
     reading: str = "a command that speaks the JSON-lines protocol"
-    features: frozenset[str] = frozenset({Feature.COST, Feature.GAMMA})
+    features: frozenset[str] = frozenset({Feature.COST, Feature.GAMMA, Feature.NU, Feature.EPSILON})
     kernel: OwnKernel = field(default_factory=OwnKernel)
     exercises: Mapping[str, str] = field(default_factory=dict)  # the function found for each
     notes: tuple[str, ...] = ()
+    family: Mapping[str, object] = field(default_factory=dict)  # its model, and that one's settings
 
 
 @dataclass(frozen=True)
@@ -171,7 +172,7 @@ class Running:
             self.history.append(problem.plain)
         child.send(
             {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in request.items()},
-            reply_numbers=5 * problem.n + problem.d if problem else 0,
+            reply_numbers=protocol.most_numbers(problem) if problem else 0,
         )
         if meanwhile:
             meanwhile()
@@ -250,6 +251,7 @@ class Running:
             OwnKernel(**message["kernel"]),
             dict(message["exercises"]),
             protocol.texts(message["notes"]),
+            dict(message["family"]),
         )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from hingecheck.verdict.formulation import Model
+
 
 class Convention(StrEnum):
     MINUS_B = "minus-b"  # the score is w·x − b
@@ -55,6 +57,16 @@ class Feature(StrEnum):
     CSR = "csr"  # a command reads a sparse X as it is stored
     SCORES = "scores"
     REFIT = "refit"
+    CLASS_WEIGHTS = "class-weights"
+    NU = "nu"
+    EPSILON = "epsilon"
+    UNSEEN = "unseen"
+    SAVING = "saving"
+    CLONING = "cloning"
+    PROBABILITIES = "probabilities"
+    GAMMA_SCALE = "gamma-scale"
+    GAMMA_AUTO = "gamma-auto"
+    MISUSE = "misuse"
 
 
 class Experiment(StrEnum):
@@ -100,6 +112,8 @@ class Setup:
     objective: Objective = Objective.C_SUM
     cost_name: str = ""
     kernel: Mapping[str, object] = field(default_factory=dict)  # as declared, unless it is linear
+    model: Model | None = None  # None takes the solver's word
+    assigned: bool = False  # the problem is set, and the solver's own settings do not change it
     exercises: Mapping[str, str] = field(default_factory=dict)  # asked for: its function, or ""
     signatures: Mapping[str, Signature] = field(default_factory=dict)  # of every exercise
     exercises_only: bool = False  # so no solver is looked for

@@ -15,6 +15,7 @@ class Symptom(StrEnum):
     UNREADABLE = "unreadable"
     UNLOADABLE = "unloadable"
     UNSUPPORTED = "unsupported"
+    VOID_CLASS = "void-class"  # it refused a class of weight 0, as it may
     MISSING = "missing"
     # Its answer breaks a law.
     NOT_FINITE = "not-finite"

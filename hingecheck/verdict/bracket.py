@@ -1,5 +1,6 @@
 """Exact bounds on the optimum P*. Floating point proposes; rational arithmetic decides."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -45,13 +46,14 @@ def bracket(problem: Problem) -> Bracket:
     scores = alpha.shape[:-1]
     best = Answer.of(np.zeros((*scores, problem.features.shape[1])), np.zeros(scores), alpha)
     lower, upper = problem.form.trivial_bounds(problem, best)
+    proposed: Fraction | float = -math.inf  # the best α is a proposed one, since it must give w
     for proposal in _proposals(problem):
         if not proposal.finite:
             continue
         if (value := objective(problem, proposal)) < upper:
             upper, best = value, proposal
-        if proposal.alpha is not None and (value := dual_bound(problem, proposal.alpha)) > lower:
-            lower, alpha = value, proposal.alpha
+        if proposal.alpha is not None and (value := dual_bound(problem, proposal.alpha)) > proposed:
+            proposed, lower, alpha = value, max(lower, value), proposal.alpha
         if upper - lower <= NARROW * size(problem, lower, alpha):
             break
     return Bracket(lower, upper, Answer.of(best.w, best.intercept, alpha))

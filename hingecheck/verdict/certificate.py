@@ -25,6 +25,7 @@ class Certificate:
     def of(rule: Rule, answer: Answer) -> "Certificate":
         verdict, bracket = rule.optimal(answer), rule.bracket
         low, high = rule.objective_bounds(answer)
+        lower = to_float(bracket.lower)
         # Each bound is rounded outward, so that it is still a bound.
         least = math.nextafter(to_float(low - bracket.upper), -math.inf)
         most = math.nextafter(to_float(high - bracket.lower), math.inf)
@@ -33,7 +34,7 @@ class Certificate:
             decided=verdict is not None,
             objective=to_float(low),
             optimum=(
-                math.nextafter(to_float(bracket.lower), 0),
+                math.nextafter(lower, 0 if lower >= 0 else -math.inf),
                 math.nextafter(to_float(bracket.upper), math.inf),
             ),
             gap=(max(least, 0.0), most),
@@ -48,7 +49,7 @@ class Certificate:
 
     def __str__(self) -> str:
         verdict = "accepted" if self.accepted else "rejected" if self.decided else "undecided"
-        share = f" ({self.gap[1] / self.optimum[0]:.3g} of it)" if self.optimum[0] else ""
+        share = f" ({self.gap[1] / abs(self.optimum[0]):.3g} of it)" if self.optimum[0] else ""
         least, most = (f"{end:.4g}" for end in self.gap)
         gap = least if least == most else f"between {least} and {most}"
         return (

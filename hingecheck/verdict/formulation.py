@@ -75,6 +75,8 @@ class Formulation:
     class_weight: ClassWeight | None = None
     # What the solver turns to when it is given more classes than two. It changes no answer here.
     scheme: Model | None = field(default=None, compare=False)
+    # Whether every problem gets this ν or ε. Otherwise only some do, so that ignoring it shows.
+    fixed: bool = field(default=False, compare=False)
 
     @property
     def settings(self) -> dict[str, object]:
@@ -82,6 +84,11 @@ class Formulation:
         told = {name: getattr(self, name, None) for name in ("class_weight", "epsilon", "nu")}
         named = {} if self.model is Model.C_SVC else {"model": str(self.model)}
         return named | {name: value for name, value in told.items() if value is not None}
+
+    @property
+    def is_textbook(self) -> bool:
+        """Whether it is the binary C-SVM, with one C for both classes."""
+        return self.model is Model.C_SVC and not self.class_weight
 
     @property
     def takes_c(self) -> bool:
@@ -115,6 +122,12 @@ class Formulation:
     def __str__(self) -> str:
         return f"{self.norm} + C·Σ max(0, 1 − y({self.score})){self.penalty.exponent}"
 
+    @property
+    def description(self) -> str:
+        weights = self.class_weight
+        listed = ", ".join(f"{w:g}" for w in weights) if isinstance(weights, tuple) else weights
+        return f"{self}, with the class weights {listed}" if weights else str(self)
+
     # Its problems
 
     def recast(self, problem: Problem) -> Iterator[Problem]:
@@ -124,6 +137,10 @@ class Formulation:
     def obstacle(self, problem: Problem) -> str:
         """Why the problem cannot be put to a solver, if it cannot."""
         return "" if problem.has_both_classes else "Each class needs a row whose weight is above 0."
+
+    def simpler(self, problem: Problem) -> Iterator[Problem]:
+        """Steps toward a small problem that only this kind has."""
+        yield from ()
 
     def classes(self, problem: Problem) -> Array:
         return (problem.y > 0).astype(int)
@@ -145,7 +162,7 @@ class Formulation:
         if self.class_weight:
             classes = self.classes(problem)
             weights = weights * _by_class(self.class_weight, np.bincount(classes, weights))[classes]
-        return problem.C * weights
+        return problem.C * weights if self.takes_c else weights
 
     # Its objective and its dual
 

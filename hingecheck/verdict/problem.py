@@ -12,7 +12,7 @@ from typing import ClassVar
 import numpy as np
 
 from hingecheck.reference import Array
-from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel
+from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, Targets
 
 Label = int | float | str
 
@@ -126,6 +126,21 @@ class Problem:
         counted = self.y[self.costs > 0]
         return bool((counted > 0).any() and (counted < 0).any())
 
+    @property
+    def is_weighted(self) -> bool:
+        return self.weights is not None or bool(self.form.class_weight)
+
+    @property
+    def has_a_void_class(self) -> bool:
+        """Whether one of several classes has no weight at all."""
+        several = self.form.targets is Targets.CLASSES
+        return several and not np.bincount(self.form.classes(self), self.costs).all()
+
+    @property
+    def mirrored(self) -> Problem:
+        """With the classes, or the targets, in reverse order."""
+        return self.but(y=self.y.max() + self.y.min() - self.y)
+
     @cached_property
     def diameter(self) -> float:
         """D, the largest distance between two rows."""
@@ -158,6 +173,11 @@ class Problem:
     def plain(self) -> Problem:
         """The same problem, delivered in the ordinary way."""
         return self if self.delivery == PLAIN else self.delivered()
+
+    @property
+    def unquestioned(self) -> Problem:
+        """The same fit, with nothing asked of the model afterwards."""
+        return self.but(delivery=replace(self.delivery, scores=False, question=None))
 
     def take(self, rows: Array | list[int]) -> Problem:
         return self.but(

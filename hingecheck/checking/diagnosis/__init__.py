@@ -7,7 +7,14 @@ from dataclasses import dataclass
 
 from hingecheck.checking import approximate
 from hingecheck.checking.bench import Bench
-from hingecheck.checking.diagnosis import causes, lookalikes, multipliers, neighbours, settings
+from hingecheck.checking.diagnosis import (
+    causes,
+    lookalikes,
+    multipliers,
+    neighbours,
+    relatives,
+    settings,
+)
 from hingecheck.checking.diagnosis.bias import wrong_bias
 from hingecheck.checking.diagnosis.probes import Probes, well_conditioned
 from hingecheck.checking.log import Log, Proofs, shown
@@ -33,13 +40,23 @@ def diagnose(plan: Plan, log: Log, proofs: Proofs, bench: Bench) -> Explanation:
     if plan.own_problems or not _can_be_explained(log, proofs):
         return Explanation()
     with bench.stage("diagnosing"):
-        probes = Probes(plan, bench, log.replies, log.failed)
+        probes = _probes(plan, log, bench)
+        if not plan.pose.form.is_textbook:
+            return Explanation(tuple(relatives.solved_exactly(probes)))
         # An iterative solver is exact about no problem, so its answers are compared on easy ones.
         easy = well_conditioned(probes) if OPTIMAL in failed else None
         found = _with_missing_cost(_causes(probes, easy), bench)
     only_inexact = failed == {OPTIMAL} and not plan.options.approximate
     would_pass = easy and only_inexact and approximate.within_bounds(easy.excesses())
     return Explanation(tuple(found), (_WOULD_PASS,) if would_pass else ())
+
+
+def _probes(plan: Plan, log: Log, bench: Bench) -> Probes:
+    """The answers to the solver's usual kind of problem."""
+    form = plan.pose.form
+    kind = form.model, form.class_weight
+    usual = {p: r for p, r in log.replies.items() if (p.form.model, p.form.class_weight) == kind}
+    return Probes(plan, bench, usual, [problem for problem in log.failed if problem in usual])
 
 
 def _can_be_explained(log: Log, proofs: Proofs) -> bool:
@@ -53,6 +70,7 @@ def _causes(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
     """From the most certain kind of evidence to the least."""
     return (
         neighbours.solved_exactly(probes)
+        or relatives.solved_exactly(probes)
         or lookalikes.solved_exactly(probes)
         or settings.too_loose(probes)
         or wrong_bias(probes)

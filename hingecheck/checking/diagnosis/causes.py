@@ -55,6 +55,16 @@ CAUSES = {
         "bounds α in the dual.",
         "c-trades-margin",
     ),
+    "class-weights": (
+        "Each row's loss is multiplied by C and by the weight of its class, which is 1 unless it "
+        "is declared. If they are meant to be balanced, declare it: --class-weight balanced.",
+        "class-weights",
+    ),
+    "other-model": (
+        "One-vs-rest trains each class's score alone, and Crammer–Singer trains them all together. "
+        "If it is intended, declare it with --model.",
+        "several-classes",
+    ),
     "rescaled-data": (
         "Scaling a column changes what ‖w‖² charges for it, and so the optimum. Solve the problem "
         "as it is given.",

@@ -1,13 +1,14 @@
 """The solver's answers, as evidence for or against a guess."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from hingecheck.checking import approximate
 from hingecheck.checking.bench import Bench
 from hingecheck.checking.plan import Plan
-from hingecheck.problems.pool import well_conditioned_pool
+from hingecheck.problems.pool import posable, well_conditioned_pool
 from hingecheck.solvers.protocol import Reply
 from hingecheck.verdict.problem import Answer, Problem
 
@@ -36,16 +37,14 @@ class Probes:
         self.failed = list(failed) or self.wrong
 
     def accepts(self, problem: Problem, answer: Answer) -> bool:
-        primal = Answer(answer.w, answer.b)
-        return (
-            primal.finite and problem.has_both_classes and bool(self.rule(problem).optimal(primal))
-        )
+        primal = replace(answer, alpha=None)
+        return primal.finite and not problem.obstacle and bool(self.rule(problem).optimal(primal))
 
     def explained_by(self, guess: Guess) -> bool:
         return all(self.accepts(*guess(*probe)) for probe in self.answers.items())
 
     def excess(self, problem: Problem, answer: Answer | None) -> float:
-        if not answer or not answer.finite or (answer.b and not problem.form.has_b):
+        if not answer or not answer.finite or (answer.intercept.any() and not problem.form.has_b):
             return np.inf
         return self.rule(problem).excess(answer)
 
@@ -60,7 +59,7 @@ def well_conditioned(probes: Probes) -> Probes:
         return probes
     replies: dict[Problem, Reply] = {}
     problems, far_off = well_conditioned_pool(plan.options.seed), 0
-    for problem in map(plan.pose, problems):
+    for problem in posable(map(plan.pose, problems)):
         reply = replies[problem] = bench.reply(problem)
         if not reply.usable:
             return Probes(plan, bench, {problem: reply})

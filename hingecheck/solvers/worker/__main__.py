@@ -67,6 +67,7 @@ class Worker:
             "reading": adapter.reading if adapter else "exercises only",
             "features": adapter.features if adapter else [],
             "kernel": adapter.kernel if adapter else {},
+            "family": adapter.description.family if adapter else {},
             "exercises": {name: piece.__name__ for name, piece in self.exercises.items()},
             "notes": self.scripts.notes,
             "missing_module": "" if adapter else self.scripts.missing_module,

@@ -7,14 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from hingecheck.solvers.setup import Convention, Feature, Setup
+from hingecheck.solvers.worker import questions, relatives
 from hingecheck.solvers.worker.answers import Reader
 from hingecheck.solvers.worker.attributes import fields
 from hingecheck.solvers.worker.inputs import Inputs
+from hingecheck.solvers.worker.models import Description, require_an_svm, tag
 from hingecheck.solvers.worker.params import KERNEL_SETTINGS, Params, is_dot_product
 from hingecheck.solvers.worker.roles import Role, Roles
 from hingecheck.solvers.worker.signatures import Interface, Parameters, required
 from hingecheck.solvers.worker.values import Message, Theirs, Unreadable
+from hingecheck.solvers.worker.wrappers import unwrapped
 from hingecheck.verdict.formulation import KernelName
+from hingecheck.verdict.problem import Question
 
 
 class Adapter(Interface):
@@ -22,6 +26,9 @@ class Adapter(Interface):
         self, solver: Theirs, setup: Setup, name: str = "", namespace: Message | None = None
     ) -> None:
         name = name or getattr(solver, "__name__", type(solver).__name__)
+        solver, setup = unwrapped(solver, setup)
+        if not setup.assigned:
+            require_an_svm(solver)
         super().__init__(solver, name, setup.params)
         self._params = Params(setup, self.parameters, namespace or {})
         self._roles = Roles(self, replace(setup, params=self._params.given))
@@ -31,6 +38,10 @@ class Adapter(Interface):
         # Every argument that is not the problem, with its value.
         self.settings = {k: p.default for k, p in self.parameters.items() if k not in self._roles}
         self.settings |= self._params.given
+        self._object = self._as_an_object()
+        self.description = Description(
+            name, self._object, self.settings, setup, self._roles.takes_nu
+        )
 
     @property
     def features(self) -> list[Feature]:
@@ -42,9 +53,9 @@ class Adapter(Interface):
             Feature.REFIT: self.method,
             Feature.LABELS: self.is_estimator,
             Feature.SCORES: all(hasattr(self.solver, m) for m in ("decision_function", "predict")),
-            Feature.SPARSE: self.is_estimator and self._takes_sparse(),
+            Feature.SPARSE: self.is_estimator and tag(self._object, "input_tags", "sparse"),
         }
-        return [feature for feature, present in offered.items() if present]
+        return [*filter(offered.__getitem__, offered), *self.description.features]
 
     @property
     def kernel(self) -> Message:
@@ -79,16 +90,26 @@ class Adapter(Interface):
         # An experiment may try the solver under other conventions than were declared.
         tried = tuple(map(Convention, request.get("conventions", ())))
         reader = Reader(self.function, self._conventions + tried) if tried else self._reader
-        inputs, refit = Inputs(request, self._conventions + tried), request.get("refit", False)
+        inputs = relatives.inputs_for(request, self._conventions + tried)
         arguments = given | self._kernel_arguments(request, given)
+        arguments |= self.description.arguments(request, inputs)
         arguments |= self._problem_arguments(inputs, request["C"])
-        model = self._model = self._prepare(arguments, refit)
-        before = self.settings | ({} if refit else {**fields(model)})
-        returned = self._call(getattr(model, self.method, self.solver), arguments)
-        reply = reader.read(returned, model, before, inputs)
-        if request.get("scores"):
-            reply |= inputs.scores(model if self.method else returned)
-        return reply | {"changed": inputs.changed()}
+        model = self._model = self._model_for(request, arguments)
+        before = self.settings | ({} if request.get("refit") else {**fields(model)})
+        with relatives.may_refuse(request):
+            returned = self._call(getattr(model, self.method, self.solver), arguments)
+        if isinstance(inputs, relatives.RelativeInputs):
+            reply = relatives.read(returned, model, inputs)
+        else:
+            reply = reader.read(returned, model, before, inputs)
+        reply |= {"changed": inputs.changed()}
+        return reply | questions.answers(
+            request, model if self.method else returned, inputs, self.fit
+        )
+
+    def _model_for(self, request: Message, arguments: Message) -> Theirs:
+        model = self._prepare(arguments, request.get("refit", False))
+        return questions.cloned(model) if request.get("question") == Question.CLONED else model
 
     def _kernel_arguments(self, request: Message, given: Message) -> Message:
         kernel = dict(request.get("kernel", {}))
@@ -122,8 +143,9 @@ class Adapter(Interface):
         positional = [k for k, p in self.called.items() if p.kind is p.POSITIONAL_ONLY and k in own]
         return function(*[own.pop(key) for key in positional], **own)
 
-    def _takes_sparse(self) -> bool:
-        with suppress(Exception):
-            model = self._prepare(self._params.given, refit=False)
-            return bool(model.__sklearn_tags__().input_tags.sparse)
-        return False
+    def _as_an_object(self) -> Theirs:
+        """An estimator can be built before it has a problem. Anything else stays as it is."""
+        if self.is_estimator:
+            with suppress(Exception):
+                return self._prepare(self._params.given, refit=False)
+        return self.solver

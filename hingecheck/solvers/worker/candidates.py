@@ -18,9 +18,11 @@ from hingecheck.solvers.worker.roles import TakesNoData
 from hingecheck.solvers.worker.signatures import Interface, method_name, required
 from hingecheck.solvers.worker.values import Message, Theirs
 from hingecheck.solvers.worker.vocabulary import normal
+from hingecheck.verdict.family import MODELS
+from hingecheck.verdict.formulation import Model, Targets
 
 _X, _Y = [[0, 1], [1, 3], [2, 0], [3, 2], [5, 1]], np.array([-1, -1, 1, -1, 1])
-_COSTS = {*vocabulary.COST, *vocabulary.LAMBDA}
+_COSTS = {*vocabulary.COST, *vocabulary.LAMBDA, "nu"}
 
 
 class Standing(Enum):
@@ -83,13 +85,23 @@ class Candidate:
             return Standing.CRASHED
         if reply.get("symptom") is Symptom.UNREADABLE:
             return Standing.UNREAD
-        answered = "error" not in reply and np.size(reply.get("w", _X[0])) == len(_X[0])
+        answered = "error" not in reply and np.size(reply.get("w", _X[0])) in self._sizes_of_w
         return Standing.ANSWERED if answered else Standing.SOMETHING_ELSE
+
+    @property
+    def _sizes_of_w(self) -> tuple[int, ...]:
+        several = MODELS[self.adapter().description.model].targets is Targets.CLASSES
+        return (2, 6) if several else (2,)
 
     def _trial(self, y: Theirs) -> Message:
         seed(0)
         kernel = {"kernel": self._setup.kernel} if self._setup.kernel else {}
-        return self.adapter().fit({"X": _X, "y": y, "C": 1.0, **kernel})
+        adapter = self.adapter()
+        family = {k: v for k, v in adapter.description.family.items() if k in ("model", "nu")}
+        family |= {"epsilon": 0.1} if family["model"] is Model.SVR else {}
+        if MODELS[family["model"]].targets is Targets.CLASSES:
+            y = np.append(y[:-1] > 0, 2)
+        return adapter.fit({"X": _X, "y": y, "C": 1.0, **family, **kernel})
 
     def _refusal(self) -> HingecheckError | None:
         try:

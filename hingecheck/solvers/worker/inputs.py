@@ -41,6 +41,11 @@ class Inputs:
         if layout is Layout.READ_ONLY and isinstance(self.y, np.ndarray):
             self.y.flags.writeable = False
 
+    @property
+    def names(self) -> list[Theirs]:
+        """What the solver knows each class by, in our order."""
+        return list(self._labels or (-1, 1))
+
     def presented(self, points: Theirs) -> Theirs:
         """Points, one a row, as the solver takes them."""
         points = points.T if Convention.POINTS_AS_COLUMNS in self._conventions else points
@@ -67,28 +72,12 @@ class Inputs:
         changed = (name for name in now if _differ(now[name], then[name]))
         return [f"It wrote to {name}: {_change(now[name], then[name])}." for name in changed]
 
-    def scores(self, model: Theirs) -> dict[str, list[float]]:
-        """What the model makes of its training rows, together and one at a time."""
-        negative, positive = self._labels or (-1, 1)
-
-        def score(rows: Array) -> list[float]:
-            scores = np.ravel(model.decision_function(self.presented(rows.copy())))
-            return [self.orientation(model) * float(value) for value in scores]
-
-        def predict(rows: Array) -> list[float]:
-            """As −1 and +1, with 0 for what is neither label."""
-            labels = np.ravel(model.predict(self.presented(rows.copy())))
-            return [float(label == positive) - float(label == negative) for label in labels]
-
-        found = {}
-        for name, method in (("scores", score), ("predictions", predict)):
-            found[name] = method(self.rows)
-            found[f"row_{name}"] = [value for row in self.rows for value in method(row[None])]
-        return found
+    def _targets(self) -> Array:
+        negative, positive = self._labels or (-1.0, 1.0)
+        return np.where(self.signs > 0, positive, negative)
 
     def _labelled(self) -> Theirs:
-        negative, positive = self._labels or (-1.0, 1.0)
-        y = np.where(self.signs > 0, positive, negative)
+        y = self._targets()
         if Convention.Y_COLUMN in self._conventions:
             y = y[:, None]
         elif Convention.Y_ROW in self._conventions:

@@ -7,6 +7,7 @@ from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.worker import vocabulary
 from hingecheck.solvers.worker.signatures import Interface, Parameters, required, takes_any
 from hingecheck.solvers.worker.vocabulary import ADAPTER, normal
+from hingecheck.verdict.formulation import Model
 
 
 class Role(StrEnum):
@@ -27,8 +28,13 @@ class Roles(dict[str, Role]):
         self._interface, self._setup, self._name = interface, setup, interface.name
         self |= {k: Role.WEIGHTS for k in interface.called if normal(k) in vocabulary.ROW_WEIGHTS}
         self |= dict.fromkeys(self._named_costs(), Role.COST)
+        costless = Role.COST not in self.values() and setup.model is not Model.C_SVC
+        self.takes_nu = costless and "nu" in interface.parameters and not setup.cost_name
+        # These come with each problem too, but --param may give them a usual value.
+        self._posed = {*["nu"] * self.takes_nu, *vocabulary.EPSILON * (setup.model is Model.SVR)}
+        self._refuse_a_metric()
         self._place_data()
-        if Role.COST not in self.values():
+        if Role.COST not in self.values() and not self.takes_nu:
             self._place_unnamed_cost()
         self._check_the_rest()
 
@@ -40,12 +46,22 @@ class Roles(dict[str, Role]):
                 return named
         return []
 
+    def _refuse_a_metric(self) -> None:
+        first_two = list(self._interface.called)[:2]
+        if set(first_two) & set(vocabulary.SCORED) and normal(first_two[0]) not in vocabulary.ROWS:
+            raise TakesNoData(
+                f"{self._name} takes {' and '.join(first_two)}, so it is a metric. "
+                f"To check it as the hinge loss, give --exercise hinge-metric={self._name}."
+            )
+
     def _place_data(self) -> None:
         interface, words = self._interface, {Role.X: vocabulary.ROWS, Role.Y: vocabulary.LABELS}
         # Of an object's attributes, `X` or `data` is what it remembers and not what it takes.
         free = self._free(interface.parameters if interface.is_class else interface.called)
         self |= {key: role for role in words for key in free if normal(key) in words[role]}
         missing = [role for role in words if role not in self.values()]
+        if self._setup.model is Model.ONE_CLASS and Role.Y in missing:
+            missing.remove(Role.Y)
         spare = self._free(interface.called)
         if len(spare) < len(missing):
             raise TakesNoData(f"{self._name} does not take X and y.\n{ADAPTER}")
@@ -84,7 +100,8 @@ class Roles(dict[str, Role]):
                 raise HingecheckError(f"{name} has no parameter {key}. It has: {choices}.")
 
     def _free(self, keys: Parameters) -> list[str]:
-        return [key for key in keys if key not in self and key not in self._setup.params]
+        taken = {*self, *self._setup.params, *self._posed}
+        return [key for key in keys if key not in taken]
 
     def _unset(self) -> list[str]:
         return self._free({k: p for k, p in self._interface.parameters.items() if required(p)})

@@ -15,6 +15,8 @@ LAMBDA = (
     *("reg_lambda", "reg", "reg_param", "reg_strength", "regularization", "regularisation", "l2"),
 )
 ROW_WEIGHTS = ("sample_weight", "sample_weights")
+EPSILON = ("epsilon", "eps")
+SCORED = ("y_true", "y_pred", "y_score", "pred_decision")  # the arguments of a metric
 METHODS = ("fit", "train", "solve")
 
 W = ("coef", "w", "weights", "weight", "weight_vector", "coefs", "coefficients", "theta", "beta")

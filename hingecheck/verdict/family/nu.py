@@ -38,7 +38,8 @@ class _WithNu(Translated, ABC):
     def recast(self, problem: Problem) -> Iterator[Problem]:
         rng = Random(problem.seed)
         y = problem.y if self.targets is Targets.SIGNS else np.ones(problem.n)
-        for nu in (rng.choice((self.nu, rng.choice(_SHARES))), *_SHARES[::-1]):
+        varied = (rng.choice((self.nu, rng.choice(_SHARES))), *_SHARES[::-1])
+        for nu in (self.nu,) if self.fixed else varied:
             yield problem.but(y=y, C=1, form=replace(self, nu=nu))
 
 

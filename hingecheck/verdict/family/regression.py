@@ -33,7 +33,12 @@ class Regression(Translated):
         trend = np.round(8 * (problem.X - problem.X[0]).clip(-12, 12) @ slope) / 8
         y = trend + problem.y + noise + rng.randint(-3, 3)
         epsilon = rng.choice((self.epsilon, self.epsilon, 0.0, 0.25, 1.0))
-        yield problem.but(y=y, form=replace(self, epsilon=epsilon))
+        yield problem.but(y=y, form=self if self.fixed else replace(self, epsilon=epsilon))
+
+    def simpler(self, problem: Problem) -> Iterator[Problem]:
+        y = problem.y
+        for simple in (np.round(y), np.round(2 * y) / 2, y - np.round(np.median(y)), np.sign(y)):
+            yield problem.but(y=simple + 0.0)
 
     def labels(self, problem: Problem) -> Array:
         return np.array([])

@@ -39,6 +39,12 @@ class Several(Relative):
         names = np.array(rng.sample(range(y.max() + 1), y.max() + 1))
         yield problem.but(y=names[y], form=self)
 
+    def simpler(self, problem: Problem) -> Iterator[Problem]:
+        """Without one class, the later ones moving up."""
+        for gone in self.labels(problem):
+            rest = problem.take(np.flatnonzero(problem.y != gone))
+            yield rest.but(y=rest.y - (rest.y > gone), inherited=None)
+
     def classes(self, problem: Problem) -> Array:
         return problem.y.astype(int)
 
@@ -133,7 +139,9 @@ class _Binaries(Several, ABC):
 
     @property
     def binary(self) -> Formulation:
-        return NuClassifier(nu=self.nu) if self.nu else Formulation(self.loss, self.bias)
+        if self.nu:
+            return NuClassifier(nu=self.nu, fixed=self.fixed)
+        return Formulation(self.loss, self.bias)
 
     @property
     def takes_c(self) -> bool:
@@ -235,4 +243,4 @@ class OneVsRest(_Binaries):
 
     def part_costs(self, problem: Problem, signs: Array) -> Array:
         """As LIBLINEAR defines it, a class's weight counts only where that class is the one."""
-        return np.where(signs > 0, problem.costs, Formulation().costs(problem))
+        return np.where(signs > 0, problem.costs, replace(self, class_weight=None).costs(problem))

@@ -1,0 +1,53 @@
+"""Another member of the family: other class weights, another scheme, another loss or b."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import product
+
+from hingecheck.checking.diagnosis import causes
+from hingecheck.checking.diagnosis.neighbours import Cost, Neighbour
+from hingecheck.checking.diagnosis.probes import Guess, Probes
+from hingecheck.reports.report import Diagnosis
+from hingecheck.verdict.family import formulate
+from hingecheck.verdict.formulation import Bias, Formulation, Loss, Model, Targets
+
+_LEAD = "Every answer is optimal for"
+# These have a score for each class, so an answer to one has the shape of an answer to the other.
+_ALIKE = {Model.ONE_VS_REST: Model.CRAMMER_SINGER, Model.CRAMMER_SINGER: Model.ONE_VS_REST}
+
+Suspect = tuple[Mapping[str, object], list[Diagnosis]]  # changed settings, and what to say of them
+
+
+def solved_exactly(probes: Probes) -> list[Diagnosis]:
+    form = probes.plan.pose.form
+    suspects = [*_weights(form), *_schemes(form), *([] if form.is_textbook else _terms(form))]
+    for settings, found in suspects if probes.wrong and form.takes_c else ():
+        if probes.explained_by(_with(settings)):
+            return found
+    return []
+
+
+def _with(settings: Mapping[str, object]) -> Guess:
+    def changed(form: Formulation) -> Formulation:
+        return formulate(form, settings) if settings else replace(form, class_weight=None)
+
+    return lambda problem, answer: (problem.but(form=changed(problem.form)), answer)
+
+
+def _weights(form: Formulation) -> Iterator[Suspect]:
+    if form.class_weight:
+        yield {}, [causes.named("class-weights", f"{_LEAD} the problem with no class weights.")]
+    elif form.targets in (Targets.SIGNS, Targets.CLASSES):
+        text = f"{_LEAD} classes that are weighted to have equal totals."
+        yield {"class_weight": "balanced"}, [causes.named("class-weights", text)]
+
+
+def _schemes(form: Formulation) -> Iterator[Suspect]:
+    if other := _ALIKE.get(form.model):
+        yield {"model": other}, [causes.named("other-model", f"{_LEAD} the model {other}.")]
+
+
+def _terms(form: Formulation) -> Iterator[Suspect]:
+    for loss, bias in product(Loss, Bias):
+        if found := Neighbour(Formulation(loss, bias), Cost(), 1).causes(form, _LEAD):
+            yield {"loss": loss, "bias": bias}, found

@@ -1,0 +1,117 @@
+"""Class weights, and more classes than two.
+
+A class's weight multiplies the cost of each of its rows. Several classes are judged by the scheme
+that the solver is known or declared to follow: one-vs-one, one-vs-rest or Crammer–Singer.
+"""
+
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from hingecheck.claims.law import Given
+from hingecheck.claims.suite import OWN_SETTINGS
+from hingecheck.properties._library import SEVERAL, Special, claim, weighted
+from hingecheck.verdict.formulation import ClassWeight
+from hingecheck.verdict.problem import Problem
+
+CHAPTER = 21
+
+
+def _weighing(*choices: ClassWeight) -> Special:
+    def make(problem: Problem) -> Problem:
+        chosen = Random(problem.seed).choice(choices)
+        return problem.but(form=replace(problem.form, class_weight=chosen))
+
+    return Special(make, lambda problem: isinstance(problem.form.class_weight, type(choices[0])))
+
+
+_LISTED, _BALANCED = _weighing((1, 4), (3, 0.5), (0.25, 1, 2), (5, 1, 0.5)), _weighing("balanced")
+_ROW_WEIGHTS = (Given.WEIGHTS, Given.SUMMED)
+
+class_weights = claim(
+    "class-weights",
+    "A class's weight multiplies the C of each of its rows.",
+    "It is easy to give each class the other's weight, since LIBSVM numbers the classes as it "
+    "meets them.",
+    _LISTED,
+    Given.CLASS_WEIGHTS,
+)
+
+balanced_classes = claim(
+    "balanced-classes",
+    "`balanced` gives each class the same total weight, and all of them together a weight of n.",
+    "A class of m rows among k classes gets n/(k·m). Without the k, each cost is k times too high.",
+    _BALANCED,
+    Given.CLASS_WEIGHTS,
+    after=(class_weights.id,),
+)
+
+class_and_row_weights = claim(
+    "class-and-row-weights",
+    "A row's weight and its class's weight multiply.",
+    "Code that builds the costs from one of them often overwrites the other.",
+    _LISTED.then(weighted(1, 1, 2, 3, 0.5)),
+    Given.CLASS_WEIGHTS,
+    *_ROW_WEIGHTS,
+    after=(class_weights.id, "fractional-weights"),
+)
+
+balanced_counts_weights = claim(
+    "balanced-counts-weights",
+    "`balanced` counts a row of weight k as k rows.",
+    "Otherwise a weight is not the same as repeating the row, and the classes end up unbalanced.",
+    _BALANCED.then(weighted(1, 1, 2, 3, 5)),
+    Given.CLASS_WEIGHTS,
+    *_ROW_WEIGHTS,
+    after=(balanced_classes.id, class_and_row_weights.id),
+)
+
+several_classes = claim(
+    "several-classes",
+    "With three or more classes, each of the binary problems gets an accepted answer.",
+    "The scores must come in the order of the classes, and each with its own sign and its own b. "
+    "It runs whenever the solver's scheme is known.",
+    SEVERAL,
+    Given.SEVERAL,
+    Given.BINARY,
+    suite=OWN_SETTINGS,
+    count=30,
+)
+
+weights_of_several = claim(
+    "weights-of-several",
+    "With three or more classes, each row still has its own weight.",
+    "The rows are sorted by class, or split into pairs, and their weights have to go with them.",
+    SEVERAL.then(weighted(1, 1, 2, 3, 0.5)),
+    Given.SEVERAL,
+    *_ROW_WEIGHTS,
+    after=(several_classes.id, "fractional-weights"),
+)
+
+class_weights_of_several = claim(
+    "class-weights-of-several",
+    "With three or more classes, each class still has its own weight.",
+    "In one-vs-rest it counts only where that class stands against the rest, as in LIBLINEAR.",
+    SEVERAL.then(_weighing((3, 0.5, 0.25), (0.25, 1, 2), (1, 2, 4, 0.5))),
+    Given.SEVERAL,
+    Given.CLASS_WEIGHTS,
+    after=(several_classes.id, class_weights.id),
+)
+
+
+def _with_a_void_class(problem: Problem) -> Problem:
+    void = problem.y == problem.seed % (problem.y.max() + 1)
+    return problem.but(weights=np.where(void, 0.0, 1.0))
+
+
+zero_weight_class = claim(
+    "zero-weight-class",
+    "A class whose rows all have weight 0 leaves the other classes their answers and their places.",
+    "A solver that drops the class and then counts the rest gives scores to the wrong labels. It "
+    "may leave the class out of `classes_`, or refuse with a ValueError.",
+    SEVERAL.then(Special(_with_a_void_class, lambda problem: problem.has_a_void_class)),
+    Given.SEVERAL,
+    *_ROW_WEIGHTS,
+    after=(weights_of_several.id, "zero-weight-deletes-row"),
+)
