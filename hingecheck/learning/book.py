@@ -9,6 +9,7 @@ from pathlib import Path
 from hingecheck.claims import catalogue
 from hingecheck.claims.catalogue import Topic
 from hingecheck.claims.claim import Claim, Evidence, Status
+from hingecheck.exercises.judging import Judge
 from hingecheck.learning import formulas, terms
 from hingecheck.problems.worked import examples
 
@@ -60,10 +61,16 @@ def code_of(claim: Claim) -> list[Code]:
     checks: list[tuple[str, Callable[..., None]]] = list(claim.checks)
     if claim.law:
         checks.append(("law", claim.law.check))
-    return [
-        Code(str(kind), inspect.unwrap(check.func if isinstance(check, partial) else check))
-        for kind, check in checks
-    ]
+    return [Code(str(kind), _as_written(check)) for kind, check in checks]
+
+
+def _as_written(check: Callable[..., None]) -> Callable[..., None]:
+    if isinstance(check, Judge):
+        return check.function
+    written: Callable[..., None] = (
+        check.func if isinstance(check, partial) else inspect.unwrap(check)
+    )
+    return written
 
 
 def runs_on(claim: Claim) -> list[str]:
