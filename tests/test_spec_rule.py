@@ -206,3 +206,42 @@ def test_the_derived_bounds_have_their_stated_values():
     assert float(rule.worst_objective) == pytest.approx(worst, rel=1e-12)
     assert rule.drift == pytest.approx(math.sqrt(2 * (worst - 2)) + t * math.sqrt(2 * worst))
     assert rule.excess(answer(6, 0)) == 18 / 3 - 1
+
+
+def test_the_duals_cap_and_ridge_follow_the_loss_and_a_row_without_cost_has_no_alpha():
+    costs = np.array([0, 0.25, 4])
+    assert np.array_equal(Formulation().penalty.dual_terms(costs), [costs, [0, 0, 0]])
+    assert np.array_equal(SQUARED.penalty.dual_terms(costs), [[0, np.inf, np.inf], [0, 2, 1 / 8]])
+    alpha, slack = SQUARED.penalty.multipliers(np.array([5.0, 3, -1]), costs)
+    assert (alpha.sum(), slack.sum()) == (3, 6)
+    assert rule_for(PAIR).objective_bounds(answer(2, 0)) == (2, 2)
+
+
+def bracket_from(monkeypatch, problem, *proposals):
+    offered = [(given.w, given.b, given.alpha) for given in proposals]
+    monkeypatch.setattr(Formulation, "solutions", lambda *_: iter(offered))
+    return bracket(problem)
+
+
+def test_a_bracket_keeps_the_best_of_each_bound_and_passes_over_nan(monkeypatch):
+    poor, good_w, good_alpha = (
+        answer(0.5, 0, 0.125, 0.125),
+        answer(1, 0, 0, 0),
+        answer(3, 0, 0.25, 0.25),
+    )
+    found = bracket_from(monkeypatch, PAIR, answer(np.nan, 0), poor, good_w, good_alpha, poor)
+    assert (found.lower, found.upper) == (Fraction(3, 8), Fraction(1, 2))
+    assert (*found.best.w, *found.best.alpha) == (1, 0.25, 0.25)
+
+
+@pytest.mark.parametrize(("width", "goes_on"), [(0.99e-9, False), (1.01e-9, True)])
+def test_a_bracket_stops_at_a_relative_width_of_one_in_a_billion(monkeypatch, width, goes_on):
+    near, exact = (answer(w, 0, 0.5, 0.5) for w in (1 + width / 2, 1))
+    assert (bracket_from(monkeypatch, PAIR, near, exact).upper == Fraction(1, 2)) == goes_on
+
+
+@pytest.mark.parametrize("short", [1e-15, 1e-12, 1e-9])
+def test_a_margin_a_hair_short_of_one_is_stretched_when_c_is_huge(monkeypatch, short):
+    proposal = answer(1 - short, 3 * (short - 1), 0.5, 0.5)
+    found = bracket_from(monkeypatch, line([2, 4], [-1, 1], 1e12), proposal)
+    assert found.upper - found.lower < 11 * short
