@@ -11,7 +11,8 @@ from hingecheck.claims import catalogue
 from hingecheck.claims.claim import Status
 from hingecheck.cli import app
 from hingecheck.errors import HingecheckError
-from hingecheck.learning import book, formulas, page
+from hingecheck.learning import book, formulas, summary
+from hingecheck.learning.path import PATH
 from hingecheck.problems.worked import worked
 
 
@@ -98,7 +99,12 @@ def test_a_formula_reads_as_plain_text(tex, text):
     assert formulas.plain(tex) == text
 
 
-def test_the_page_is_written_where_it_is_asked_for(tmp_path, monkeypatch):
-    monkeypatch.setattr(page, "page", lambda: "α")
-    assert not printed("claims", "--html", tmp_path / "claims.html")
-    assert (tmp_path / "claims.html").read_text(encoding="utf-8") == "α"
+def test_the_tutorials_summary_is_that_of_the_catalogue():
+    everything = [
+        summary._Entry(claim.id, claim.status, evidence, claim.usually, "", "")
+        for claim in catalogue.claims().values()
+        for evidence, _ in claim.checks
+    ]
+    *lines, _ = summary._summary(everything, [], verbose=False)
+    tutorial = (Path(__file__).parents[1] / "docs" / "learner.md").read_text(encoding="utf-8")
+    assert "\n".join(lines) in tutorial and f"Its {len(PATH)} questions" in tutorial

@@ -4,10 +4,15 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-INSTALLED = ("--pyargs", "hingecheck.properties.losses")
+from hingecheck import properties
+
+# The cut keeps this checkout's own conftest out, as it is for a user.
+FOLDER = Path(properties.__file__).parent
+INSTALLED = ("--pyargs", "hingecheck.properties.losses", f"--confcutdir={FOLDER}")
 SPY = """
 from hingecheck.reference import losses
 
@@ -56,14 +61,15 @@ def test_the_summary_reaches_the_process_that_prints(run):
     shown = run(*INSTALLED, "-k", "hinge-unbounded-below or hinge-tight", "-n", "1", "-v")
     summary = " ".join(shown.partition("= the claims =")[2].split())
     assert "Proved 2 claims" in summary and "Tested 2 claims" in summary
-    assert "Refuted 1 without their condition 1 outright: hinge-unbounded-below" in summary
+    assert "Refuted 1 claim, false as usually taught: hinge-unbounded-below" in summary
+    assert "Qualified 1 claim" in summary
     assert "As taught The hinge is unbounded below. But h(10⁹) = h(1) = 0" in summary
 
 
 def test_a_claim_with_a_failing_check_is_not_counted_as_proved(run):
     wreck = "from hingecheck.reference import losses\nlosses.squared = lambda t: t"
     shown = run(*INSTALLED, "-k", "squared-punishes-confidence", plugin=wreck)
-    assert re.search("Proved +0 claims", shown)
+    assert "Proved" not in shown
     assert re.search("FAILED +1: squared-punishes-confidence", shown)
 
 

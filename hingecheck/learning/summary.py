@@ -78,9 +78,9 @@ def _summary(standing: list[_Entry], failed: list[str], verbose: bool) -> Iterat
         ("Tested", Evidence.PROPERTY, "on drawn and worked examples"),
         ("Recomputed", Evidence.FIGURE, "against known values"),
     ):
-        yield from _line(heading, f"{claims[evidence]} claim{'s' * (claims[evidence] != 1)}, {how}")
-    yield from _line("Refuted", f"{len(conditional)} without their condition")
-    yield from _line("", f"{len(false)} outright{': ' * bool(false)}{', '.join(false)}")
+        yield from _count(heading, claims[evidence], how)
+    yield from _count("Refuted", len(false), f"false as usually taught: {', '.join(false)}")
+    yield from _count("Qualified", len(conditional), "refuted if the condition is left out")
     if failed:
         yield from _line("FAILED", f"{len(failed)}: {', '.join(failed)}")
     if verbose:
@@ -97,6 +97,10 @@ def _refutations(counterexamples: list[_Entry]) -> Iterator[str]:
             if entry.claim == claim.claim:
                 yield from _line("  But", entry.description)
         yield from _line("  In truth", claim.statement)
+
+
+def _count(heading: str, claims: int, how: str) -> list[str]:
+    return _line(heading, f"{claims} claim{'s' * (claims != 1)}, {how}") if claims else []
 
 
 def _line(heading: str, text: str) -> list[str]:
