@@ -28,7 +28,7 @@ def lines(fit: Optimum, answers: Mapping[str, tuple[Values, float | Fraction]]) 
 
     drawn = {name: Answer(np.array(w, float), float(b)) for name, (w, b) in answers.items()}
     figure = boundaries(fit.rounded, drawn)
-    figure.set_url(playground.address(fit.rounded))
+    figure.set_url(playground.address(fit.rounded, fit.alpha))
     return figure
 
 
@@ -38,7 +38,7 @@ def curves(x: Array, *panels: Curves, xlabel: str, ylabel: str) -> Figure:
 
     from hingecheck.reports.plots import COLOURS
 
-    figure = Figure(figsize=(4.4, 0.6 + 2.4 * len(panels)), layout="constrained")
+    figure = Figure(figsize=(4, 0.6 + 2.4 * len(panels)), layout="constrained")
     for axes, panel in zip(figure.subplots(len(panels), squeeze=False).flat, panels, strict=True):
         for colour, (name, values) in zip(COLOURS, panel.items(), strict=False):
             axes.plot(x, np.array(values, float), color=colour, label=name, linewidth=2)

@@ -46,7 +46,8 @@ def page(tab):
     """One tab serves all the tests, because loading the page is most of their cost."""
     errors = []
     tab.on("pageerror", lambda error: errors.append(error))
-    tab.set_viewport_size(DESKTOP)
+    if tab.viewport_size != DESKTOP:
+        tab.set_viewport_size(DESKTOP)
     tab.evaluate(
         """() => {
           for (const details of document.querySelectorAll("details")) details.open = false;
@@ -76,17 +77,25 @@ def slide(page, C):
 
 def require_exact_readings(page):
     """What the playground shows for its points is what exact arithmetic gives."""
-    X, y, C = page.evaluate("[play.X, play.y, play.C]")
+    X, y, C, readings, lines, kinds = page.evaluate(
+        """[
+          play.X, play.y, play.C,
+          Object.fromEntries(
+            [...part("readings").querySelectorAll("dd")].map(d => [d.dataset.name, d.textContent])
+          ),
+          part("plane").querySelectorAll(".slack").length,
+          [...part("points").children].map(button => button.classList[2]),
+        ]"""
+    )
     fit = solve(fractions([[str(value) for value in x] for x in X]), np.array(y), str(C))
     slack = fit.slack().sum()
-    shown = [numbers(reading(page, name)) for name in ("w", "objective", "slack", "bias")]
+    shown = [numbers(readings[name]) for name in ("w", "objective", "slack", "bias")]
     exact = [fit.w, [fit.P], [slack], [fit.b, *(fit.B if fit.B[0] < fit.B[1] else ())]]
     for found, expected in zip(shown, exact, strict=True):
         assert found == pytest.approx(np.array(expected, float), rel=1e-3, abs=1e-12)
-    assert int(reading(page, "errors")) == fit.errors()
-    assert numbers(reading(page, "forced"))[0] == fit.forced_errors
-    assert page.locator("#play-plane .slack").count() == np.count_nonzero(fit.slack()) * fit.w.any()
-    kinds = page.eval_on_selector_all("#play-points button", "all => all.map(b => b.classList[2])")
+    assert int(readings["errors"]) == fit.errors()
+    assert numbers(readings["forced"])[0] == fit.forced_errors
+    assert lines == np.count_nonzero(fit.slack()) * fit.w.any()
     for m, kind in zip(fit.margins(), kinds, strict=True):
         assert m == 1 or kind == ("idle" if m > 1 else "bound")
     return fit
@@ -248,6 +257,29 @@ def test_a_counterexample_brings_its_words_along_and_leads_back(page):
     assert reading(page, "errors") == "2"
     page.locator("#play-from a").click()
     assert page.url.endswith("#lower-hinge-fewer-errors")
+
+
+def test_a_counterexample_keeps_its_own_alpha_but_a_wrong_one_does_no_harm(page):
+    corners = page.locator("#many-free-means-unconverged a.play").first.get_attribute("href")
+    page.evaluate("address => load(address)", corners)
+    assert reading(page, "kinds") == "0 at 0, 4 free, 0 at C"
+    for alpha in ("1,1,1,1", "2,0,2,0", "1,0,0,0", "-1,1,0,0", "a,0,0,0", "1,1"):
+        page.evaluate("address => load(address)", f"{corners.partition('&alpha')[0]}&alpha={alpha}")
+        require_exact_readings(page)
+
+
+def test_the_experiments_of_the_path_come_out_as_it_says():
+    nine = example("nine-c-10")
+
+    def with_point_8(at, label=-1, C=10):
+        return nine.without(8).at(C).plus(fractions([at, 0]), label)
+
+    assert [with_point_8(at).alpha[8] for at in (4, 2, 0)] == [nine.C, 2, 0]
+    nearer = with_point_8(4)
+    assert nearer.errors() == nine.errors() and nearer.slack().sum() < nine.slack().sum()
+    assert nine.at(1).B[0] < nine.at(1).B[1]
+    flipped = with_point_8("9/2", 1, "1/10")
+    assert flipped.alpha.any() and flipped.forced_errors == 0
 
 
 @pytest.mark.parametrize("query", ["C=1", "C=0&points=0,0,1;1,0,-1", "C=1&points=a,0,1;1,0,-1"])

@@ -5,7 +5,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
@@ -21,7 +20,6 @@ from hingecheck.verdict.problem import Answer
 
 _POINTS_PER_INCH = 72
 _PADDING = 3
-_INCHES_WIDE = 4.4  # any wider, and a phone shrinks a plot's text past reading
 _NINE = "nine-c-10"  # which has all three kinds of α
 
 
@@ -41,17 +39,10 @@ def page() -> str:
         path=PATH,
         terms=TERMS,
         typeset=_typeset,
-        prose=_prose,
         figures=_figures,
         default_problem=_default_problem,
         start=playground.address(worked(_NINE)),
     )
-
-
-def _prose(text: str) -> Markup:
-    """What stands between backticks is code."""
-    styles = (Markup("{}"), Markup("<code>{}</code>"))
-    return Markup().join(styles[k % 2].format(part) for k, part in enumerate(text.split("`")))
 
 
 def _typeset(formula: str) -> Iterator[tuple[str, str]]:
@@ -68,7 +59,10 @@ def _typeset(formula: str) -> Iterator[tuple[str, str]]:
 
 def _figures(claim: Claim) -> list[_Illustration]:
     plots = {str(draw.__doc__): draw() for draw in claim.plots}
-    own = [_Illustration(text, _image(plot), plot.get_url() or "") for text, plot in plots.items()]
+    own = [
+        _Illustration(text, image_address(plot), plot.get_url() or "")
+        for text, plot in plots.items()
+    ]
     return [*own, *map(_example, claim.shown)]
 
 
@@ -80,8 +74,8 @@ def _example(name: str) -> _Illustration:
     ends = {f"b = {b}": Answer(w, float(b)) for b in example["b_interval"]}
     return _Illustration(
         "The points that are listed below, with the boundary and the margin of their fit",
-        _image(boundaries(problem, ends)) if problem.d <= 2 else "",
-        playground.address(problem),
+        image_address(boundaries(problem, ends)) if problem.d <= 2 else "",
+        playground.address(problem, example["alpha"]),
         book.worked_parts(name),
     )
 
@@ -90,11 +84,3 @@ def _default_problem(claim: Claim) -> str:
     """For a claim that has no example of its own: one that its law poses, or else NINE."""
     names = [*(claim.law.examples if claim.law else ()), _NINE]
     return next(filter(None, (playground.address(worked(name)) for name in names)))
-
-
-def _image(figure: Figure) -> str:
-    figure.set_figwidth(_INCHES_WIDE)
-    if figure.legends:
-        figure.legends.clear()
-        figure.legend(loc="outside lower center", ncols=2, frameon=False)
-    return image_address(figure)

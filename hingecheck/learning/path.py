@@ -23,7 +23,7 @@ PATH = (
         "Why not simply count the mistakes?",
         "A small move of the boundary rarely changes the count, so the count cannot tell a solver "
         "which way to go. The hinge can.",
-        "Move point 8 a little to the right. The hinge loss changes, and the zero-one loss stays.",
+        "Move point 8 a little to the left. The hinge loss changes, and the zero-one loss stays.",
     ),
     Step(
         "hinge-bounds-zero-one",
@@ -79,8 +79,8 @@ PATH = (
         "What does its α say about a point?",
         "A point beyond the band does not pull. A point on its edge pulls just enough to stay "
         "there. A point that has slack pulls as hard as it can, which is C.",
-        "Drag point 7 slowly to the right, into the positives. It is hollow at first, then ringed, "
-        "and then filled.",
+        "Drag point 8 slowly to the left, until it is among the other negatives. It is filled at "
+        "first, then ringed, and then hollow.",
     ),
     Step(
         "drop-non-support",

@@ -4,7 +4,7 @@ const part = (name) => document.getElementById(`play-${name}`);
 const [WIDTH, HEIGHT, MOST_POINTS] = [360, 280, 30];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const KINDS = { idle: "0", free: "free", bound: "C" };
-const play = { X: [], y: [], C: 1, centre: [0, 0], scale: 1, address: "" };
+const play = { X: [], y: [], C: 1, start: [], centre: [0, 0], scale: 1, address: "" };
 
 const tidy = (value, unit = 1) => (Math.abs(value) < 1e-8 * unit ? 0 : Number(value.toPrecision(4)));
 const shown = (value, unit) => String(tidy(value, unit)).replace("-", "−");
@@ -42,7 +42,8 @@ function load(address) {
     return;
   }
   const X = rows.map((row) => row.slice(0, 2));
-  Object.assign(play, { X, y: rows.map((row) => (row[2] > 0 ? 1 : -1)), C, address });
+  const start = (given.get("alpha") ?? "").split(",").map(Number);
+  Object.assign(play, { X, y: rows.map((row) => (row[2] > 0 ? 1 : -1)), C, start, address });
   part("c").value = Math.log10(C);
   part("b").value = 0.5;
   frame();
@@ -130,7 +131,7 @@ function rebuild() {
 function solve() {
   const { X, y, C } = play;
   if (new Set(y).size < 2) return null;
-  const { w, alpha, interval } = fit(X, y, C);
+  const { w, alpha, interval } = fit(X, y, C, play.start);
   const b = interval[0] + part("b").valueAsNumber * (interval[1] - interval[0]);
   const least = 1e-8 * Math.max(...alpha);
   const rows = X.map((x, i) => {
@@ -235,7 +236,7 @@ function readings({ w, b, rows, flat, wide, interval }) {
     errors: rows.filter(({ m }) => m <= 0).length,
     objective: shown(dot(w, w) / 2 + play.C * slack, 0),
     kinds: `${count("idle")} at 0, ${count("free")} free, ${count("bound")} at C`,
-    forced: `${rows.filter((row) => row.forced).length} of ${rows.length - count("idle")} support vectors`,
+    forced: `${rows.filter((row) => row.forced).length} wrong, and the bound is ${rows.length - count("idle")}`,
   };
 }
 

@@ -1,19 +1,22 @@
 // The playground's solver. It is reference/smo.py, with conjugate gradients for Newton's step.
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
-const dot = (u, v) => sum(u.map((value, k) => value * v[k]));
-const combine = (weights, rows) => rows[0].map((_, k) => dot(weights, rows.map((row) => row[k])));
+const dot = (u, v) => u.reduce((total, value, k) => total + value * v[k], 0);
+const combine = (weights, rows) => rows[0].map((_, k) => rows.reduce((total, row, i) => total + weights[i] * row[k], 0));
 const centreOf = (rows) => combine(rows.map(() => 1 / rows.length), rows);
 const minus = (u, v) => u.map((value, k) => value - v[k]);
 
-// The optimal w and alpha, the interval of optimal b, and its middle.
-function fit(X, y, C) {
+// The optimal w and alpha, the interval of optimal b, and its middle. A feasible `start` is the
+// first alpha, and so it is also the last if it is optimal.
+function fit(X, y, C, start = []) {
   const centre = centreOf(X);
   const rows = X.map((row) => minus(row, centre));
   const low = y.map((label) => Math.min(0, C * label));
   const high = y.map((label) => Math.max(0, C * label));
   const reach = Math.max(...rows.map((row) => dot(row, row)));
-  let beta = y.map(() => 0); // alpha times y
+  const inBox = start.length === y.length && start.every((value) => value >= 0 && value <= C);
+  const feasible = inBox && Math.abs(dot(start, y)) <= 1e-14 * sum(start);
+  let beta = y.map((label, i) => (feasible ? label * start[i] : 0)); // alpha times y
 
   // The gradient of the dual: the b that would put each row on the margin.
   function offsets() {
@@ -39,7 +42,7 @@ function fit(X, y, C) {
     for (let step = 0; step < 2 * y.length; step++) {
       const free = beta.map((value, i) => Number(low[i] < value && value < high[i]));
       const size = sum(free);
-      const balanced = (v) => minus(v, v.map(() => dot(v, free) / size)).map((a, i) => a * free[i]);
+      const balanced = (v, mean = dot(v, free) / size) => v.map((value, i) => (value - mean) * free[i]);
       const slope = balanced(offsets());
       const steepness = dot(slope, slope);
       if (size < 2 || steepness <= tolerance ** 2 / 4) return;
@@ -56,7 +59,8 @@ function fit(X, y, C) {
     const [most, least] = [Math.max(...rising), Math.min(...falling)];
     const tolerance = 1e-10 + 1e-15 * reach * sum(beta.map(Math.abs));
     if (most - least <= tolerance) break;
-    ascend(y.map((_, i) => (i === rising.indexOf(most)) - (i === falling.indexOf(least))));
+    const [up, down] = [rising.indexOf(most), falling.indexOf(least)];
+    ascend(y.map((_, i) => (i === up) - (i === down)));
     climbTheFace(tolerance);
   }
 
