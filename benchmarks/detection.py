@@ -1,6 +1,8 @@
 """How many mutants of the reference solvers does each kind of test catch?
 
-python benchmarks/detection.py [--mutants 300] [--problems 3000]
+python benchmarks/detection.py [--mutants 300] [--problems 3000] [--search SECONDS] [--no-peers]
+
+For a quick look: --mutants 12 --problems 300 --no-peers
 """
 
 import argparse
@@ -14,6 +16,7 @@ import sys
 import tempfile
 import warnings
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import islice
 from multiprocessing import get_context
 from pathlib import Path
@@ -27,14 +30,18 @@ from cosmic_ray.ast import ast_nodes
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.plugins import get_operator, operator_names
 
-import hingecheck
+from hingecheck.checking import pipeline
+from hingecheck.checking.options import Options
+from hingecheck.errors import HingecheckError
 from hingecheck.reference import interior_point, oracle, smo
 from hingecheck.verdict.bracket import Bracket, dual_bound, objective
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Accuracy, Rule
 
 SECONDS = 10  # for one fit, as in a default check
-HASTY = 1  # a first, cheaper limit; the unmutated solvers take milliseconds
+HASTY = 1  # the unmutated solvers take milliseconds
+PATIENCE = 60  # for a survivor that overruns, to see whether it is merely slow
+DEFAULT, SEARCH = "a default check", "a check with --search"
 # Bit operations and identity tests in place of arithmetic only ever raise TypeError on floats.
 POINTLESS = re.compile(r"_(Bit\w+|[LR]Shift|Is|IsNot|Invert)$")
 RULES = []
@@ -89,80 +96,100 @@ def oracle_rule(problem):
     return Rule(problem, bounds, Accuracy.STANDARD)
 
 
-def first_fault(fit):
-    """After how many of the independent problems the mutant fails, or None."""
-    for count, shared in enumerate(RULES, 1):
-        problem = shared.problem
-        rule = Rule(problem, shared.bracket, shared.accuracy)
-        try:
-            with peers.cpu_limit(SECONDS), warnings.catch_warnings(action="ignore"):
-                answer = Answer(*fit(problem.X.copy(), problem.y.copy(), problem.C))
-                if not answer.finite or rule.optimal(answer) is False:
-                    return count
-                if not rule.accepts_alpha(answer):
-                    return count
-        except (Exception, peers.Hang):
-            return count
-    return None
+def is_accepted(fit, shared, seconds):
+    """Whether its answer is right, or None if there is none in time."""
+    problem = shared.problem
+    rule = Rule(problem, shared.bracket, shared.accuracy)
+    try:
+        with peers.cpu_limit(seconds), warnings.catch_warnings(action="ignore"):
+            answer = Answer(*fit(problem.X.copy(), problem.y.copy(), problem.C))
+        with warnings.catch_warnings(action="ignore"):
+            right = answer.finite and rule.optimal(answer) is not False
+            return right and rule.accepts_alpha(answer)
+    except peers.Hang:
+        return None
+    except Exception:
+        return False
 
 
-def default_check_fails(source):
-    """Waiting out every hang would take hours, so the full limit is for those that need it."""
+def first_fault(fit, seconds=SECONDS):
+    """The first of the independent problems on which the mutant fails, or None."""
+    return next((rule for rule in RULES if not is_accepted(fit, rule, seconds)), None)
+
+
+def is_merely_slow(fit, fault):
+    """It overran the limit, and then gave a right answer."""
+    return is_accepted(fit, fault, SECONDS) is None and bool(is_accepted(fit, fault, PATIENCE))
+
+
+class Caught(Exception):
+    """The check is sure to fail. What is left of it is only to shrink and explain the failure."""
+
+
+def stop_when_caught(stage, calls, news=""):
+    if news or stage.startswith("shrinking"):
+        raise Caught("hang" if news else "wrong")
+
+
+def how_check_fails(source, **options):
+    """By a "hang" or by being "wrong", or "" if the mutant passes."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "mutant.py")
         file.write_text(source)
-        report = hingecheck.check(f"{file}:fit", timeout=HASTY)
-        failures = [claim.failure for claim in report.failures]
-        if failures and all(failure.symptom == "timeout" for failure in failures):
-            if hangs(loaded(source), failures[0].problem):
-                return True
-            report = hingecheck.check(f"{file}:fit")
-        return report.exit_code == 1
+        try:
+            report = pipeline.check(f"{file}:fit", Options.of(options), progress=stop_when_caught)
+        except Caught as caught:
+            return str(caught)
+        except HingecheckError:  # exit 2, which catches nothing
+            return ""
+        return "wrong" if report.exit_code == 1 else ""
 
 
-def hangs(fit, problem):
-    try:
-        with peers.cpu_limit(SECONDS), contextlib.suppress(Exception):
-            fit(problem.X.copy(), problem.y.copy(), problem.C)
-    except peers.Hang:
-        return True
-    return False
-
-
-def examine(pair):
+def examine(asked, pair):
     original, source = pair
-    fit = loaded(source)
-    caught = {"hingecheck": default_check_fails(source)}
-    fault = first_fault(fit)
-    if fault:
+    fit, failure = loaded(source), how_check_fails(source)
+    # A mutant that the check has seen hang is not waited out a second time.
+    fault = first_fault(fit, HASTY if failure == "hang" else SECONDS)
+    caught, kind = {DEFAULT: bool(failure)}, "live" if fault else "other"
+    if fault and not failure and is_merely_slow(fit, fault):
+        kind = "merely slow"
+    if fault and asked.search:
+        caught[SEARCH] = bool(failure or how_check_fails(source, search=asked.search))
+    if fault and asked.peers:
         caught |= {peer: not peers.passes(peer, fit, seconds=4) for peer in peers.PEERS}
-    change = [d for d in difflib.ndiff(original.splitlines(), source.splitlines()) if d[0] in "+-"]
-    if bool(fault) != caught["hingecheck"]:
-        kind = f"survivor, first wrong on problem {fault}" if fault else "caught, though not live"
-        print(kind, *change, sep="\n", flush=True)
+    if bool(fault) != caught[DEFAULT]:
+        change = difflib.ndiff(original.splitlines(), source.splitlines())
+        print(f"{kind}: {caught}", *(d for d in change if d[0] in "+-"), sep="\n", flush=True)
     print(".", end="", file=sys.stderr, flush=True)
-    return bool(fault), caught
+    return kind, caught
+
+
+def show(results):
+    kinds = {
+        kind: [c for k, c in results if k == kind] for kind in ("live", "merely slow", "other")
+    }
+    print(f"\n{'':24}" + "".join(f"{f'{len(found)} {kind}':>18}" for kind, found in kinds.items()))
+    for test in kinds["live"][0]:
+        live, *rest = (sum(c.get(test, 0) for c in found) for found in kinds.values())
+        share = f"{live} ({live / len(kinds['live']):.1%})"
+        print(f"{test:24}{share:>18}{rest[0]:18}{rest[1] if test == DEFAULT else '':>18}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mutants", type=int, default=300)
     parser.add_argument("--problems", type=int, default=3000)
+    parser.add_argument("--search", type=float, metavar="SECONDS", help="for each live survivor")
+    parser.add_argument("--peers", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    arguments = parser.parse_args()
+    asked = parser.parse_args()
     rng = np.random.default_rng(0)
-    RULES.extend(oracle_rule(independent_problem(rng)) for _ in range(arguments.problems))
+    RULES.extend(oracle_rule(independent_problem(rng)) for _ in range(asked.problems))
     for module in (smo, interior_point):
         assert first_fault(module.fit) is None
         assert all(peers.passes(peer, module.fit, seconds=4) for peer in peers.PEERS)
-    with ProcessPoolExecutor(arguments.jobs, get_context("fork")) as pool:
-        results = list(pool.map(examine, mutants(arguments.mutants)))
-    live = [caught for is_live, caught in results if is_live]
-    others = [caught["hingecheck"] for is_live, caught in results if not is_live]
-    print(f"{len(live)} live; of the {len(others)} others, hingecheck proves {sum(others)} wrong")
-    for test in ("hingecheck", *peers.PEERS):
-        count = sum(caught[test] for caught in live)
-        print(f"{test:24}{count:5}  {count / len(live):.1%}")
+    with ProcessPoolExecutor(asked.jobs, get_context("fork")) as pool:
+        show(list(pool.map(partial(examine, asked), mutants(asked.mutants))))
 
 
 if __name__ == "__main__":

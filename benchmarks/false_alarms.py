@@ -1,6 +1,8 @@
 """How often does each kind of test fail a correct solver?
 
-python benchmarks/false_alarms.py [--seeds 100]
+python benchmarks/false_alarms.py [--seeds 100] [--wider]
+
+For a quick look: --seeds 2
 """
 
 import argparse
@@ -20,6 +22,7 @@ import peers
 from sklearn.svm import SVC
 
 import hingecheck
+from hingecheck.problems.wider import ladder
 from hingecheck.solvers import protocol
 from hingecheck.solvers.setup import Objective, Setup
 from hingecheck.solvers.worker.adapter import Adapter
@@ -59,11 +62,27 @@ def run_seed(seed):
     return runs, alarms, most_calls
 
 
+def run_wider(seeds, name):
+    """The wider problems of every seed, put to one process. The check stops at a false alarm."""
+    clouds = (cloud.problem() for seed in range(seeds) for cloud in ladder(seed))
+    problems = [{"X": problem.X, "y": problem.y, "C": problem.C} for problem in clouds]
+    report = hingecheck.check(SOLVERS[name], problems=problems, claims="wider-problems")
+    accepted = report["wider-problems"].checked - len(report.failures)
+    print(f"{name:20}{accepted} of {len(problems)} accepted", flush=True)
+    if not report.passed:
+        print(report, flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--wider", action="store_true", help="pose the wider problems alone")
     arguments = parser.parse_args()
+    if arguments.wider:
+        with ProcessPoolExecutor(arguments.jobs) as pool:
+            list(pool.map(partial(run_wider, arguments.seeds), SOLVERS))
+        return
     with ProcessPoolExecutor(arguments.jobs) as pool:
         runs, alarms, calls = zip(*pool.map(run_seed, range(arguments.seeds)), strict=True)
     runs, alarms = sum(runs, Counter()), sum(alarms, Counter())

@@ -1,8 +1,9 @@
 """The cost of a check, and of the interior-point reference, as ratios to their peers.
 
-python benchmarks/speed.py
+python benchmarks/speed.py [--quick]
 """
 
+import argparse
 import os
 import statistics
 import subprocess
@@ -51,6 +52,14 @@ def seconds(work, repeats):
     return statistics.median(times), result
 
 
+def wall_and_cpu(argv):
+    """A check's two processes work side by side, so its CPU time exceeds its wall time."""
+    before = os.times()
+    subprocess.run(argv, check=True, capture_output=True)
+    _, _, user, system, wall = np.subtract(os.times(), before)
+    return wall, user + system
+
+
 def peak_megabytes(argv):
     """Of the whole process tree."""
     process, peak = psutil.Popen(argv, stdout=subprocess.DEVNULL), 0
@@ -68,11 +77,17 @@ def whole_check():
     check = [sys.executable, "-m", "hingecheck", "check", "hingecheck.reference.interior_point:fit"]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        ours, naive = (
-            seconds(lambda argv=argv: subprocess.run(argv, check=True, capture_output=True), 5)[0]
-            for argv in (check, [sys.executable, "-c", NAIVE_PROPERTY])
-        )
-        print(f"check {ours:.2f} s, naive property {naive:.2f} s: ratio {ours / naive:.2f}")
+        jobs = {
+            "the naive property": [sys.executable, "-c", NAIVE_PROPERTY],
+            "a check": check,
+            "a check of the pool alone": [*check, "--most-rows", "0"],
+        }
+        # In turns, so that a change in the machine's load falls on each alike.
+        turns = [[wall_and_cpu(argv) for argv in jobs.values()] for _ in range(5)]
+        medians = np.median(turns, axis=0)
+        for name, times in zip(jobs, medians, strict=True):
+            (wall, cpu), ratios = times, times / medians[0]
+            print(f"{name:27}{wall:.2f} s ({ratios[0]:.2f}), {cpu:.2f} CPU-s ({ratios[1]:.2f})")
         print(f"peak memory of a check {peak_megabytes(check)} MB")
         os.chdir(os.sep)
 
@@ -113,5 +128,9 @@ def large_problems():
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="time the check alone")
+    quick = parser.parse_args().quick
     whole_check()
-    large_problems()
+    if not quick:
+        large_problems()
