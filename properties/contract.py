@@ -19,7 +19,7 @@ in_time = Claim(
     "in-time",
     Status.HOLDS,
     "The solver answers within the limits of time and memory.",
-    "The problems have at most 30 rows. A loop that waits for an exact zero may never end on them.",
+    "These problems have at most 30 rows. A loop that waits for an exact zero may never end.",
 )
 
 

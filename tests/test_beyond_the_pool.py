@@ -11,9 +11,10 @@ import hingecheck
 from hingecheck import HingecheckError, strategies
 from hingecheck.checking import explore
 from hingecheck.checking.bench import Bench
-from hingecheck.checking.blame import blame
+from hingecheck.checking.blame import blame, foregone
 from hingecheck.checking.diagnosis import Explanation
 from hingecheck.checking.known import Entry
+from hingecheck.checking.log import Log
 from hingecheck.checking.minimise import minimise
 from hingecheck.checking.options import Options
 from hingecheck.checking.plan import plan_for
@@ -141,8 +142,12 @@ def test_only_schema_2_has_wider_problems(terms, rows):
 def test_a_known_fault_is_not_found_again_on_wider_problems():
     first = pool(0)[0]
     entry = Entry(CLAIMS["optimal"], "ours", "not-optimal", to_record(first))
-    found = checked(wrong_if(lambda p: p == first or p.n > 32), known=(entry,))
-    assert (found.failures, found[WIDER].outcome) == ([], "skipped")
+    fit = wrong_if(lambda p: p == first or p.n > 32)
+    planned = plan_for(Options(), Profile(), CLAIMS)
+    log = Log(still_failing={entry: None})
+    assert "known failure of optimal" in foregone(CLAIMS[WIDER], planned, log)
+    assert not foregone(CLAIMS["row-order-free"], planned, log)
+    assert not checked(fit, known=(entry,)).passed  # where it is named
 
 
 def test_a_failure_too_large_to_print_is_named_and_repeats(monkeypatch):

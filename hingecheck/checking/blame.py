@@ -103,12 +103,12 @@ def blocker(claim: Claim, plan: Plan, log: Log) -> Claim | None:
 
 
 def foregone(claim: Claim, plan: Plan, log: Log) -> str:
-    """Why new problems would only show a known fault again, on inputs that its entry lacks."""
+    """Why not to pose new problems unasked: a known failure's entry could not list them."""
     law = law_of(claim)
-    for entry in log.still_failing if law.suite.explorer and not plan.own_problems else ():
+    for entry in log.still_failing if law.suite.explorer and claim not in plan.requested else ():
         needed = not entry.is_narrow or entry.claim.id in law.needs
         if needed and not entry.only_when and entry.symptom not in OVER_A_LIMIT:
-            return f"it would only find the known failure of {entry.claim.id} again"
+            return f"they may only repeat the known failure of {entry.claim.id}"
     return ""
 
 

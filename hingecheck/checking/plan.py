@@ -12,7 +12,7 @@ from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL, Given
 from hingecheck.claims.solver import Rules
-from hingecheck.claims.suite import CONTRACT, LIBRARY, STRESS, WHOLE_POOL, Event, Quota
+from hingecheck.claims.suite import CONTRACT, LIBRARY, SEARCH, STRESS, WHOLE_POOL, Event, Quota
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.exploring import Explorer
 from hingecheck.problems.pool import (
@@ -85,7 +85,7 @@ class Plan:
     @cached_property
     def requested(self) -> list[Claim]:
         """What the user asked for beyond a plain check. A pass needs one of them to be judged."""
-        flagged = (LIBRARY, STRESS)
+        flagged = (LIBRARY, STRESS, SEARCH)
         return self.named or [claim for claim in self.claims if law_of(claim).suite in flagged]
 
     @property
