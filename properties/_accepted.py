@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from statistics import median
 
-from hingecheck.checking.approximate import MEDIAN
+from hingecheck.checking.approximate import MEDIAN, NINETIETH
 from hingecheck.claims.law import OPTIMAL, Violation, require_optimal
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.pool import Posing, posable, well_conditioned_pool
@@ -20,6 +20,8 @@ ON_PLAIN_PROBLEMS = (OPTIMAL, "inputs-unchanged", "kkt-three-cases")
 
 _PEERS = 21
 _FAR_OFF, _TIMES_WORSE = 3 * MEDIAN, 10
+# An iterative solver may take other steps on sparse rows, as scikit-learn's does for b.
+_FAR_OFF_IF_SPARSE = 5 * NINETIETH
 
 
 def is_accepted(solver: Solver, problem: Problem) -> None:
@@ -34,12 +36,13 @@ def is_as_good(solver: Solver, problem: Problem, special: Callable[[Problem], Pr
     def excess(posed: Problem) -> float:
         return solver.rule(posed).excess(solver(posed))
 
-    if excess(problem) <= _FAR_OFF:
+    far_off = _FAR_OFF_IF_SPARSE if problem.delivery.layout.is_sparse else _FAR_OFF
+    if excess(problem) <= far_off:
         return None
     pose = replace(Posing.of(problem), form=_ordinary(problem.form))
     plain = list(posable(map(pose, well_conditioned_pool(0)[:_PEERS])))
     such = median([*map(excess, posable(map(special, plain)))] or [0])
-    if such > _FAR_OFF and such > _TIMES_WORSE * (usual := median(map(excess, plain))):
+    if such > far_off and such > _TIMES_WORSE * (usual := median(map(excess, plain))):
         message = (
             f"On such problems the objective exceeds the minimum by {such:.1%} at the median, "
             f"against {usual:.1%} on plain ones. Here it is {excess(problem):.1%}:"

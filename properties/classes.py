@@ -28,6 +28,7 @@ def _weighing(*choices: ClassWeight) -> Special:
 
 _LISTED, _BALANCED = _weighing((1, 4), (3, 0.5), (0.25, 1, 2), (5, 1, 0.5)), _weighing("balanced")
 _ROW_WEIGHTS = (Given.WEIGHTS, Given.SUMMED)
+_CLASS_WEIGHTS = (Given.CLASSES, Given.TAKES_C, Given.CLASS_WEIGHTS)
 
 class_weights = claim(
     "class-weights",
@@ -35,7 +36,8 @@ class_weights = claim(
     "It is easy to give each class the other's weight, since LIBSVM numbers the classes as it "
     "meets them.",
     _LISTED,
-    Given.CLASS_WEIGHTS,
+    *_CLASS_WEIGHTS,
+    Given.SUMMED,
 )
 
 balanced_classes = claim(
@@ -43,7 +45,7 @@ balanced_classes = claim(
     "`balanced` gives each class the same total weight, and all of them together a weight of n.",
     "A class of m rows among k classes gets n/(k·m). Without the k, each cost is k times too high.",
     _BALANCED,
-    Given.CLASS_WEIGHTS,
+    *_CLASS_WEIGHTS,
     after=(class_weights.id,),
 )
 
@@ -52,7 +54,7 @@ class_and_row_weights = claim(
     "A row's weight and its class's weight multiply.",
     "Code that builds the costs from one of them often overwrites the other.",
     _LISTED.then(weighted(1, 1, 2, 3, 0.5)),
-    Given.CLASS_WEIGHTS,
+    *_CLASS_WEIGHTS,
     *_ROW_WEIGHTS,
     after=(class_weights.id, "fractional-weights"),
 )
@@ -62,7 +64,7 @@ balanced_counts_weights = claim(
     "`balanced` counts a row of weight k as k rows.",
     "Otherwise a weight is not the same as repeating the row, and the classes end up unbalanced.",
     _BALANCED.then(weighted(1, 1, 2, 3, 5)),
-    Given.CLASS_WEIGHTS,
+    *_CLASS_WEIGHTS,
     *_ROW_WEIGHTS,
     after=(balanced_classes.id, class_and_row_weights.id),
 )
@@ -95,7 +97,8 @@ class_weights_of_several = claim(
     "In one-vs-rest it counts only where that class stands against the rest, as in LIBLINEAR.",
     SEVERAL.then(_weighing((3, 0.5, 0.25), (0.25, 1, 2), (1, 2, 4, 0.5))),
     Given.SEVERAL,
-    Given.CLASS_WEIGHTS,
+    *_CLASS_WEIGHTS,
+    Given.SUMMED,
     after=(several_classes.id, class_weights.id),
 )
 

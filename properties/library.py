@@ -102,6 +102,25 @@ fractional_weights = claim(
     after=(weight_repeats_row.id,),
 )
 
+_UNEVEN = weighted(1, 1, 1, 8)
+
+
+def _averaging_one(problem: Problem) -> Problem:
+    weights = _UNEVEN.adopt(problem).weights
+    assert weights is not None
+    return problem.but(weights=weights / weights.mean())
+
+
+weighted_mean = claim(
+    "weighted-mean",
+    "Where the losses are averaged, weights that average 1 multiply each row's loss.",
+    "A weighted mean may divide by the number of rows or by their total weight. Here they agree.",
+    _UNEVEN,
+    Given.WEIGHTS,
+    Given.AVERAGED,
+    law=lambda solver, problem: is_as_good(solver, _averaging_one(problem), _averaging_one),
+)
+
 zero_weight_deletes_row = claim(
     "zero-weight-deletes-row",
     "A weight of 0 is the same as deleting the row.",

@@ -48,6 +48,19 @@ def rivals(labels: Array) -> Array:
     return np.asarray(others + (others >= labels[:, None]))
 
 
+def fit_class_weighted(
+    X: Array, y: Array, C: float, class_weight: tuple[float, float] | str, weights: Array | None
+) -> tuple[Array, float, Array]:
+    """The optimal (w, b, α), given the weights of the classes −1 and +1, or "balanced"."""
+    weights, classes = np.ones(len(y)) if weights is None else weights, (y > 0).astype(int)
+    masses = np.bincount(classes, weights)
+    by_class = masses.mean() / masses if class_weight == "balanced" else np.array(class_weight)
+    costs, alpha = C * weights * by_class[classes], np.zeros(len(y))
+    counted = costs > 0
+    w, b, alpha[counted] = interior_point.solve(X[counted], y[counted], costs[counted])
+    return w, b, alpha
+
+
 def fit_svr(X: Array, y: Array, C: float, epsilon: float) -> tuple[Array, float, Array]:
     """The optimal (w, b, α), where α has a sign and w = Σαx."""
     z, alpha = solve(regression(X, y, np.full(len(y), float(C)), epsilon))

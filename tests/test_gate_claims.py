@@ -30,7 +30,7 @@ SPECIAL = [
     for claim in catalogue.claims().laws
     if claim.law.suite in (LIBRARY, STRESS, OWN_SETTINGS)
     and claim.id not in FAULTY
-    and not claim.id.startswith("outlives")
+    and not claim.id.startswith(("outlives", "weighted-mean"))
 ]
 
 

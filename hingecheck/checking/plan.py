@@ -130,6 +130,7 @@ class Plan:
             Given.HINGE: form.penalty.power == 1,
             Given.FREE_BIAS: form.free_b,
             Given.SUMMED: not self.options.objective.averages,
+            Given.AVERAGED: self.options.objective.averages,
             Given.EXACTING: not self.options.approximate,
             Given.TAKES_C: form.takes_c,
             Given.CLASSES: form.targets in (Targets.SIGNS, Targets.CLASSES),

@@ -26,6 +26,7 @@ class Given(Enum):
     HINGE = "stated for the hinge loss"
     FREE_BIAS = "stated for a free b"
     SUMMED = "a weighted mean has no one meaning"
+    AVERAGED = "the losses are summed"
     WEIGHTS = "the solver takes no sample_weight"
     SPARSE = "the solver takes no sparse input"
     LABELS = "the solver takes only the labels ±1"

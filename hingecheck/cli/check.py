@@ -206,14 +206,21 @@ def _options(flags: "Message") -> "Options":
     given["class_weight"] = flags["class_weight"] and _parameter(f"w={flags['class_weight']}")[1]
     if flags["assignment"]:
         raise HingecheckError("--assignment is for the command hingecheck check.")
-    if (flags["data"] is None) != (flags["cost"] is None):
-        raise HingecheckError("--data and --C go together.")
-    if flags["data"]:
-        from hingecheck.problems.datafile import read
-
-        columns = flags["label_column"], flags["weight_column"], flags["drop_column"] or ()
-        given["data"] = {**read(Path(flags["data"]), *columns), "C": flags["cost"]}
+    if flags["data"] or flags["cost"] is not None:
+        given["data"] = _data(flags, Options.of({"model": flags["model"]}))
     return Options.of(given)
+
+
+def _data(flags: "Message", declared: "Options") -> "Message":
+    """The file is read before the solver is, so only a declared model can say what y holds."""
+    from hingecheck.problems.datafile import read
+    from hingecheck.verdict.family import formulate
+
+    form = formulate(declared.form, declared.settings)
+    if not flags["data"] or (flags["cost"] is None and form.takes_c):
+        raise HingecheckError("--data and --C go together.")
+    columns = flags["label_column"], flags["weight_column"], flags["drop_column"] or ()
+    return {**read(Path(flags["data"]), *columns, form.targets), "C": flags["cost"]}
 
 
 def _parameter(assignment: str) -> tuple[str, object]:

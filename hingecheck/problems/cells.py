@@ -11,8 +11,10 @@ import numpy as np
 
 from hingecheck.errors import HingecheckError
 from hingecheck.reference import Array
+from hingecheck.verdict.formulation import Targets
 
 _THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[,.]\d{3}")
+_NO_TARGET = "and a regression needs a number there, with a decimal point and no grouping."
 
 
 def number_in(cell: str) -> float | None:
@@ -33,9 +35,14 @@ def label_of(cell: str) -> float | str:
     return text if value is None or not math.isfinite(value) else value
 
 
+def _is_a_target(cell: str) -> bool:
+    return isinstance(label_of(cell), float) and "," not in cell
+
+
 @dataclass
 class Labels:
     where: str = ""
+    targets: Targets = Targets.SIGNS
     _seen: dict[float | str, str] = field(default_factory=dict)  # as each was first written
     _by_row: list[float | str] = field(default_factory=list)
 
@@ -44,10 +51,21 @@ class Labels:
             raise HingecheckError(f"line {line} has no label{self.where}.")
         self._by_row.append(label_of(cell))
         self._seen.setdefault(self._by_row[-1], cell.strip()[:40])
-        if len(self._seen) > 2:
-            raise HingecheckError(f"line {line} has a third label{self.where}: {self}.")
+        if self.targets is Targets.SIGNS and len(self._seen) > 2:
+            advice = "If there are meant to be more than two, declare the --model."
+            raise HingecheckError(f"line {line} has a third label{self.where}: {self}. {advice}")
+        if self.targets is Targets.NUMBERS and not _is_a_target(cell):
+            raise HingecheckError(f"line {line} holds {cell[:40]!r}{self.where}, {_NO_TARGET}")
 
-    def signs(self) -> Array:
+    def y(self) -> Array:
+        if self.targets is Targets.SIGNS:
+            return self._signs()
+        if self.targets is Targets.NUMBERS:
+            return np.array(self._by_row, float)
+        places = {label: place for place, label in enumerate(self._sorted)}
+        return np.array([places[label] for label in self._by_row], float)
+
+    def _signs(self) -> Array:
         """The larger label is +1."""
         if len(self._seen) < 2:
             raise HingecheckError(f"it needs two labels{self.where}, and has {self}.")
@@ -56,6 +74,10 @@ class Labels:
 
     @property
     def meaning(self) -> str:
+        if self.targets is Targets.CLASSES:
+            return f"with the classes {', '.join(repr(self._seen[k]) for k in self._sorted[:30])}"
+        if self.targets is not Targets.SIGNS:
+            return "as a number" if self.targets is Targets.NUMBERS else "and is not used"
         smaller, larger = map(self._seen.get, self._sorted)
         return f"with {larger!r} as +1 and {smaller!r} as −1"
 

@@ -16,8 +16,9 @@ from hingecheck.errors import HingecheckError
 from hingecheck.problems.cells import Labels
 from hingecheck.problems.columns import Named
 from hingecheck.problems.dataset import require_room
-from hingecheck.problems.records import numbers, signs
+from hingecheck.problems.records import numbers, targets_in
 from hingecheck.problems.table import Table, read_table
+from hingecheck.verdict.formulation import Targets
 
 _SAMPLE = 200  # lines from which the format is told
 _LONGEST_LINE = 1 << 24
@@ -25,11 +26,15 @@ _LIBSVM_ROW = re.compile(r"\s*[-+.\w]+\s+(qid|\d+):[-+.\w]+(\s|$)")
 
 
 def read(
-    path: Path, label: str | None = None, weight: str | None = None, dropped: Sequence[str] = ()
+    path: Path,
+    label: str | None = None,
+    weight: str | None = None,
+    dropped: Sequence[str] = (),
+    targets: Targets = Targets.SIGNS,
 ) -> Table:
     try:
         reader = _archive if path.suffix.lower() == ".npz" else _text
-        table = reader(path, Named(label, weight, dropped))
+        table = reader(path, Named(label, weight, dropped), targets)
     except OSError as error:
         raise HingecheckError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, csv.Error, zipfile.BadZipFile) as error:
@@ -37,20 +42,20 @@ def read(
     return table | {"account": f"Read {len(table['y']):,} rows from {path}. {table['account']}"}
 
 
-def _text(path: Path, named: Named) -> Table:
+def _text(path: Path, named: Named, targets: Targets) -> Table:
     with path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
         lines = iter(lambda: file.readline(_LONGEST_LINE), "")
         sample = list(islice(lines, _SAMPLE))
         if any("\0" in line for line in sample):
             raise HingecheckError("it is not UTF-8 text. Unpack it, or save it as UTF-8 CSV.")
         if not any(map(_LIBSVM_ROW.match, sample)):
-            return read_table(sample, lines, named)
+            return read_table(sample, lines, named, targets)
         if any(named):
             raise HingecheckError("a file in LIBSVM's format has no columns to name.")
-        return _libsvm(chain(sample, lines))
+        return _libsvm(chain(sample, lines), targets)
 
 
-def _archive(path: Path, named: Named) -> Table:
+def _archive(path: Path, named: Named, targets: Targets) -> Table:
     if named.dropped:
         raise HingecheckError("an .npz archive has no columns to drop.")
     with zipfile.ZipFile(path) as packed, np.load(path, allow_pickle=False) as arrays:
@@ -64,11 +69,12 @@ def _archive(path: Path, named: Named) -> Table:
         X, y, *weights = [arrays[keys[name.lower()]] for name in names]
     roles = zip(("coordinates", "labels", "weights"), names, strict=False)
     account = " ".join(f"The {role} are the array {name}." for role, name in roles)
-    return Table(X=numbers(X, "X"), y=signs(y), weights=next(iter(weights), None), account=account)
+    y = targets_in(y, targets)
+    return Table(X=numbers(X, "X"), y=y, weights=next(iter(weights), None), account=account)
 
 
-def _libsvm(lines: Iterable[str]) -> Table:
-    labels, values, columns, ends = Labels(), array("d"), array("i"), array("i", [0])
+def _libsvm(lines: Iterable[str], targets: Targets) -> Table:
+    labels, values, columns, ends = Labels("", targets), array("d"), array("i"), array("i", [0])
     for number, line in enumerate(lines, 1):
         if words := line.partition("#")[0].split():
             cells = _pairs(words, number)
@@ -77,7 +83,7 @@ def _libsvm(lines: Iterable[str]) -> Table:
             columns.extend(cells)
             values.extend(cells.values())
             ends.append(len(values))
-    y, last = labels.signs(), int(np.max(columns, initial=0))
+    y, last = labels.y(), int(np.max(columns, initial=0))
     X = csr_array(tuple(map(np.asarray, (values, columns, ends))), shape=(len(y), last + 1))
     # Indices start at 1, but at 0 in what scikit-learn writes. A precomputed kernel has the
     # number of the row at 0.

@@ -70,7 +70,7 @@ def _read(record: Mapping[str, object], form: Formulation) -> Problem:
     record = _needless(form, len(np.atleast_1d(X))) | given
     if not {"y", "C"} <= record.keys():
         raise HingecheckError(_KEYS)
-    y, C = _targets(record["y"], form), numbers(record["C"], "C")
+    y, C = targets_in(record["y"], form.targets), numbers(record["C"], "C")
     if X.ndim != 2 or len(X) != len(y) or not X.size:
         raise HingecheckError(f"X must have a row for each of the {len(y)} labels, not {X.shape}.")
     require_within_limits(*X.shape)
@@ -120,14 +120,14 @@ def _needless(form: Formulation, n: int) -> dict[str, object]:
     return {key: value for key, value in {"C": 1, "y": np.ones(n)}.items() if unused[key]}
 
 
-def _targets(given: object, form: Formulation) -> Array:
-    if form.targets is Targets.SIGNS:
+def targets_in(given: object, targets: Targets) -> Array:
+    if targets is Targets.SIGNS:
         return signs(given)
-    if form.targets is Targets.CLASSES:
+    if targets is Targets.CLASSES:
         return classes_in(given)[1].astype(float)
     return (
         numbers(given, "y").ravel()
-        if form.targets is Targets.NUMBERS
+        if targets is Targets.NUMBERS
         else np.ones(np.asarray(given).size)
     )
 

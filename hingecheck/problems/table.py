@@ -14,6 +14,7 @@ from hingecheck.problems.cells import Decimals, Labels, is_text
 from hingecheck.problems.columns import Named, roles
 from hingecheck.problems.dataset import require_room
 from hingecheck.reference import Array
+from hingecheck.verdict.formulation import Targets
 from hingecheck.verdict.large.spaces import Matrix
 
 Row = tuple[int, list[str]]  # with its line number
@@ -28,11 +29,11 @@ class Table(TypedDict):
     account: str  # what was read, for the user to check
 
 
-def read_table(sample: list[str], rest: Iterable[str], named: Named) -> Table:
+def read_table(sample: list[str], rest: Iterable[str], named: Named, targets: Targets) -> Table:
     separator, width = _shape(sample)
     found = roles([cells for _, cells in _body(sample, separator, width)], named)
     numeric, d = found.coordinates + found.weights, len(found.coordinates)
-    labels, values = Labels(f" in column {found.label} (see --label-column)"), array("d")
+    labels, values = Labels(f" in column {found.label} (see --label-column)", targets), array("d")
     decimals = Decimals(list(map(str, numeric)), points_may_group=separator != ",")
     for line, cells in islice(_body(chain(sample, rest), separator, width), found.has_header, None):
         if len(cells) < found.width or any(map(str.strip, cells[found.width :])):
@@ -41,7 +42,7 @@ def read_table(sample: list[str], rest: Iterable[str], named: Named) -> Table:
         labels.add(cells[found.label.position], line)
         require_room(len(labels) * d, d)
     decimals.require_one_reading()
-    y, block = labels.signs(), np.asarray(values).reshape(-1, len(numeric))
+    y, block = labels.y(), np.asarray(values).reshape(-1, len(numeric))
     for row, i in np.argwhere(~np.isfinite(block))[:1]:
         place = f"row {row + 1} of the data, column {numeric[i]}"
         raise HingecheckError(f"{place} holds {block[row, i]}.")

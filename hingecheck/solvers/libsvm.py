@@ -155,7 +155,9 @@ def _run(argv: list[str]) -> subprocess.CompletedProcess[str]:
 
 
 def _cells(x: Sequence[float], digits: int, zeros: bool = False) -> Iterator[str]:
-    return (f"{index}:{value:.{digits}g}" for index, value in enumerate(x, 1) if value or zeros)
+    # svm-train refuses a subnormal number, which a far pair's RBF value can be.
+    normal = (value if abs(value) >= sys.float_info.min else 0 for value in x)
+    return (f"{i}:{value:.{digits}g}" for i, value in enumerate(normal, 1) if value or zeros)
 
 
 def main() -> None:

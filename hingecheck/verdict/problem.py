@@ -28,6 +28,10 @@ class Layout(StrEnum):
     CSR_UNSORTED = "csr-unsorted"
     CSR_REPEATED = "csr-repeated"
 
+    @property
+    def is_sparse(self) -> bool:
+        return self in (Layout.CSR, Layout.CSR_UNSORTED, Layout.CSR_REPEATED)
+
 
 class Question(StrEnum):
     """Something more that a solver is asked to do with a problem."""

@@ -63,7 +63,9 @@ def formulate(base: Formulation, settings: Mapping[str, object]) -> Formulation:
     kept = {name: getattr(base, name) for name in names if hasattr(base, name)}
     form = kind(**kept | given)  # type: ignore[arg-type]
     if form.class_weight and (not form.takes_c or form.targets is Targets.NUMBERS):
-        raise HingecheckError(f"class_weight has no agreed meaning in {form}.")
+        raise HingecheckError(
+            f"class_weight is for classifiers with a C, and not for {form.model}."
+        )
     if not form.takes_c and Formulation(form.loss, form.bias) != STANDARD:
         raise HingecheckError("A model with nu has the plain hinge loss and a free b.")
     return form
