@@ -221,7 +221,8 @@ def test_library_claims_run_at_approximate():
 def test_stress_works_with_a_kernel():
     class LosesTinyAlphas(SVC):
         def fit(self, X, y):
-            super().fit(X, y).dual_coef_ = self.dual_coef_ * (self.C > 1e-3)
+            super().fit(X, y)
+            self.dual_coef_ = self.dual_coef_ * (self.C > 1e-3)
             self.intercept_ = self.intercept_ * (self.C > 1e-3)
             return self
 
