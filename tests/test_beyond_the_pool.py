@@ -5,7 +5,8 @@ import hashlib
 import numpy as np
 import pytest
 from hypothesis import find, given, settings
-from in_process import InProcess
+from in_process import InProcess, check_here
+from sklearn.svm import SVC
 
 import hingecheck
 from hingecheck import HingecheckError, strategies
@@ -230,6 +231,12 @@ def test_a_search_finds_and_shrinks_a_fault_beyond_the_wider_problems(monkeypatc
 def test_a_search_goes_smaller_when_calls_run_out_of_time():
     drawn = searched(lambda p: Result(over_a_limit=p.n > 100), 100)
     assert 1 <= sum(p.n > 100 for p in drawn) <= 4
+
+
+def test_one_row_may_hold_a_thousand_times_the_alpha_of_any_other():
+    """A search found this. The small α·y of the large class were taken for rounding."""
+    lopsided = {"X": np.zeros((1200, 1)), "y": np.arange(1200) == 0, "C": 1}
+    assert check_here(SVC(kernel="linear", class_weight="balanced"), problems=lopsided).passed
 
 
 def test_a_gate_can_search():

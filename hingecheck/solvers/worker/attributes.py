@@ -74,8 +74,9 @@ class Attributes:
         alpha = np.zeros(len(signs))
         alpha[slice(None) if rows is None else rows] = value.ravel()
         may_be_signed = dual_coef or normal(name) not in vocabulary.ALPHA
-        signed = may_be_signed and alpha.min() < -1e-3 * alpha.max()
-        return Located(name, alpha * signs * self._orientation if signed else alpha)
+        unsigned = alpha * signs * self._orientation
+        signed = may_be_signed and np.minimum(unsigned, 0).sum() > np.minimum(alpha, 0).sum()
+        return Located(name, unsigned if signed else alpha)
 
     def _supports(self, alpha: Located) -> Iterator[Array]:
         """The rows of the support vectors, from their indices or else from their points."""
