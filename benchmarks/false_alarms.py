@@ -1,8 +1,8 @@
 """How often does each kind of test fail a correct solver?
 
-python benchmarks/false_alarms.py [--seeds 100] [--wider]
+python benchmarks/false_alarms.py [--seeds 100] [--wider | --family]
 
-For a quick look: --seeds 2
+For a quick look: --seeds 2, or --family --seeds 1
 """
 
 import argparse
@@ -13,6 +13,7 @@ import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -30,6 +31,7 @@ from hingecheck.verdict.problem import Problem
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "planted"))
 import right
+from relatives import FAMILY
 
 SOLVERS = {name: getattr(right, name) for name in right.NAMES} | {"SVC": SVC(kernel="linear")}
 ESTIMATOR_CHECK_SEEDS = 3  # its data is fixed, so a seed changes only the solver's own choices
@@ -73,12 +75,43 @@ def run_wider(seeds, name):
         print(report, flush=True)
 
 
+def run_member(seeds, name):
+    """Whether scikit-learn's solver and the plain one fail, and the planted fault does."""
+    member, counts = FAMILY[name], Counter()
+    solvers = {
+        "stock": (member.stock, member.terms),
+        "plain": (member.right, member.declared),
+        "planted": (member.wrong, member.declared),
+    }
+    for seed, (kind, (solver, options)) in product(range(seeds), solvers.items()):
+        report = hingecheck.check(solver, seed=seed, **options)
+        counts[kind] += report.exit_code == 1 if kind == "planted" else not report.passed
+        if kind != "planted":
+            counts["fits"] += report.solver_calls
+            if not report.passed:
+                print(report, flush=True)
+    cells = "".join(f"{f'{counts[kind]} of {seeds}':>14}" for kind in solvers)
+    return f"{name:16}{cells}{counts['fits']:>14,}"
+
+
+def run_family(seeds, jobs):
+    headings = ("stock failed", "plain failed", "fault caught", "correct fits")
+    print(" " * 16 + "".join(f"{heading:>14}" for heading in headings), flush=True)
+    with ProcessPoolExecutor(jobs) as pool:
+        for line in pool.map(partial(run_member, seeds), FAMILY):
+            print(line, flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--wider", action="store_true", help="pose the wider problems alone")
+    parser.add_argument("--family", action="store_true", help="check the other models alone")
     arguments = parser.parse_args()
+    if arguments.family:
+        run_family(arguments.seeds, arguments.jobs)
+        return
     if arguments.wider:
         with ProcessPoolExecutor(arguments.jobs) as pool:
             list(pool.map(partial(run_wider, arguments.seeds), SOLVERS))
@@ -90,6 +123,7 @@ def main():
     for test, count in runs.items():
         failed = {name: times for (which, name), times in alarms.items() if which == test}
         print(f"{test:24}{sum(failed.values()):5} of {count}  {failed or ''}")
+    run_family(max(arguments.seeds // 20, 1), arguments.jobs)  # each seed costs far more
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, OneClassSVM
 
 from hingecheck import Command, parametrize_with_claims
 
@@ -18,6 +18,9 @@ SVM_TRAIN = Command([sys.executable, "-m", "hingecheck.solvers.libsvm"])
     [
         (SVC(kernel="linear"), {"known": HERE / "svc-linear.json", "stress": True}),
         (SVC(kernel="rbf"), {"known": HERE / "svc-rbf.json"}),
+        (NuSVC(), {"known": HERE / "nusvc.json"}),
+        (SVR(), {"known": HERE / "svr.json"}),
+        (OneClassSVM(), {"known": HERE / "one-class.json"}),
     ]
 )
 def test_svc(solver, claim):
@@ -28,6 +31,7 @@ def test_svc(solver, claim):
     [
         (LinearSVC(**TIGHT), {"loss": "squared-hinge", "known": HERE / "linearsvc-squared.json"}),
         (LinearSVC(loss="hinge", **TIGHT), {"known": HERE / "linearsvc-hinge.json"}),
+        (LinearSVC(multi_class="crammer_singer", **TIGHT), {"known": HERE / "crammer-singer.json"}),
     ],
     bias="penalised",
 )
