@@ -90,3 +90,36 @@ def test_a_solvers_own_helpers_are_not_exercises(check):
     helpers = "def objective(alpha):\n    return 0\ndef hinge_loss(w, b, X, y):\n    return 0\n"
     with pytest.raises(hingecheck.HingecheckError, match="no solver"):
         check(helpers)
+
+
+METRIC = """
+import numpy as np
+
+def metric(y, scores):
+    if scores.ndim == 1:
+        return np.maximum(0, 1 - np.where(y == y.max(), 1, -1) * scores).mean()
+    own = np.eye(scores.shape[1], dtype=bool)[y]
+    return np.maximum(0, 1 - scores[own] + np.where(own, -np.inf, scores).max(axis=1)).mean()
+"""
+
+
+def test_the_hinge_metric_of_scikit_learn_passes():
+    pytest.importorskip("sklearn")
+    report = hingecheck.check(
+        "sklearn.metrics:hinge_loss", exercises={"hinge-metric": "hinge_loss"}
+    )
+    assert [(c.id, c.outcome) for c in report.claims] == [("exercise-hinge-metric", "passed")]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("", ""),
+        ("-np.inf", "0"),
+        ("np.where(y == y.max(), 1, -1)", "y"),
+        (".max(axis=1)", ".min(1)"),
+    ],
+)
+def test_a_hinge_metric_must_take_negative_scores_and_either_labels(check, right, wrong):
+    report = check(METRIC.replace(right, wrong), exercises={"hinge-metric": "metric"})
+    assert report.passed == (right == wrong)

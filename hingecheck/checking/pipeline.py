@@ -1,5 +1,6 @@
 """A check, from start to finish: plan, run, blame, minimise, diagnose and report."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from hingecheck.checking.run import run
 from hingecheck.claims.catalogue import Catalogue, claims
 from hingecheck.errors import HingecheckError
 from hingecheck.reports.report import Report
-from hingecheck.solvers.running import Running
+from hingecheck.solvers.running import Limits, Running
+from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.symptom import DEATHS
 from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket
@@ -34,13 +36,14 @@ def check(
     brackets: dict[Problem, Bracket] | None = None,
     progress: Progress | None = None,
     write_known: Path | None = None,
+    start: Callable[[object, Setup, Limits, Place], Running] = Running,
 ) -> Report:
     """The report on a solver. `brackets` is a store of them, to read from and to add to."""
     catalogue = catalogue or claims()
     asked_for(options, catalogue)  # a mistyped id should not wait for the solver to load
     kept = options.known or (write_known if write_known and write_known.exists() else None)
     accepted = known.read(kept, catalogue) if kept else ()
-    with Running(solver, options.setup(catalogue), options.limits, place or Place()) as running:
+    with start(solver, options.setup(catalogue), options.limits, place or Place()) as running:
         plan = plan_for(options, running.profile, catalogue, accepted, brackets)
         bench = Bench(plan, running, progress)
         log, proofs = _recorded(plan, bench, write_known) if write_known else _tried(plan, bench)

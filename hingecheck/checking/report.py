@@ -133,6 +133,7 @@ def _failure(finding: Finding, solver: object, plan: Plan, log: Log) -> Failure:
         warnings=reply.warnings,
         snippet=snippet(finding, plan.options, solver, log.clouds.get(finding.problem)),
         posed_by=poser.id if poser else "",
+        function=violation.function,
         is_exercise=bool(law_of(finding.claim).exercise),
     )
     if failure.is_exercise and not violation.on:

@@ -9,17 +9,44 @@ from hingecheck.cli.check import option
 from hingecheck.cli.output import say
 from hingecheck.errors import HingecheckError
 
+_PRESETS = (
+    "qp (the default), smo, subgradient, multiclass-loss, pegasos, gradient-descent or kernel-dual."
+)
+
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")],
-    preset: Annotated[str | None, option("NAME", "qp (the default), smo or subgradient.")] = None,
+    preset: Annotated[str | None, option("NAME", _PRESETS)] = None,
 ) -> None:
     """Write an assignment, a starter file and a handout."""
     from hingecheck.grading.presets import write_assignment
 
     for file, remark in write_assignment(folder, preset):
         say(f"{file}: {remark}")
+    say(f"To try it: hingecheck verify {folder}")
     say(f"Then: hingecheck grade SUBMISSIONS --assignment {folder} --out grades")
+
+
+def verify(
+    assignment: Annotated[Path, typer.Argument(help="The assignment.toml, or its folder.")],
+    model: Annotated[Path | None, option("FILE", "A solution to try as the model answer.")] = None,
+    seeds: Annotated[int, option("N", "Seeds beside the public and private. 1 by default.")] = 1,
+) -> None:
+    """Try an assignment: the model answer, the starter, the typical mistakes and the time."""
+    from hingecheck.cli import grading
+    from hingecheck.grading import verify
+    from hingecheck.grading.presets import refresh_recording
+
+    if model and not model.is_file():
+        raise HingecheckError(f"There is no file {model}.")
+    exam, sound = grading.exam(assignment, None, False), True
+    for result in verify.verify(exam, model.read_bytes() if model else None, max(seeds, 0)):
+        say(f"{'ok    ' if result.good else 'WRONG '}{result.text}".replace("\n", "\n      "))
+        sound &= result.good
+    if sound and (file := refresh_recording(assignment)):
+        say(f"Wrote {file} anew. Hand it out with the other files.")
+    say("It is ready to hand out." if sound else "It is not ready to hand out.")
+    raise typer.Exit(0 if sound else 1)
 
 
 def grade(
@@ -91,4 +118,4 @@ def gradescope(
         say(advice)
 
 
-COMMANDS = (init, grade, gradescope)
+COMMANDS = (init, verify, grade, gradescope)

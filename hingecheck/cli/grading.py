@@ -8,7 +8,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from hingecheck.cli.output import errors, say
 from hingecheck.errors import HingecheckError
-from hingecheck.grading import assignment, outputs, overrides, overview, starter
+from hingecheck.grading import assignment, model_answer, outputs, overrides, overview, starter
 from hingecheck.grading.classroom import Classroom
 from hingecheck.grading.confinement import Walls
 from hingecheck.grading.exam import Exam
@@ -30,6 +30,7 @@ def exam(file: Path | None, seed: int | None, sandbox: bool) -> Exam:
         say(f"There is no {assignment.private_file(file)}, so the public seed is used.")
     seed = terms.seed if seed is None else seed
     terms.options(seed)  # refuses a bad seed now, and not once for each student
+    model_answer.required(terms)
     walls = Walls.BUBBLEWRAP if sandbox else Walls.NONE
     return Exam(terms, seed, walls, starter=starter.beside(file, terms) if file else b"")
 

@@ -77,7 +77,7 @@ def solver(*, points: float, name: str = "", **options: object) -> Callable[[Fun
 def bound(claim: Claim, course: Course) -> Claim:
     """The exercise as this course sets it."""
     law, judge = law_of(claim), judge_of(claim)
-    task = replace(judge.exercise, helped=judge.exercise.helped and bool(course.model))
+    task = replace(judge.exercise, helped=judge.exercise.helped and course.helps)
     return replace(claim, law=replace(law, check=replace(judge, course=course), exercise=task))
 
 

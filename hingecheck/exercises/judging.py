@@ -37,6 +37,11 @@ class Course:
     model: Model | None = None
     trying: Mistake | None = None  # made by the model answer on purpose, to learn what it gives
 
+    @property
+    def helps(self) -> bool:
+        """Whether the model answer stands in for a student's wrong helpers."""
+        return bool(self.model and not self.trying)
+
 
 def _line(course: Course, problem: Problem) -> tuple[Theirs, float]:
     w, b = some_line(problem)
@@ -86,13 +91,13 @@ class Judge:
         except Unrecorded:
             if not sitting.work.helped_by:
                 raise
-        if helpers := " and ".join(dict.fromkeys(sitting.work.helped_by)):
-            assert self.course.model
-            if self.course.model.channel:
-                raise Spared(f"it is right, given a right {helpers}")
-            raise Spared(
-                f"it calls {helpers}, so mend that first; grading tries it with a right one"
-            )
+        if model := self.course.model:
+            for call in sitting.work.calls:
+                model.callers.setdefault(call.function, set()).add(self.exercise.name)
+        if helpers := sitting.work.helpers:
+            proved = f"it is right, given a right {helpers}"
+            hoped = f"it calls {helpers}, so mend that first; grading tries it with a right one"
+            raise Spared(proved if model and model.channel else hoped)
 
     def sitting(self, solver: Solver, problem: Problem) -> Sitting:
         assert solver.channel
@@ -132,8 +137,7 @@ class Judge:
 
     def _with_the_call(self, violation: Violation, sitting: Sitting, problem: Problem) -> Violation:
         work = sitting.work
-        helpers = " and ".join(dict.fromkeys(work.helped_by))
-        helped = f"That is with a right {helpers} in place of yours." if helpers else ""
+        helped = work.helpers and f"That is with a right {work.helpers} in place of yours."
         message = "\n".join(filter(None, [violation.message, work.shown, helped]))
         reply = violation.reply or (work.calls[-1].reply if work.calls else None)
         whole = Violation(message, violation.symptom, violation.on, reply)

@@ -5,6 +5,7 @@ import inspect
 import json
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Literal, NoReturn
 
 from pydantic import BaseModel
@@ -12,7 +13,7 @@ from pydantic import BaseModel
 from hingecheck.claims.law import Unsuitable
 from hingecheck.claims.solver import Channel
 from hingecheck.errors import ExerciseError
-from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.protocol import Fault, Reply
 from hingecheck.solvers.worker import wire
 from hingecheck.solvers.worker.values import Message, Theirs
 
@@ -38,6 +39,7 @@ class Recording(BaseModel):
 
     version: Literal[1] = 1
     terms: str = ""  # a digest of the seed and of all that sets the exercises
+    model: str = ""  # and one of the model answer
     answers: dict[str, Message] = {}  # by a digest of the call
     mistakes: list[Mistake] = []
 
@@ -63,6 +65,7 @@ class Unrecorded(Unsuitable):
 class Model:
     def __init__(self, file: str, recording: Recording, channel: Channel | None) -> None:
         self.file, self.recording, self.channel = file, recording, channel
+        self.callers: dict[str, set[str]] = {}  # the exercises that call each function
 
     def answer(self, name: str, arguments: Theirs) -> Message:
         """To a call whose arguments are as they cross the wire."""
@@ -80,10 +83,13 @@ class Model:
         assert self.channel
         reply = self.channel(request, lambda _: {})
         if fault := reply.fault:
-            lines = re.findall(rf'{re.escape(self.file)}", line (\d+)', fault.traceback)
-            line = f", line {lines[-1]}" if lines else ""
-            raise ExerciseError(f"{self.file}{line}: {fault.message}")
+            raise ExerciseError(f"{self.line_of(fault)}: {fault.message}")
         return reply
+
+    def line_of(self, fault: Fault) -> str:
+        """Its place alone, since a student may read this and the code is private."""
+        lines = re.findall(rf'{re.escape(Path(self.file).name)}", line (\d+)', fault.traceback)
+        return f"{self.file}, line {lines[-1]}" if lines else self.file
 
 
 class Answers:
@@ -94,6 +100,11 @@ class Answers:
 
     def __getattr__(self, name: str) -> Function:
         def call(*arguments: Theirs, **keywords: Theirs) -> Theirs:
+            if not (self.__model.channel or self.__model.recording.terms):
+                raise ExerciseError(
+                    "An exercise needs the model answer's outputs. recording.json holds them for "
+                    "the assignment's own seed, so use that seed and the course's latest files."
+                )
             answer = self.__model.answer(name, wire.encode([arguments, keywords], refuse))
             return wire.decode(answer["value"], refuse)
 

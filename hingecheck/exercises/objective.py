@@ -34,15 +34,32 @@ class Declared:
         norm = w @ w + self.form.b_weight * b**2
         return float(self._factor * (norm / 2 + self.problem.C * self.losses(w, b).sum()))
 
+    def subgradient(self, w: Array, b: float) -> Array:
+        """In w and then b."""
+        margins, slopes, cost, plus = self.pieces(w, b)
+        return np.asarray(plus - cost * (margins < 1) @ slopes)
+
     def require_subgradient(self, found: Theirs, w: Array, b: float) -> None:
-        """In w and then b. Where there is no b, its entry may be left out, and is not read."""
-        X, y, size = self.problem.X, self.problem.y, self.problem.d + self.form.has_b
-        slopes = (y[:, None] * np.column_stack([X, np.full(len(y), self.sign)]))[:, :size]
+        """Where there is no b, its entry may be left out, and is not read."""
+        margins, slopes, cost, plus = self.pieces(w, b)
+        size = len(w) + self.form.has_b
+        found = found if self.form.has_b else found[:size]
+        require_subgradient(found, margins, slopes[:, :size], cost, plus[:size])
+
+    def pieces(self, w: Array, b: float) -> tuple[Array, Array, float, Array]:
+        """Its margins, slopes, cost and smooth part, as `require_subgradient` takes them."""
+        X, y = self.problem.X, self.problem.y
+        slopes = y[:, None] * np.column_stack([X, np.full(len(y), self.sign)])
         margins, cost = self.margins(w, b), self._factor * self.problem.C
-        plus = self._factor * np.append(w, self.form.b_weight * b)[:size]
+        plus = self._factor * np.append(w, self.form.b_weight * b)
         if self.form.penalty.power == 2:  # which has no kink
-            plus, margins = plus - 2 * cost * losses.hinge(margins) @ slopes, np.full(len(y), 2)
-        require_subgradient(found if self.form.has_b else found[:size], margins, slopes, cost, plus)
+            return (
+                np.full(len(y), 2),
+                slopes,
+                cost,
+                plus - 2 * cost * losses.hinge(margins) @ slopes,
+            )
+        return margins, slopes, cost, plus
 
     @property
     def _factor(self) -> float:

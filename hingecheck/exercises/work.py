@@ -85,6 +85,10 @@ class Work:
         calls = [call for call in self.calls if last.get(call.function) is call]
         return "\n".join(map(str, calls[-_MOST_SHOWN:]))
 
+    @property
+    def helpers(self) -> str:
+        return " and ".join(dict.fromkeys(self.helped_by))
+
     def get(self, written: str, where: Message) -> Theirs:
         reply = self._channel(where, self._serve)
         if reply.fault:

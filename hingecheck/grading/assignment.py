@@ -4,117 +4,83 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    Field,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails
 
-from hingecheck.checking.options import Options, Rows, Seed, Terms, Word
+from hingecheck.checking.options import Options, Seed, Terms, Word
 from hingecheck.claims import catalogue
-from hingecheck.claims.claim import law_of
+from hingecheck.claims.catalogue import Catalogue
+from hingecheck.claims.claim import Claim, law_of
 from hingecheck.errors import HingecheckError
-from hingecheck.problems.wider import MOST_ROWS
-from hingecheck.verdict.formulation import KernelName
-
-PUBLIC_FILE, PRIVATE_FILE = "assignment.toml", "private.toml"
-_NOT_RUN = {"title", "preset", "seed", "packages", "rubric"}
-
-Worth = Annotated[float, Field(ge=0, strict=True)]
-Share = Annotated[float, Field(ge=0, le=1, strict=True)]
-Positive = Annotated[float, Field(gt=0, strict=True)]
-
-
-# The diagnoses which show that the solver is right but for one slip, and the most that each earns.
-MISTAKES = {
-    **dict.fromkeys(("scaled-c", "ignores-row"), 0.7),
-    **dict.fromkeys(("bias-sign", "flipped-sign", "rescaled-data"), 0.55),
-    **dict.fromkeys(("mean-loss", "inverse-c", "ignores-c"), 0.55),
-    **dict.fromkeys(
-        ("penalised-bias", "no-bias", "free-bias", "squared-hinge", "plain-hinge"), 0.55
-    ),
-    **dict.fromkeys(("wrong-alpha", "rounded"), 0.9),
-}
-CEILINGS = MISTAKES | dict.fromkeys(
-    ("wrong-bias", "inputs-unchanged", "history-free", "wider-problems"), 0.9
+from hingecheck.exercises.definition import SolverTask, bound
+from hingecheck.exercises.judging import Course
+from hingecheck.exercises.model import Mistake, Model
+from hingecheck.grading.course import Materials, exercise_of
+from hingecheck.grading.sections import (
+    PRIVATE_FILE,
+    PUBLIC_FILE,
+    CourseTable,
+    ExerciseTable,
+    LimitsTable,
+    Rubric,
+    SolverTable,
+    Table,
 )
-_WITHOUT_A_CEILING = ("not-converged", "loose-tolerance")  # they come in all sizes
+from hingecheck.solvers.setup import Convention, Surroundings
 
-
-class Table(BaseModel):
-    model_config = Terms.model_config
-
-    @model_validator(mode="before")
-    @classmethod
-    def _has_only_known_keys(cls, given: object) -> object:
-        keys = [field.alias or name for name, field in cls.model_fields.items()]
-        if isinstance(given, dict) and (unknown := given.keys() - keys):
-            raise ValueError(f"there is no key {min(unknown)!r}; the keys are {', '.join(keys)}")
-        return given
-
-
-class SolverTable(Table, Terms):
-    file: str = "svm.py"
-    name: Annotated[str, Field(pattern=r"^([^\W\d][\w.]*)?$")] = ""
-    points: Worth = 100
-    partial_credit: tuple[Share, Share, Share] = (0.9, 0.3, 0.1)
-
-    @model_validator(mode="after")
-    def _credit_falls(self) -> "SolverTable":
-        if list(self.partial_credit) != sorted(self.partial_credit, reverse=True):
-            raise ValueError("partial_credit must run from the largest share to the smallest")
-        return self
-
-
-class ExerciseTable(Table):
-    points: Worth
-    function: str = ""
-
-
-class Rubric(Table):
-    """What turns a stored report into a score. Changing it needs no new run."""
-
-    late_penalty: Share = 0
-    forbidden_penalty: Share = 0
-    ceiling: Annotated[Share, Field(lt=1)] = 0.98  # for a solver that fails any claim
-    floor: Share = 0.5  # for one whose every answer is explained by one of the MISTAKES
-    ceilings: dict[Annotated[str, Word], Share] = CEILINGS  # by diagnosis or by failed claim
-
-    @field_validator("ceilings")
-    @classmethod
-    def _add_to_the_usual(cls, given: dict[str, float]) -> dict[str, float]:
-        known = [*CEILINGS, *_WITHOUT_A_CEILING, *(c.id for c in catalogue.claims().laws)]
-        if unknown := given.keys() - known:
-            raise ValueError(
-                f"{min(unknown)!r} is not the id of a diagnosis or of a solver's claim"
-            )
-        return CEILINGS | given
-
-
-class LimitsTable(Table):
-    call_seconds: Positive = 10
-    total_seconds: Positive = 600
-    memory_mb: Annotated[int, Field(ge=100, strict=True)] = 2048
-    disk_mb: Annotated[int, Field(ge=1, strict=True)] = 500
-    most_rows: Rows = MOST_ROWS  # stated, so that no grade hangs on how far a busy machine gets
+_KERNEL = {"kernel", "gamma", "degree", "coef0"}
+_NOT_RUN = {"course", "title", "preset", "seed", "packages", "rubric"}
 
 
 class Assignment(Table):
     version: Literal[1, 2] = Field(default=1, alias="schema")
     title: str = "Soft-margin SVM"
-    preset: Annotated[Literal["qp", "smo", "subgradient"], Word] = "qp"
+    preset: Annotated[
+        Literal[
+            "qp",
+            "smo",
+            "subgradient",
+            "multiclass-loss",
+            "pegasos",
+            "gradient-descent",
+            "kernel-dual",
+        ],
+        Word,
+    ] = "qp"
     seed: Seed = 0
     packages: tuple[Annotated[str, Field(pattern=r"^\w[^\r\n]*$")], ...] = ()
+    course: CourseTable | None = None
     solver: SolverTable = SolverTable()
-    exercises: dict[Annotated[str, Word], ExerciseTable] = {}
+    exercises: dict[Annotated[str, Word], ExerciseTable] = Field(default_factory=dict)
     limits: LimitsTable = LimitsTable()
     rubric: Rubric = Rubric()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _a_course_needs_no_solver(cls, given: object) -> object:
+        match given:
+            case {"course": {"file": file}} if isinstance(given, dict):
+                if isinstance(solver := given.get("solver", {}), dict):
+                    return given | {"solver": {"file": file, "points": 0} | solver}
+        return given
+
     @model_validator(mode="after")
     def _can_be_graded(self) -> "Assignment":
-        known = catalogue.claims().exercises
+        known = [*map(_word, self.materials.tasks), *catalogue.claims().exercises]
         if unknown := self.exercises.keys() - known:
             choices = ", ".join(known)
             raise ValueError(f"there is no exercise {min(unknown)!r}; the exercises are {choices}")
         if not self.max_score:
             raise ValueError("solver.points is 0, and no exercise has points either")
+        for task in self.solvers.values():
+            try:
+                self.options_of(task, 0)
+            except HingecheckError as error:
+                raise ValueError(f"{task.judge.place}: {str(error).rstrip('.')}") from None
         return self
 
     @model_validator(mode="after")
@@ -124,6 +90,12 @@ class Assignment(Table):
         of_closeness = self.rubric.model_fields_set & {"ceiling", "ceilings", "floor"}
         if of_closeness and not self.by_closeness:
             raise ValueError(f"rubric.{min(of_closeness)} needs schema = 2")
+        if (self.course or self.solver.model_fields_set & _KERNEL) and not self.by_closeness:
+            raise ValueError("a kernel, and the table [course], need schema = 2")
+        return self
+
+    @model_validator(mode="after")
+    def _keeps_its_problems(self) -> "Assignment":
         if "most_rows" in self.limits.model_fields_set and not self.by_closeness:
             raise ValueError("limits.most_rows needs schema = 2")
         return self
@@ -138,10 +110,31 @@ class Assignment(Table):
         return self.limits.most_rows if self.by_closeness else 0
 
     @property
+    def materials(self) -> Materials:
+        return self.course.materials if self.course else Materials()
+
+    @property
+    def solvers(self) -> dict[str, SolverTask]:
+        """The course's own, beside any in [solver]."""
+        tasks = self.materials.tasks.items()
+        return {name: task for name, task in tasks if isinstance(task, SolverTask)}
+
+    @property
+    def points(self) -> dict[str, float]:
+        """Of each exercise and each of the course's solvers. [exercises] has the last word."""
+        tasks = self.materials.tasks
+        names = {_word(name): name for name in tasks}
+        set_here = {names.get(word, word): table.points for word, table in self.exercises.items()}
+        return {name: exercise_of(task).points for name, task in tasks.items()} | set_here
+
+    def part(self, name: str) -> str:
+        return f"{'solver' if name in self.solvers else 'exercise'} {name}"
+
+    @property
     def parts(self) -> dict[str, float]:
         """What each part is worth, by the name of its mark."""
-        exercises = {f"exercise {name}": table.points for name, table in self.exercises.items()}
-        return ({"solver": self.solver.points} if self.solver.points else {}) | exercises
+        others = {self.part(name): points for name, points in self.points.items()}
+        return ({"solver": self.solver.points} if self.solver.points else {}) | others
 
     @property
     def max_score(self) -> float:
@@ -150,8 +143,31 @@ class Assignment(Table):
     @property
     def what_is_run(self) -> object:
         """The assignment as plain data, less what only turns a report into a score."""
-        ours, usual = (a.model_dump(mode="json", exclude=_NOT_RUN) for a in (self, Assignment()))
-        return _unlike(_without_worth(usual), _without_worth(ours))
+        left_out: dict[str, bool | set[str]] = dict.fromkeys(_NOT_RUN, True)
+        left_out["exercises"] = self._repriced
+        ours, usual = (a.model_dump(mode="json", exclude=left_out) for a in (self, Assignment()))
+        terms = _unlike(_without_worth(usual), _without_worth(ours))
+        return (
+            [terms, self.course.model_dump(mode="json"), self.materials.digest]
+            if self.course
+            else terms
+        )
+
+    @property
+    def _repriced(self) -> set[str]:
+        """The entries of [exercises] that only change the points of the course's own."""
+        return self.exercises.keys() & map(_word, self.materials.tasks)
+
+    @property
+    def functions(self) -> dict[str, str]:
+        """Each exercise, with the name that is asked for its function, or ""."""
+        ours = {n: table.function for n, table in self.exercises.items() if n not in self._repriced}
+        return {name: "" for name in self.materials.tasks if name not in self.solvers} | ours
+
+    @property
+    def sign(self) -> int:
+        """Of b in the score."""
+        return -1 if Convention.MINUS_B in self.solver.conventions else 1
 
     def options(self, seed: int) -> Options:
         given = {
@@ -161,17 +177,47 @@ class Assignment(Table):
             "timeout": self.limits.call_seconds,
             "memory": self.limits.memory_mb,
             "total_timeout": self.limits.total_seconds,
-            "kernel": KernelName.LINEAR,  # or a solver could choose its own problem
             "assigned": True,
-            "exercises": {name: exercise.function for name, exercise in self.exercises.items()},
+            "exercises": self.functions,
             "claims": () if self.solver.points else self.exercise_claims,
+            "exercises_only": self.by_closeness and not self.solver.points,
         }
-        return Options.of(self.solver.model_dump(include=set(Terms.model_fields)) | given)
+        return Options.of(self.solver.model_dump(include={*Terms.model_fields, *_KERNEL}) | given)
+
+    def options_of(self, task: SolverTask, seed: int) -> Options:
+        """Its adapter takes our C and gives our b, whatever the course's conventions are."""
+        shared = {"accuracy", "loss", "bias", "forbidden", "seed", "scored", "most_rows"}
+        shared |= {"timeout", "memory", "total_timeout", "assigned"}
+        return Options.of(self.options(seed).model_dump(include=shared) | dict(task.options))
 
     @property
     def exercise_claims(self) -> tuple[str, ...]:
-        laws = catalogue.claims().laws
-        return tuple(c.id for c in laws if (e := law_of(c).exercise) and e.name in self.exercises)
+        laws, set_here = self.catalogue().laws, self.functions
+        return tuple(c.id for c in laws if (e := law_of(c).exercise) and e.name in set_here)
+
+    def setting(self, model: Model | None = None, trying: Mistake | None = None) -> Course:
+        settings = self.course.settings if self.course else {}
+        return Course(self.solver.objective, self.solver.form, self.sign, settings, model, trying)
+
+    def catalogue(self, model: Model | None = None, trying: Mistake | None = None) -> Catalogue:
+        """Our claims and the course's, with the exercises on these terms. Schema 1 keeps ours."""
+        ours = catalogue.claims()
+        if not self.by_closeness:
+            return ours
+        own = [task for task in self.materials.tasks.values() if isinstance(task, Claim)]
+        usual = [claim for claim in ours.laws if law_of(claim).exercise]
+        kept = [c for c in usual if not self.course or exercise_of(c).name in self.exercises]
+        exercises = (bound(claim, self.setting(model, trying)) for claim in [*kept, *own])
+        return Catalogue.of([*(claim for claim in ours.values() if claim not in usual), *exercises])
+
+    def surroundings(self, folder: Path) -> Surroundings:
+        if not self.course:
+            return Surroundings()
+        return Surroundings(str(folder), self.course.prelude, self.course.settings)
+
+
+def _word(name: str) -> str:
+    return name.lower().replace("_", "-")
 
 
 def _without_worth(value: object) -> object:
@@ -207,10 +253,13 @@ def private_file(assignment: Path) -> Path:
 
 
 def own_files(assignment: Path) -> list[Path]:
-    return [
+    """The assignment's file, and then those that are private."""
+    public, private = (
         assignment / PUBLIC_FILE if assignment.is_dir() else assignment,
         private_file(assignment),
-    ]
+    )
+    table = read(assignment).course
+    return [public, private, *([private.parent / table.model] if table else [])]
 
 
 def private_seed(assignment: Path) -> int | None:
@@ -220,9 +269,9 @@ def private_seed(assignment: Path) -> int | None:
 
 def _parse(kind: type[File], file: Path) -> File:
     try:
-        return kind.model_validate(tomllib.loads(file.read_text("utf-8-sig")))
+        return kind.model_validate(tomllib.loads(file.read_text("utf-8-sig")), context=file.parent)
     except OSError as error:
-        raise HingecheckError(f"Cannot read {file}: {error.strerror}.") from None
+        raise HingecheckError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except ValidationError as error:
         raise HingecheckError("\n".join(f"{file}: {_mistake(m)}" for m in error.errors())) from None
     except ValueError as error:

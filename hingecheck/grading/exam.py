@@ -6,16 +6,18 @@ import json
 import os
 import pickle
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from importlib.metadata import version
+from pathlib import PurePosixPath
 
 from hingecheck.checking import pipeline
 from hingecheck.checking.options import Options
-from hingecheck.errors import HingecheckError
-from hingecheck.grading import confinement, starter
+from hingecheck.errors import ExerciseError, HingecheckError
+from hingecheck.exercises.model import Mistake
+from hingecheck.grading import confinement, model_answer, starter
 from hingecheck.grading.assignment import Assignment
 from hingecheck.grading.confinement import Walls
 from hingecheck.grading.marking import Marked, Marker
@@ -27,7 +29,7 @@ from hingecheck.solvers.running import Running
 from hingecheck.solvers.setup import Setup
 from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket, bracket
-from hingecheck.verdict.formulation import Formulation
+from hingecheck.verdict.formulation import Formulation, KernelName
 from hingecheck.verdict.problem import Problem
 
 Files = Mapping[str, bytes]
@@ -51,6 +53,7 @@ class Exam:
     walls: Walls = Walls.NONE
     release: str = field(default_factory=lambda: version("hingecheck"))
     brackets: bytes = b""  # pickled, so that passing them on costs only a copy
+    recording: bytes = b""  # what the model answer gives on these problems
     starter: bytes = b""  # the file that the students were given
 
     @property
@@ -67,14 +70,35 @@ class Exam:
         """The exam, with the optimum of every problem that a correct solver will meet."""
         self.require_a_working_judge()
         asked, found = self.assignment.options(self.seed), dict[Problem, Bracket]()
-        if self.assignment.solver.points:
+        if self.assignment.solver.points and asked.kernel is KernelName.LINEAR:
             plain = Options.of(
                 asked.model_dump(
                     include={"accuracy", "seed", "loss", "bias", "scored", "most_rows"}
                 )
             )
             pipeline.check(partial(_optimum, asked.form), plain, brackets=found)
-        return replace(self, brackets=pickle.dumps(found))
+        recording = self._recorded(found) if self.assignment.course else b""
+        return replace(self, brackets=pickle.dumps(found), recording=recording)
+
+    def _recorded(self, brackets: dict[Problem, Bracket]) -> bytes:
+        """A part that the model answer fails would be charged to everyone, so that is an error."""
+        assignment = self.assignment
+        recording = model_answer.record(assignment, self.seed, brackets).model_dump_json().encode()
+        if assignment.solvers:
+            with self._scratch(self._supplied(self.model_answer)) as place:
+                marker = Marker(assignment, self.seed, place, brackets, recording=recording)
+                report = marker.mark([*self.model_answer]).report
+            for claim in report.failures if report is not None else ():
+                if (task := assignment.solvers.get(claim.exercise)) and claim.failure:
+                    cause = f"the model answer fails this solver.\n{claim.failure.message}"
+                    raise ExerciseError(f"{task.judge.place}: {cause}")
+        return recording
+
+    @property
+    def model_answer(self) -> Files:
+        """As a student would hand it in."""
+        name = PurePosixPath(self.assignment.solver.file).with_suffix(".py").name
+        return {name: model_answer.required(self.assignment)}
 
     def require_a_working_judge(self) -> None:
         """If our own solver does not load here, a student's failing to says nothing."""
@@ -86,15 +110,16 @@ class Exam:
             walled = "" if self.walls is Walls.NONE else f" under {self.walls}"
             raise HingecheckError(f"No solver can run{walled} here. {error}") from None
 
-    def mark(self, files: Files) -> Marked:
+    def mark(self, files: Files, trying: Mistake | None = None) -> Marked:
         """The submission's marks. Trouble of ours or of the machine's comes back as a flag."""
         try:
             if version("hingecheck") != self.release:
                 raise HingecheckError(f"This machine lacks hingecheck {self.release}.")
             code = candidates(files, self.assignment.solver.file)
-            with self._scratch(files) as place:
-                marker = Marker(self.assignment, self.seed, place, dict(_unpickled(self.brackets)))
-                marked = marker.mark(code)
+            with self._scratch(self._supplied(files, code)) as place:
+                known = dict(_unpickled(self.brackets))
+                marker = Marker(self.assignment, self.seed, place, known, None, self.recording)
+                marked = replace(marker, trying=trying).mark(code)
                 if marked.score.total == self.assignment.max_score:
                     return self._fit_to_hand_back(marked, place)
                 confinement.require_room()
@@ -108,6 +133,12 @@ class Exam:
 
     def sit(self, files: Files) -> Paper:
         return self.mark(files).paper
+
+    def _supplied(self, files: Files, code: Sequence[str] = ("",)) -> Files:
+        """With what the course handed out beside each piece of code. A student's own copy stays."""
+        handed_out = self.assignment.materials.handed_out
+        folders = {PurePosixPath(file).parent for file in code}
+        return {str(at / name): data for at in folders for name, data in handed_out} | dict(files)
 
     def _scratch(self, files: Files) -> AbstractContextManager[Place]:
         return confinement.scratch(files, self.walls, self.assignment.limits.disk_mb)

@@ -16,13 +16,15 @@ from typing import NamedTuple, Self
 
 from hingecheck.errors import HingecheckError
 from hingecheck.files import write_json
-from hingecheck.grading import archives, assignment, confinement, starter
-from hingecheck.grading.assignment import PRIVATE_FILE, PUBLIC_FILE, Assignment
+from hingecheck.grading import archives, assignment, confinement, model_answer, starter
+from hingecheck.grading.assignment import Assignment
 from hingecheck.grading.confinement import Walls
+from hingecheck.grading.course import RECORDING_FILE
 from hingecheck.grading.exam import Exam, unmarked
 from hingecheck.grading.paper import Paper
 from hingecheck.grading.presets import render_text
 from hingecheck.grading.score import Flag, Score
+from hingecheck.grading.sections import PRIVATE_FILE, PUBLIC_FILE
 from hingecheck.reports.wording import harmless
 
 _CONTAINER_MEGABYTES, _JUDGE_MEGABYTES = 768, 400  # Gradescope's default, and our share of it
@@ -72,7 +74,14 @@ def autograder(file: Path, seed: int, minutes: int, showing: Showing) -> bytes:
         _STARTER: starter.beside(file, terms),
         wheel: _wheel(),
     }
-    return archives.zipped(files.items())
+    return archives.zipped((dict(_course_files(terms, seed)) | files).items())
+
+
+def _course_files(terms: Assignment, seed: int) -> Iterator[tuple[str, bytes]]:
+    if terms.course:
+        yield from (*terms.materials.handed_out, terms.materials.exercises)
+        yield terms.course.model, model_answer.required(terms)
+        yield RECORDING_FILE, Exam(terms, seed).certified().recording
 
 
 def settings(terms: Assignment, minutes: int) -> Iterator[str]:

@@ -1,21 +1,22 @@
 """Check one student's files against an assignment, and say what they earn."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from hingecheck.checking import pipeline
 from hingecheck.checking.bench import Progress
-from hingecheck.checking.options import Options
-from hingecheck.claims.law import OPTIMAL
-from hingecheck.errors import HingecheckError, Misread, NoSuchName, OutOfTime
+from hingecheck.errors import HingecheckError, Misread, OutOfTime
+from hingecheck.exercises.model import Mistake
 from hingecheck.grading import handback
 from hingecheck.grading.assignment import Assignment
+from hingecheck.grading.checks import Checks, has_solver
+from hingecheck.grading.model_answer import model_for
 from hingecheck.grading.paper import Paper
 from hingecheck.grading.score import Flag, Score
 from hingecheck.reports import page, terminal
 from hingecheck.reports.report import Outcome, Report
-from hingecheck.solvers.target import Place, source_file
+from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
 
@@ -56,54 +57,25 @@ class Marker:
     place: Place = field(default_factory=Place)
     brackets: dict[Problem, Bracket] | None = None
     progress: Progress | None = None
+    recording: bytes = b""  # of the model answer on this seed, if there is one already
+    trying: Mistake | None = None
 
     def mark(self, files: Sequence[str]) -> Marked:
         try:
-            report, errors = self._best_of(files)
+            with model_for(self.assignment, self.seed, self.recording) as model:
+                check = partial(pipeline.check, brackets=self.brackets, progress=self.progress)
+                checks = Checks(self.assignment, self.seed, self.place, check, model, self.trying)
+                report, errors = checks.best_of(files)
         except OutOfTime as error:
             return Marked(self.assignment, flags={Flag.TOO_SLOW: str(error)})
         marked = Marked(self.assignment, self._flags(report, files, errors), report)
         return marked.reworded(handback.without_flags)
 
-    def _best_of(self, files: Sequence[str]) -> tuple[Report | None, list[HingecheckError]]:
-        """The first file that holds a solver or else the best at the exercises, and the errors."""
-        options, reports, errors = self.assignment.options(self.seed), [], list[HingecheckError]()
-        for file in files:
-            try:
-                reports.append(self._by_any_name(file, options))
-            except OutOfTime:
-                raise
-            except HingecheckError as error:
-                errors.append(error)
-                reports += self._exercises_alone(file, options)
-            if reports and _has_solver(reports[-1]):
-                return reports[-1], errors
-        return max(reports, key=_passes, default=None), errors
-
-    def _by_any_name(self, file: str, options: Options) -> Report:
-        """Another name for the solver is no reason to fail it."""
-        if self.assignment.solver.name and source_file(file) == file:
-            with suppress(NoSuchName):
-                return self._check(f"{file}:{self.assignment.solver.name}", options)
-        return self._check(file, options)
-
-    def _exercises_alone(self, file: str, options: Options) -> list[Report]:
-        """An unfinished solver does not cost the exercises beside it."""
-        if claims := self.assignment.exercise_claims:
-            with suppress(HingecheckError):
-                return [self._check(file, options.model_copy(update={"claims": claims}))]
-        return []
-
-    def _check(self, solver: str, options: Options) -> Report:
-        return pipeline.check(
-            solver, options, place=self.place, brackets=self.brackets, progress=self.progress
-        )
-
     def _flags(
         self, report: Report | None, files: Sequence[str], errors: Sequence[HingecheckError]
     ) -> dict[Flag, str]:
         flags = {} if report is None else dict(_remarks(report, files))
-        unsolved = report is None or (self.assignment.solver.points and not _has_solver(report))
+        unsolved = report is None or (self.assignment.solver.points and not has_solver(report))
         modules = [error.missing_module for error in errors if unsolved]
         if report is not None and (unsolved or report.failures):
             modules.append(report.missing_module)
@@ -128,11 +100,3 @@ def _remarks(report: Report, files: Sequence[str]) -> Iterator[tuple[Flag, str]]
         yield Flag.CHOSEN_FILE, f"Of {', '.join(files)}, {report.source} was checked."
     if undecided := [claim.id for claim in report.claims if claim.outcome is Outcome.INCONCLUSIVE]:
         yield Flag.UNDECIDED, f"hingecheck could not decide {', '.join(undecided)}."
-
-
-def _has_solver(report: Report) -> bool:
-    return any(claim.id == OPTIMAL for claim in report.claims)
-
-
-def _passes(report: Report) -> int:
-    return sum(claim.outcome is Outcome.PASSED for claim in report.claims)

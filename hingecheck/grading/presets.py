@@ -1,4 +1,4 @@
-"""Write a working assignment for a course on quadratic programs, SMO or subgradients."""
+"""Write a working assignment: one that sets a solver, or one that follows a public course."""
 
 import secrets
 from collections.abc import Iterator
@@ -10,10 +10,12 @@ from hingecheck.checking.approximate import MEDIAN, NINETIETH
 from hingecheck.claims import catalogue
 from hingecheck.errors import HingecheckError
 from hingecheck.files import write
-from hingecheck.grading import assignment
-from hingecheck.grading.assignment import PRIVATE_FILE, PUBLIC_FILE, Assignment, Rubric
+from hingecheck.grading import assignment, model_answer
+from hingecheck.grading.assignment import Assignment
+from hingecheck.grading.course import RECORDING_FILE, claim_of
+from hingecheck.grading.sections import PRIVATE_FILE, PUBLIC_FILE, Rubric, SolverTable
 from hingecheck.solvers.setup import Convention
-from hingecheck.verdict.formulation import STANDARD
+from hingecheck.verdict.formulation import STANDARD, KernelName
 
 _SVM_LIBRARIES = [
     "sklearn.svm",
@@ -46,13 +48,16 @@ PRESETS: dict[str, dict[str, object]] = {
         "call_seconds": 10,
     },
 }
+COURSES = ("multiclass-loss", "pegasos", "gradient-descent", "kernel-dual")
+_TASK = "task.md.j2"  # the start of a course's handout
+_PUBLIC, _PRIVATE = "hand it out", "keep it to yourself"
 
 
 def write_assignment(folder: Path, preset: str | None) -> Iterator[tuple[Path, str]]:
     """Write the files that are missing, to match the assignment file, and say what each is."""
     name = (preset or "qp").lower()
-    if name not in PRESETS:
-        raise HingecheckError(f"--preset is one of {', '.join(PRESETS)}, not {preset!r}.")
+    if name not in (names := [*PRESETS, *COURSES]):
+        raise HingecheckError(f"--preset is one of {', '.join(names)}, not {preset!r}.")
     if preset and (folder / PUBLIC_FILE).exists() and assignment.read(folder).preset != name:
         raise HingecheckError(f"{folder} already holds an assignment with another preset.")
 
@@ -62,15 +67,41 @@ def write_assignment(folder: Path, preset: str | None) -> Iterator[tuple[Path, s
         write(folder / file, render_text(template, **context))
         return folder / file, remark
 
-    usual = {"preset": name, "rubric": Rubric(), **PRESETS[name]}
-    yield written(PUBLIC_FILE, "assignment.toml.j2", "hand it out", **usual)
+    usual = {"preset": name, "rubric": Rubric(), "ours": catalogue.claims().exercises}
+    for file, template in _templates(name).items():
+        remark = f"the model answer; {_PRIVATE}" if file.startswith("private") else _PUBLIC
+        yield written(file, template, remark, **usual, **PRESETS.get(name, {}))
     terms = assignment.read(folder)
     context = _context(terms)
-    starter = Path(terms.solver.file).with_suffix(".py").name
-    yield written(starter, "starter.py.j2", "hand it out", **context)
-    yield written("handout.md", "handout.md.j2", "hand it out", **context)
-    remark = "the grading seed; keep it to yourself"
+    if not terms.course:
+        yield written(
+            Path(terms.solver.file).with_suffix(".py").name, "starter.py.j2", _PUBLIC, **context
+        )
+    yield written("handout.md", "handout.md.j2", _PUBLIC, **context)
+    if recording := refresh_recording(folder):
+        yield recording, f"what the model answer gives on the public seed; {_PUBLIC}"
+    remark = f"the grading seed; {_PRIVATE}"
     yield written(PRIVATE_FILE, "private.toml.j2", remark, seed=secrets.randbits(52))
+
+
+def _templates(preset: str) -> dict[str, str]:
+    """By the file that each becomes. A course has a folder of them."""
+    root = Path(__file__).with_name("templates") / preset
+    found = sorted(file.relative_to(root).as_posix() for file in root.rglob("*.j2"))
+    own = {name.removesuffix(".j2"): f"{preset}/{name}" for name in found if name != _TASK}
+    return own or {PUBLIC_FILE: "assignment.toml.j2"}
+
+
+def refresh_recording(file: Path) -> Path | None:
+    """Write what students' checks need of the model answer, if what is there is out of date."""
+    terms, recording = (
+        assignment.read(file),
+        assignment.private_file(file).with_name(RECORDING_FILE),
+    )
+    if not terms.course or model_answer.kept(terms, terms.seed):
+        return None
+    write(recording, model_answer.record(terms, terms.seed).model_dump_json() + "\n")
+    return recording
 
 
 def render_text(template: str, **context: object) -> str:
@@ -84,28 +115,41 @@ def render_text(template: str, **context: object) -> str:
 
 
 def _context(terms: Assignment) -> dict[str, object]:
-    solver, form, exercises = terms.solver, terms.solver.form, catalogue.claims().exercises
-    tasks = [
-        {
-            "call": signature.call(exercise.function),
-            "returns": catalogue.named(f"exercise-{name}").statement.partition(" is ")[2][:-1],
-            "points": exercise.points,
-        }
-        for name, exercise in terms.exercises.items()
-        if (signature := exercises[name].signature)
-    ]
+    solver, usual = terms.solver, PRESETS.get(terms.preset, {})
+    plain = solver.form == STANDARD and solver.kernel is KernelName.LINEAR
+    return _of_the_solver(solver) | {
+        "terms": terms,
+        "tasks": list(_tasks(terms)),
+        "own": [(n, claim_of(task), terms.points[n]) for n, task in terms.materials.tasks.items()],
+        "introduction": f"{terms.preset}/{_TASK}" if terms.preset in COURSES else "",
+        "limits": (f"{MEDIAN:.0%}", f"{NINETIETH:.0%}"),
+        # The settings that the handout recommends are known to pass only on the preset's terms.
+        "advise": plain and solver.accuracy == usual.get("accuracy"),
+    }
+
+
+def _of_the_solver(solver: SolverTable) -> dict[str, object]:
     cost = solver.cost_name or ("lam" if solver.objective.takes_lambda else "C")
+    gamma = ["gamma"] * (solver.kernel in (KernelName.RBF, KernelName.POLY) and not solver.gamma)
     answer = {Convention.B_FIRST: "(b, w)", Convention.B_LAST: "w, with b as its last entry"}
     returns = next((answer[word] for word in solver.conventions if word in answer), "(w, b)")
     return {
-        "terms": terms,
         "solver": solver,
-        "form": form,
-        "call": f"{solver.name or 'fit'}({', '.join(['X', 'y', cost, *solver.params])})",
+        "form": solver.form,
+        "call": f"{solver.name or 'fit'}({', '.join(['X', 'y', cost, *gamma, *solver.params])})",
         "cost": cost,
-        "returns": returns,
-        "tasks": tasks,
-        "limits": (f"{MEDIAN:.0%}", f"{NINETIETH:.0%}"),
-        # The settings that the handout recommends are known to pass only on the preset's terms.
-        "advise": form == STANDARD and solver.accuracy == PRESETS[terms.preset]["accuracy"],
+        "returns": returns if solver.kernel is KernelName.LINEAR else "(α, b)",
     }
+
+
+def _tasks(terms: Assignment) -> Iterator[dict[str, object]]:
+    """Those of our own exercises that it sets."""
+    known = terms.catalogue()
+    for name, function in terms.functions.items():
+        if signature := known.exercises[name].signature:
+            returns = known.named(f"exercise-{name}").statement.partition(" is ")[2].rstrip(".")
+            yield {
+                "call": signature.call(function),
+                "returns": returns,
+                "points": terms.points[name],
+            }

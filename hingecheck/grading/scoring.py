@@ -7,9 +7,10 @@ from statistics import fmean
 import numpy as np
 
 from hingecheck.claims.law import OPTIMAL
-from hingecheck.grading.assignment import MISTAKES, Assignment, Rubric, SolverTable
+from hingecheck.grading.assignment import Assignment
 from hingecheck.grading.overrides import TOTAL, Overrides
 from hingecheck.grading.score import WITHHOLDING, Adjustment, Flag, Mark, Score
+from hingecheck.grading.sections import MISTAKES, Rubric, SolverTable
 from hingecheck.reports.data import Stored, StoredClaim, StoredDistances
 from hingecheck.reports.report import Outcome
 
@@ -23,9 +24,13 @@ def marks(assignment: Assignment, report: Stored | None) -> list[Mark]:
         share, reason = solver_credit(assignment, assignment.solver, report)
         found.append(Mark("solver", round(share * points, 2), points, reason))
     claims = {claim.get("exercise"): claim for claim in report["claims"]} if report else {}
-    for name, exercise in assignment.exercises.items():
-        share, reason = _exercise_credit(claims.get(name))
-        found.append(Mark(f"exercise {name}", share * exercise.points, exercise.points, reason))
+    for name, points in assignment.points.items():
+        claim = claims.get(name)
+        if claim and "part" in claim:
+            share, reason = solver_credit(assignment, assignment.solver, claim["part"])
+        else:
+            share, reason = _exercise_credit(claim)
+        found.append(Mark(assignment.part(name), round(share * points, 2), points, reason))
     return found
 
 
@@ -77,7 +82,15 @@ def _penalties(
 
 
 def solver_credit(assignment: Assignment, terms: SolverTable, report: Stored | None) -> Credit:
-    """From the report on one solver. There is one deduction, however many claims fail."""
+    """From the report on one solver. A mistake in a helper is charged to the helper alone."""
+    credit = _credit(assignment, terms, report)
+    share, reason = _credit(assignment, terms, report.get("helped") if report else None)
+    helped = f"Your wrong helpers were replaced by right ones, and are charged apart. {reason}"
+    return (share, helped) if share > credit[0] else credit
+
+
+def _credit(assignment: Assignment, terms: SolverTable, report: Stored | None) -> Credit:
+    """There is one deduction, however many claims fail."""
     if not report or all(claim["id"] != OPTIMAL for claim in report["claims"]):
         return 0, "No solver could be run."
     failed, spread = [c["id"] for c in report["claims"] if _fails_the_solver(c)], report["spread"]

@@ -1,6 +1,7 @@
 """A report as JSON data."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import NotRequired, Required, TypedDict, cast
 
@@ -18,6 +19,7 @@ class StoredClaim(TypedDict, total=False):
     reason: str
     statement: str
     message: str
+    part: "Stored"
 
 
 class StoredSpread(TypedDict):
@@ -49,6 +51,7 @@ class Stored(TypedDict):
     spread: StoredSpread
     distances: StoredDistances
     forbidden_calls: list[str]
+    helped: NotRequired["Stored"]
 
 
 def stored(report: Report) -> Stored:
@@ -72,7 +75,16 @@ def stored(report: Report) -> Stored:
         "forbidden_calls": report.forbidden_calls,
         "certificates": [{key: getattr(c, key) for key in kept} for c in report.certificates],
     }
-    return cast(Stored, _strict(document))
+    helped = {} if report.helped is None else {"helped": _for_marks(report.helped)}
+    return cast(Stored, _strict(document | helped))
+
+
+def _for_marks(report: Report) -> dict[str, object]:
+    """A report inside another, without its seed or its inputs."""
+    whole: Mapping[str, object] = stored(report)
+    kept = {key: whole[key] for key in ("passed", "spread", "distances", "helped") if key in whole}
+    claims = [{"id": c.id, "outcome": str(c.outcome)} for c in report.claims if not c.exercise]
+    return kept | {"claims": claims, "diagnoses": [{"id": d.id} for d in report.diagnoses]}
 
 
 def _claim(claim: ClaimResult) -> dict[str, object]:
@@ -80,6 +92,7 @@ def _claim(claim: ClaimResult) -> dict[str, object]:
     more: dict[str, object]
     more = {"exercise": claim.exercise, "reason": claim.reason, "implied": claim.implied}
     more["reach"] = claim.reach and asdict(claim.reach)
+    more["part"] = claim.part is not None and _for_marks(claim.part)
     record |= {key: value for key, value in more.items() if value}
     if claim.failure:
         record |= {"statement": claim.statement, **_failure(claim.failure)}

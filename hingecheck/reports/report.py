@@ -45,6 +45,7 @@ class Failure:
     output: str = ""
     warnings: tuple[str, ...] = ()
     snippet: str = ""
+    function: str = ""  # the student's, which an exercise called last
     is_exercise: bool = False  # then the message holds the whole call
     posed_by: str = ""  # the other claim on whose problem it first failed
 
@@ -96,6 +97,7 @@ class ClaimResult:
     mended: tuple[str, ...] = ()  # a notice for each of its known failures that passes now
     implied: bool = False  # it passed, as it must once its problems are answered acceptably
     reach: Reach | None = None
+    part: "Report | None" = None  # the whole check of a course's own solver
 
     @property
     def shown_as(self) -> str:
@@ -169,6 +171,7 @@ class Report:
     certificates: tuple[Certificate, ...] = ()  # of the user's own problems
     forbidden_calls: tuple[str, ...] = ()  # modules that it used although they were forbidden
     missing_module: str = ""  # one that is not installed, for want of which something failed
+    helped: "Report | None" = None  # on the same solver, with its wrong helpers replaced
     source: str = ""  # the solver's file, if it has one
     data: str = ""  # what was read of the user's data
     requested: tuple[str, ...] = ()  # the claims that were named, or that a flag turned on

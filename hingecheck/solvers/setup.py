@@ -99,6 +99,7 @@ class Surroundings:
     folder: str = ""  # to run in and to import from, which holds the files that were handed out
     prelude: str = ""  # code whose names every module then has
     settings: Mapping[str, object] = field(default_factory=dict)
+    epilogue: str = ""  # code that runs in the file after its own, to replace wrong helpers
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,7 @@ class Worker:
 
     def _load(self) -> tuple[Adapter | None, bool]:
         module = self.scripts.load(_settled(self.setup))
+        exec(self.setup.surroundings.epilogue, vars(module))
         self.exercises = exercises.find(module, self.setup)
         self._calls = Calls(vars(module), self.exercises, self.setup, self._ask)
         if self.setup.exercises_only or self.setup.name in {*self.setup.exercises.values()} - {""}:
