@@ -56,12 +56,14 @@ CLASSES = {
         ladder("smo", "tol", 1, 0.3, 0.1, 0.03, 0.003),
     ],
     "approximate": [
-        *each("textbook", "coursework", "descent smo"),
+        *each("textbook", "coursework", "descent pegasos smo"),
         *each("one slip", "coursework", "descent_negating_b descent_on_the_mean descent_halving_c"),
         *each("one slip", "coursework", "descent_decaying_b descent_on_squares"),
+        *each("one slip", "coursework", "pegasos_doubling_c pegasos_on_the_mean"),
         *each("one slip", "wrong", "no_b averaged_b"),
         *JUNK,
         ladder("descent", "steps", 3, 10, 30, 100, 300),
+        ladder("pegasos", "steps", 30, 100, 300, 1000),
     ],
 }
 

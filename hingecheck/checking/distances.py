@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from hingecheck.checking.approximate import MEDIAN
 from hingecheck.checking.log import Log
 from hingecheck.checking.plan import Plan
 from hingecheck.reference import Array
@@ -13,8 +14,7 @@ from hingecheck.verdict.rationals import to_float
 from hingecheck.verdict.rule import LEVELS, Rule
 
 _FAR = 0.1  # a tenth of the margin
-# At `approximate`, a solver that just passes earns about 90%, and least squares under 20%.
-_NEAR_EXCESS, _FAR_EXCESS = 0.015, 0.05
+_FAR_EXCESS = 0.12  # about where least squares is
 _TOLERANCES = np.logspace(-12, 1, 13 * 20 + 1)
 _LARGEST = 10.0  # past it, nobody cares how far
 
@@ -23,7 +23,7 @@ def distances(plan: Plan, log: Log) -> Distances:
     """Over the pool. Where w* = 0, returning zeros would count as solving the problem."""
     replies = {problem: reply for trial in log.trials for problem, reply in trial.replies.items()}
     if plan.options.approximate:
-        scale, measure = (Measure.EXCESS, _NEAR_EXCESS, _FAR_EXCESS), _excess
+        scale, measure = (Measure.EXCESS, MEDIAN, _FAR_EXCESS), _excess
     else:
         scale, measure = (Measure.TOLERANCE, LEVELS[plan.options.accuracy][0], _FAR), _tolerance
     pairs = [

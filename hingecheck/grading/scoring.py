@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
 
+from hingecheck.checking.approximate import MEDIAN, NINETIETH, quantile
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.grading.assignment import Assignment
 from hingecheck.grading.overrides import TOTAL, Overrides
 from hingecheck.grading.score import WITHHOLDING, Adjustment, Flag, Mark, Score
 from hingecheck.grading.sections import MISTAKES, Rubric, SolverTable
 from hingecheck.reports.data import Stored, StoredClaim, StoredDistances
-from hingecheck.reports.report import Outcome
+from hingecheck.reports.report import Measure, Outcome
 
 Credit = tuple[float, str]  # a share of the points, and the reason for it
 
@@ -128,9 +128,14 @@ def _by_closeness(rubric: Rubric, report: Stored, failed: Sequence[str]) -> Cred
 
 def closeness(scale: StoredDistances, distances: Sequence[float | None]) -> float:
     """The mean of 1 up to `near`, falling with the logarithm to 0 at `far` or with no answer."""
-    ends = np.log([scale["near"], scale["far"]])
-    far = [scale["far"] if d is None else max(d, scale["near"]) for d in distances]
-    return fmean(np.interp(np.log(far), ends, (1, 0))) if far else 0
+    found = [distance for distance in distances if distance is not None]
+    if not found:
+        return 0
+    if scale["measure"] == Measure.EXCESS:
+        # `approximate` judges the answers together, so a near miss of its limits loses little.
+        found = [max(quantile(found, 0.5), quantile(found, 0.9) * MEDIAN / NINETIETH)] * len(found)
+    ends, logs = np.log([scale["near"], scale["far"]]), np.log(np.maximum(found, scale["near"]))
+    return float(np.interp(logs, ends, (1, 0)).sum() / len(distances))
 
 
 def _fails_the_solver(claim: StoredClaim) -> bool:

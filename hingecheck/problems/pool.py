@@ -34,20 +34,21 @@ def well_conditioned_pool(seed: int) -> tuple[Problem, ...]:
 def scored_pool(seed: int, approximate: bool) -> tuple[Problem, ...]:
     """A pool that is about equally hard on every seed. Fresh ones move a score by up to 10 points.
 
-    Most of its problems are those of seed 0, each shuffled and reflected as this seed says.
+    Most of its problems are those of seed 0, with their columns and classes swapped and reflected.
     """
     rng = Random(seed)
     if approximate:
-        return tuple(_disguised(problem, rng) for problem in well_conditioned_pool(0))
+        return tuple(_mirrored(problem, rng) for problem in well_conditioned_pool(0))
     usual = _distinct(Random(0), DEFAULT + GENERAL, GENERATED)[_FRESH:]
     fresh = _distinct(rng, DEFAULT + GENERAL, _FRESH)
-    return _with_examples(fresh + [_disguised(problem, rng) for problem in usual], rng)
+    return _with_examples(fresh + [_mirrored(problem, rng) for problem in usual], rng)
 
 
-def _disguised(problem: Problem, rng: Random) -> Problem:
-    rows, columns = (rng.sample(range(size), size) for size in problem.X.shape)
-    X = problem.X[rows][:, columns] * rng.choices((1, -1), k=problem.d) + 0.0  # never −0
-    return Problem(X, problem.y[rows] * rng.choice((1, -1)), problem.C)
+def _mirrored(problem: Problem, rng: Random) -> Problem:
+    """The rows keep their order and the solver its seed, so that even a random one has no luck."""
+    columns, signs = rng.sample(range(problem.d), problem.d), rng.choices((1, -1), k=problem.d)
+    X = problem.X[:, columns] * signs + 0.0  # never −0
+    return Problem(X, problem.y * rng.choice((1, -1)), problem.C, borrowed_seed=problem.seed)
 
 
 def _with_examples(generated: list[Problem], rng: Random) -> tuple[Problem, ...]:

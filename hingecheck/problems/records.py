@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict
+from typing import Annotated
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.pool import MOST_KERNEL_ROWS, Posing
@@ -28,6 +29,7 @@ class _Extras(Settings):
     refit: bool = False
     scores: bool = False
     question: Question | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**32)] | None = None
 
 
 def plain(values: object) -> object:
@@ -50,6 +52,7 @@ def to_record(problem: Problem) -> dict[str, object]:
         "refit": delivery.refit,
         "scores": delivery.scores,
         "question": delivery.question and str(delivery.question),
+        "seed": problem.borrowed_seed,
     }
     settings = problem.form.settings.items()
     record |= {key: value if isinstance(value, str) else plain(value) for key, value in settings}
@@ -77,8 +80,8 @@ def _read(record: Mapping[str, object], form: Formulation) -> Problem:
     if C.ndim or C < 1 / LARGEST:
         raise HingecheckError(f"C must be a positive number, not {record['C']!r}.")
     weights = _weights(record.get("weights"), len(y))
-    cost = float(C) if form.takes_c else 1
-    return Problem(X, y, cost, weights, form, how.kernel, _delivery(how, X, form))
+    cost, delivery = float(C) if form.takes_c else 1, _delivery(how, X, form)
+    return Problem(X, y, cost, weights, form, how.kernel, delivery, borrowed_seed=how.seed)
 
 
 def own_problem(record: Mapping[str, object], pose: Posing) -> Problem:

@@ -30,6 +30,7 @@ class StoredSpread(TypedDict):
 
 
 class StoredDistances(TypedDict):
+    measure: str
     near: float
     far: float
     given: list[float | None]

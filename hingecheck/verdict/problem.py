@@ -74,6 +74,7 @@ class Problem:
     delivery: Delivery = PLAIN
     # Rows taken from a kernel problem keep its feature space, so that their w can be compared.
     inherited: Array | None = field(default=None, repr=False)
+    borrowed_seed: int | None = None  # from the problem of which this one is a mirror image
 
     is_large: ClassVar[bool] = False  # too large to print or draw, and judged in floats
 
@@ -162,12 +163,14 @@ class Problem:
     @property
     def seed(self) -> int:
         """Seeds the solver and whatever a claim draws, so that a problem determines its run."""
-        return int(self.fingerprint, 16) % 2**31
+        return self.borrowed_seed or int(self.fingerprint, 16) % 2**31
 
     def but(self, **changes: object) -> Problem:
         """A copy with some fields changed."""
         if "X" in changes or "kernel" in changes:
             changes.setdefault("inherited", None)
+        if changes.keys() & {"X", "y", "C", "weights"}:
+            changes.setdefault("borrowed_seed", None)
         return replace(self, **changes)  # type: ignore[arg-type]
 
     def delivered(self, **how: object) -> Problem:

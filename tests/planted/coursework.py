@@ -1,6 +1,7 @@
 """What a class hands in: textbook solutions with a setting to turn, slips in them, and junk."""
 
 import engines
+import iterative
 import numpy as np
 
 
@@ -71,25 +72,38 @@ def descent(X, y, C, steps=2000):
     return best[:-1], best[-1]
 
 
+def pegasos(X, y, C, steps=1500):
+    """One random row a step, and the mean of the second half of the iterates."""
+    return iterative.pegasos(X, y, C, steps)
+
+
+def pegasos_doubling_c(X, y, C):
+    return pegasos(X, y, 2 * C)
+
+
+def pegasos_on_the_mean(X, y, C):
+    return pegasos(X, y, C / len(y))
+
+
 def descent_negating_b(X, y, C):
-    w, b = descent(X, y, C, 500)
+    w, b = descent(X, y, C)
     return w, -b
 
 
 def descent_on_the_mean(X, y, C):
-    return descent(X, y, C / len(y), 500)
+    return descent(X, y, C / len(y))
 
 
 def descent_halving_c(X, y, C):
-    return descent(X, y, C / 2, 500)
+    return descent(X, y, C / 2)
 
 
 def descent_decaying_b(X, y, C):
-    return engines.descend(X, y, C, 500, decay_b=True)
+    return engines.descend(X, y, C, decay_b=True)
 
 
 def descent_on_squares(X, y, C):
-    return engines.descend(X, y, C, 500, squared=True)
+    return engines.descend(X, y, C, squared=True)
 
 
 def noise(X, y, C):

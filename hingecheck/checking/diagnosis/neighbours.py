@@ -4,7 +4,9 @@ import itertools
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
+from hingecheck.checking.approximate import MEDIAN, NINETIETH
 from hingecheck.checking.diagnosis import causes
 from hingecheck.checking.diagnosis.bias import best_bias, describe_bias
 from hingecheck.checking.diagnosis.probes import FEWEST_EASY, Guess, Probes
@@ -84,27 +86,28 @@ def solved_exactly(probes: Probes) -> list[Diagnosis]:
 
 def solved_nearly(probes: Probes) -> list[Diagnosis]:
     """For iterative solvers: the problem that the answers are all close to, and far closer."""
-    ours = probes.excesses()
-    if len(probes.answers) < FEWEST_EASY:
+    if len(probes.answers) < FEWEST_EASY or (ours := statistics.median(probes.excesses())) < 2e-3:
         return []
-    declared, sample = probes.plan.options.form, list(probes.answers.items())[:FEWEST_EASY]
-
-    def fits(guess: Guess) -> bool:
-        theirs = []
-        for probe in sample:
-            theirs.append(probes.excess(*guess(*probe)))
-            if theirs[-1] > 0.05:
-                return False
-        return statistics.median(theirs) < min(2e-3, statistics.median(ours) / 10)
-
-    if statistics.median(ours) < 2e-3:
-        return []
+    declared, fits = probes.plan.options.form, partial(_nearly, probes, min(MEDIAN, ours / 10))
     for neighbour in _neighbours(probes):
         if neighbour.cost.factor in _ROUND_FACTORS and fits(neighbour):
             return neighbour.causes(declared, "Every answer is nearly optimal for")
     if declared.bias is Bias.FREE and fits(lambda p, answer: (p, best_bias(probes, p, answer))):
         return describe_bias(probes, "w is nearly right on every problem, and b is not.", False)
+    # On the mean, b moves so slowly that the answers are not even close to that problem's optimum.
+    if fits(lambda p, answer: (p, probes.bench.reply(p.but(C=p.C * p.n)).usable or answer)):
+        text = "Given n times C it is nearly optimal for C, so it takes the mean of the losses."
+        return [causes.named("mean-loss", text)]
     return []
+
+
+def _nearly(probes: Probes, median: float, guess: Guess) -> bool:
+    excesses = []
+    for probe in list(probes.answers.items())[:FEWEST_EASY]:
+        excesses.append(probes.excess(*guess(*probe)))
+        if sum(excess > NINETIETH for excess in excesses) > FEWEST_EASY / 10:
+            return False
+    return statistics.median(excesses) < median
 
 
 def _alpha_fits(probes: Probes, neighbour: Neighbour) -> bool:
