@@ -132,3 +132,25 @@ def test_an_overflow_bounds_nothing_wrongly(w):
         low, high = bounds.Primal(large, Answer(np.array([w, -w, w, -w]), 0.0)).objective()
         assert (low > 1e300, high) == (True, np.inf)
         assert bounds.dual_bound(large, np.full(30, w)) <= bracket(Problem(X, y, 1)).upper
+
+
+def test_adding_b_to_a_small_score_is_charged_for():
+    X, y, _ = cloud("plain", 30)
+    answer = Answer(np.full(4, 1e-9), 1 / 3)
+    margins = bounds.Primal(LargeProblem(X, y, 1.0), answer).margins
+    assert holds(margins, Formulation().margins(Problem(X, y, 1), answer))
+
+
+def test_a_high_power_magnifies_the_rounding_of_a_kernel_value():
+    x = np.linspace(0.9, 1.1, 31)
+    scores = Features(x[:, None], Kernel(KernelName.POLY, 0.9, 50, 0.1)).scores(np.eye(31)[0])
+    for u, centre, radius in zip(
+        map(Fraction, x), *(map(Fraction, s) for s in scores), strict=True
+    ):
+        assert abs((Fraction(0.9) * u * Fraction(x[0]) + Fraction(0.1)) ** 50 - centre) <= radius
+
+
+def test_a_long_kernel_sum_is_bounded_where_every_addition_rounds_one_way():
+    beta = np.array([1.0] * 8 + [0.99 * 2.0**-53] * 1000)
+    scores = Features(np.zeros((len(beta), 1)), Kernel(KernelName.RBF, 1)).scores(beta)
+    assert abs(Rationals.of(beta).sum() - Fraction(scores.centre[0])) <= scores.radius[0]
