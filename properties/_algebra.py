@@ -85,7 +85,7 @@ def plus(value: Expr) -> Expr:
 
 
 def equal(a: Expr, b: Expr) -> bool:
-    return bool(sp.cancel(sp.sympify(a - b)) == 0)
+    return bool(sp.cancel(sp.expand(a - b)) == 0)
 
 
 def real(name: str, *shape: int) -> Expr:

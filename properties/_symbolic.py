@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 import sympy as sp
@@ -21,11 +22,17 @@ def run(function: Callable[..., object], *arguments: Expr) -> Expr:
 
 def nonnegative(value: Expr) -> bool:
     """True only if that is so for every value of the symbols."""
-    return sp.factor(value).is_nonnegative is True
+    return _factored(value).is_nonnegative is True
 
 
 def positive(value: Expr) -> bool:
-    return sp.factor(value).is_positive is True
+    return _factored(value).is_positive is True
+
+
+@cache
+def _factored(value: Expr) -> Expr:
+    """Expanding cancels most of a proof's symbols, and factoring is slow in their number."""
+    return sp.factor(sp.expand(value))
 
 
 def exceeds(a: Expr, b: Expr) -> bool:

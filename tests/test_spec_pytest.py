@@ -51,7 +51,7 @@ def test_the_draws_follow_the_seed_and_the_profile(run):
     assert quick == drawn(CI="true") and len(quick) == edge_cases + 50
     seeded = drawn("--hypothesis-seed=1")
     thorough = drawn("--hypothesis-seed=1", "--hypothesis-profile=thorough")
-    assert quick[:12] != seeded[:12] == thorough[:12] and len(thorough) == edge_cases + 1000
+    assert quick[:12] != seeded[:12] == thorough[:12] and len(thorough) == edge_cases + 500
     own = "from hypothesis import settings\nsettings.register_profile('thorough', max_examples=7)"
     assert len(drawn("--hypothesis-profile=thorough", plugin=SPY + own)) == edge_cases + 7
 

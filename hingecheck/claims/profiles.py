@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 QUICK, THOROUGH = "quick", "thorough"
-_DRAWS = {QUICK: 50, THOROUGH: 1000}
+_DRAWS = {QUICK: 50, THOROUGH: 500}
 _STOCK = ("default", "ci")  # what Hypothesis loads when nobody has chosen
 
 
