@@ -45,10 +45,14 @@ def _construct(found: re.Match[str]) -> str:
         case "sqrt":
             return f"√{_held(inner)}"
         case "_" | "^" as level:
-            small = [_SMALL[level].get(character, character * 2) for character in inner]
-            fits = all(len(character) < 2 for character in small)
-            return "".join(small) if fits else level + _held(inner)
+            return _script(level, inner)
     return bare
+
+
+def _script(level: str, text: str) -> str:
+    """Lowered or raised, if Unicode has all the characters for that."""
+    small = _SMALL[level]
+    return "".join(small[c] for c in text) if set(text) <= small.keys() else level + _held(text)
 
 
 def _held(part: str) -> str:

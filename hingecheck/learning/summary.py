@@ -67,26 +67,29 @@ def pytest_terminal_summary(terminalreporter: "TerminalReporter", config: pytest
 
 
 def _summary(standing: list[_Entry], failed: list[str], verbose: bool) -> Iterator[str]:
-    from hingecheck.claims.claim import Evidence, Status
+    from hingecheck.claims.claim import Evidence
 
-    counterexamples = [e for e in standing if e.evidence == Evidence.COUNTEREXAMPLE and e.usually]
     claims = Counter(evidence for evidence, _ in {(e.evidence, e.claim) for e in standing})
-    false = sorted({e.claim for e in counterexamples if e.status == Status.FALSE})
-    conditional = {e.claim for e in counterexamples if e.status == Status.HOLDS_IF}
-    for heading, evidence, how in (
-        ("Proved", Evidence.PROOF, "by running the reference on symbols"),
-        ("Tested", Evidence.PROPERTY, "on drawn and worked examples"),
-        ("Recomputed", Evidence.FIGURE, "against known values"),
-    ):
-        yield from _count(heading, claims[evidence], how)
-    yield from _count("Refuted", len(false), f"false as usually taught: {', '.join(false)}")
-    yield from _count("Qualified", len(conditional), "refuted if the condition is left out")
+    yield from _count("Proved", claims[Evidence.PROOF], "by running the reference on symbols")
+    yield from _count("Tested", claims[Evidence.PROPERTY], "on drawn and worked examples")
+    yield from _count("Recomputed", claims[Evidence.FIGURE], "against known values")
+    counterexamples = [e for e in standing if e.evidence == Evidence.COUNTEREXAMPLE and e.usually]
+    yield from _refuted(counterexamples)
     if failed:
         yield from _line("FAILED", f"{len(failed)}: {', '.join(failed)}")
     if verbose:
         yield from _refutations(counterexamples)
     elif counterexamples:
         yield "Add -v to see each counterexample."
+
+
+def _refuted(counterexamples: list[_Entry]) -> Iterator[str]:
+    from hingecheck.claims.claim import Status
+
+    false = sorted({e.claim for e in counterexamples if e.status == Status.FALSE})
+    conditional = {e.claim for e in counterexamples if e.status == Status.HOLDS_IF}
+    yield from _count("Refuted", len(false), f"false as usually taught: {', '.join(false)}")
+    yield from _count("Qualified", len(conditional), "refuted if the condition is left out")
 
 
 def _refutations(counterexamples: list[_Entry]) -> Iterator[str]:
