@@ -39,7 +39,7 @@ def is_as_good(solver: Solver, problem: Problem, special: Callable[[Problem], Pr
     far_off = _FAR_OFF_IF_SPARSE if problem.delivery.layout.is_sparse else _FAR_OFF
     if excess(problem) <= far_off:
         return None
-    pose = replace(Posing.of(problem), form=_ordinary(problem.form))
+    pose = replace(Posing.of(problem), form=_plainest(problem.form))
     plain = list(posable(map(pose, well_conditioned_pool(0)[:_PEERS])))
     such = median([*map(excess, posable(map(special, plain)))] or [0])
     if such > far_off and such > _TIMES_WORSE * (usual := median(map(excess, plain))):
@@ -51,7 +51,7 @@ def is_as_good(solver: Solver, problem: Problem, special: Callable[[Problem], Pr
     return None
 
 
-def _ordinary(form: Formulation) -> Formulation:
+def _plainest(form: Formulation) -> Formulation:
     """Without class weights, and with two classes if the solver takes those too."""
     binary = Model.C_SVC if form.takes_c else Model.NU_SVC
     return formulate(replace(form, class_weight=None), {"model": form.scheme and binary})

@@ -167,7 +167,7 @@ def alpha_matches_the_margins(solver: Solver, problem: Problem) -> None:
     if (beyond + inside).sum() > rule.allowance:
         row = int(np.argmax((beyond + inside).numerators))
         margin = rule.margins(answer).floats()[row]
-        due = "0" if margin > 1 else problem.form.penalty.alpha_inside
+        due = "0" if margin > 1 else problem.form.loss_function.alpha_inside
         found = f"Row {row} has margin {margin:.6g} and α = {answer.alpha[row]:.6g}"
         require(False, f"{found}; that margin calls for α = {due}.", Symptom.ALPHA)
 

@@ -108,7 +108,7 @@ def a_larger_c_buys_less_slack_with_a_longer_w(solver: Solver, problem: Problem)
 def _total_loss(rule: Rule, answer: Answer) -> float:
     """Of the answer divided by 1 − t, whose objective the rule bounds."""
     slack = losses.hinge(margins_of(rule.problem, answer) / float(1 - rule.t))
-    return float((slack**rule.problem.form.penalty.power).sum())
+    return float((slack**rule.problem.form.loss_function.power).sum())
 
 
 large_c_is_hard_margin = Claim(

@@ -60,8 +60,8 @@ def checked(fit, known=(), seconds=lambda problem: 0, **options):
     vars(plan)["_pool"] = pool(0)[:3]
     bench = Bench(plan, running := InProcess(charged))
     log = run(plan, bench)
-    proofs = {c: minimise(log.against(c), plan, log, bench) for c in blame(plan, log)}
-    return report("svm.py", plan, log, proofs, Explanation(), Account())
+    exhibits = {c: minimise(log.against(c), plan, log, bench) for c in blame(plan, log)}
+    return report(plan, log, exhibits, Explanation(), Account("svm.py"), bench.rulebook)
 
 
 def test_a_seed_gives_the_same_wider_problems_everywhere():

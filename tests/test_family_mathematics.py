@@ -53,7 +53,7 @@ def problems(form, count=4):
 
 def textbook_minimum(problem):
     """Each model as its paper states it, with none of the translations."""
-    form, X, y, power = problem.form, problem.features, problem.y, problem.form.penalty.power
+    form, X, y, power = problem.form, problem.features, problem.y, problem.form.loss_function.power
     weights = np.ones(problem.n) if problem.weights is None else problem.weights
     classes = sorted(set(y))
     if form.class_weight == "balanced":

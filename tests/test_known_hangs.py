@@ -8,12 +8,12 @@ from hingecheck.checking.bench import Bench
 from hingecheck.checking.options import Options
 from hingecheck.checking.plan import plan_for
 from hingecheck.claims import catalogue
-from hingecheck.claims.solver import Rules
+from hingecheck.claims.solver import Rulebook
 from hingecheck.solvers.protocol import Fault, Reply
 from hingecheck.solvers.running import Profile
 from hingecheck.verdict.rule import Accuracy
 
-CLAIMS, RULES = catalogue.claims(), Rules(Accuracy.STANDARD)
+CLAIMS, RULES = catalogue.claims(), Rulebook(Accuracy.STANDARD)
 
 
 class Hanging(InProcess):
@@ -46,9 +46,9 @@ def planned(entries=()):
 )
 def test_a_hang_is_waited_out_only_a_few_times(hangs, recordable, most_seconds, tmp_path):
     file, solver, plan = tmp_path / "known.json", Hanging(hangs), planned()
-    _, proofs = pipeline._recorded(plan, Bench(plan, solver), file)
-    assert (not proofs, solver.waited <= most_seconds) == (recordable, True), solver.waited
+    _, exhibits = pipeline._recorded(plan, Bench(plan, solver), file)
+    assert (not exhibits, solver.waited <= most_seconds) == (recordable, True), solver.waited
     if recordable:
         solver, plan = Hanging(hangs), planned(known.read(file, CLAIMS))
-        log, proofs = pipeline._tried(plan, Bench(plan, solver))
-        assert (proofs, solver.waited <= 10, len(log.answers) > 300) == ({}, True, True)
+        log, exhibits = pipeline._tried(plan, Bench(plan, solver))
+        assert (exhibits, solver.waited <= 10, len(log.answers) > 300) == ({}, True, True)

@@ -78,7 +78,7 @@ def test_both_objectives_are_bounded(shape, stored, form):
         lower = bounds.dual_bound(large, answer.alpha)
         # With the squared hinge the rationals round α first, which the second term allows for.
         due = dual_bound(exact, answer.alpha)
-        assert lower <= max(0, due + (form.penalty.power - 1) * abs(due) / 2**50)
+        assert lower <= max(0, due + (form.loss_function.power - 1) * abs(due) / 2**50)
         assert shape != "plain" or lower >= due * (1 - Fraction(1, 10**10))
         low, high = bounds.mismatch(large, Ball(answer.alpha, 0 * y), answer)
         assert low <= Rule(exact, None, Accuracy.EXACT).mismatch(answer) <= high

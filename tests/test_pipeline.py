@@ -22,6 +22,7 @@ from hingecheck.claims import catalogue
 from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import Given, Violation, require
+from hingecheck.claims.solver import Rulebook
 from hingecheck.claims.suite import CONTRACT, Event, Suite
 from hingecheck.grading.assignment import Assignment
 from hingecheck.grading.scoring import marks
@@ -38,8 +39,8 @@ CLAIMS = catalogue.claims()
 GAP = worked("gap")
 
 
-def plan(profile=None, claims=CLAIMS, brackets=None, **options):
-    return plan_for(Options.of(options), profile or Profile(), claims, brackets=brackets)
+def plan(profile=None, claims=CLAIMS, **options):
+    return plan_for(Options.of(options), profile or Profile(), claims)
 
 
 def ids(claims):
@@ -55,8 +56,9 @@ def failing(*claim_ids):
     return Log(tuple(Trial({name: Outcome.FAILED}, (finding(name),)) for name in claim_ids))
 
 
-def reported(planned, log, proofs=None):
-    return report("svm.py", planned, log, proofs or {}, Explanation(), Account())
+def reported(planned, log, exhibits=None):
+    rulebook = Rulebook(planned.options.accuracy)
+    return report(planned, log, exhibits or {}, Explanation(), Account("svm.py"), rulebook)
 
 
 def right(problem):
@@ -155,8 +157,8 @@ def test_a_proof_for_a_claim_that_was_not_planned_still_fails_the_check():
 
 def test_a_wide_bracket_is_inconclusive_and_no_verdict():
     wide = {GAP: replace(bracket(GAP), lower=Fraction(0))}
-    planned = plan(problems=[to_record(GAP)], brackets=wide)
-    found = reported(planned, run(planned, Bench(planned, InProcess(right))))
+    planned = plan(problems=[to_record(GAP)])
+    found = reported(planned, run(planned, Bench(planned, InProcess(right), brackets=wide)))
     assert found["optimal"].outcome == "inconclusive"
     assert (found.exit_code, found.verdict, found.failures) == (2, "UNDECIDED", [])
 

@@ -8,7 +8,7 @@ import pytest
 
 from hingecheck.claims import catalogue
 from hingecheck.claims.law import Undecided, Violation
-from hingecheck.claims.solver import Rules, Solver
+from hingecheck.claims.solver import Rulebook, Solver
 from hingecheck.solvers.protocol import Reply
 from hingecheck.verdict.bracket import Bracket, bracket
 from hingecheck.verdict.certificate import Certificate
@@ -110,7 +110,7 @@ def broken_clauses(rule, given):
 
 
 def run_law(claim_id, rule, given):
-    rules = Rules(rule.accuracy, {rule.problem: rule.bracket}, rule.forgives_rounding)
+    rules = Rulebook(rule.accuracy, {rule.problem: rule.bracket}, rule.forgives_rounding)
     solver = Solver(lambda _: Reply(given), rules)
     catalogue.named(claim_id).law.check(solver, rule.problem)
 
@@ -210,9 +210,11 @@ def test_the_derived_bounds_have_their_stated_values():
 
 def test_the_duals_cap_and_ridge_follow_the_loss_and_a_row_without_cost_has_no_alpha():
     costs = np.array([0, 0.25, 4])
-    assert np.array_equal(Formulation().penalty.dual_terms(costs), [costs, [0, 0, 0]])
-    assert np.array_equal(SQUARED.penalty.dual_terms(costs), [[0, np.inf, np.inf], [0, 2, 1 / 8]])
-    alpha, slack = SQUARED.penalty.multipliers(np.array([5.0, 3, -1]), costs)
+    assert np.array_equal(Formulation().loss_function.dual_terms(costs), [costs, [0, 0, 0]])
+    assert np.array_equal(
+        SQUARED.loss_function.dual_terms(costs), [[0, np.inf, np.inf], [0, 2, 1 / 8]]
+    )
+    alpha, slack = SQUARED.loss_function.multipliers(np.array([5.0, 3, -1]), costs)
     assert (alpha.sum(), slack.sum()) == (3, 6)
     assert rule_for(PAIR).objective_bounds(answer(2, 0)) == (2, 2)
 

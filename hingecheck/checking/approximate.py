@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from hingecheck.checking.log import Finding, Trial
 from hingecheck.claims.claim import Claim
 from hingecheck.claims.law import Violation
-from hingecheck.claims.solver import Rules
+from hingecheck.claims.solver import Rulebook
 from hingecheck.problems.shrink import complexity
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.protocol import Reply
@@ -25,10 +25,10 @@ def within_bounds(excesses: Sequence[float]) -> bool:
     return quantile(excesses, 0.5) <= MEDIAN and quantile(excesses, 0.9) <= NINETIETH
 
 
-def judge(optimal: Claim, rules: Rules, replies: Mapping[Problem, Reply]) -> Iterator[Trial]:
+def judge(optimal: Claim, rulebook: Rulebook, replies: Mapping[Problem, Reply]) -> Iterator[Trial]:
     """The claim `optimal`, of all the answers together, if there are any."""
     answers = {problem: reply.usable for problem, reply in replies.items() if reply.usable}
-    excess = {problem: rules(problem).excess(answer) for problem, answer in answers.items()}
+    excess = {problem: rulebook(problem).excess(answer) for problem, answer in answers.items()}
     excesses = list(excess.values())
     if not excesses:
         return

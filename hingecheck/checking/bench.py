@@ -13,15 +13,16 @@ from hingecheck.checking.log import Finding, Trial
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import Given, Spared, Undecided, Unsuitable, Violation, assume
-from hingecheck.claims.solver import NoAnswer, Solver, is_small
+from hingecheck.claims.solver import NoAnswer, Rulebook, Solver, is_small
 from hingecheck.claims.suite import CONTRACT
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.child import Serve
 from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.running import Running
-from hingecheck.solvers.setup import Convention, Experiment, Feature
+from hingecheck.solvers.setup import Convention, Experiment
 from hingecheck.solvers.symptom import Symptom
 from hingecheck.solvers.worker.values import Message
+from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
 
 
@@ -32,26 +33,17 @@ class Progress(Protocol):
 
 Avoid = Callable[[Problem], bool]
 
-_GRANTS = {
-    Feature.WEIGHTS: Given.WEIGHTS,
-    Feature.SPARSE: Given.SPARSE,
-    Feature.LABELS: Given.LABELS,
-    Feature.SCORES: Given.SCORES,
-    Feature.LAYOUTS: Given.LAYOUTS,
-    Feature.REFIT: Given.REFIT,
-    Feature.CLASS_WEIGHTS: Given.CLASS_WEIGHTS,
-    Feature.UNSEEN: Given.UNSEEN,
-    Feature.SAVING: Given.SAVING,
-    Feature.CLONING: Given.CLONING,
-    Feature.PROBABILITIES: Given.PROBABILITIES,
-    Feature.GAMMA_SCALE: Given.GAMMA_SCALE,
-    Feature.GAMMA_AUTO: Given.GAMMA_AUTO,
-    Feature.MISUSE: Given.MISUSE,
-}
-
 
 class Bench:
-    def __init__(self, plan: Plan, running: Running, progress: Progress | None = None) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        running: Running,
+        progress: Progress | None = None,
+        brackets: dict[Problem, Bracket] | None = None,
+    ) -> None:
+        options = plan.options
+        self.rulebook = Rulebook(options.accuracy, brackets, forgives_rounding=not options.data)
         self._plan, self._running, self._progress = plan, running, progress
         self._replies: dict[Problem, Reply] = {}  # no problem is posed twice
         self._audits: dict[Problem, Trial] = {}
@@ -65,11 +57,11 @@ class Bench:
         return self._running.profile.features
 
     @property
-    def shown(self) -> set[Given]:
-        """What the solver has shown that it can do. A command says so with its first answer."""
+    def offered(self) -> set[Given]:
+        """What the solver can be asked for. A command says so with its first answer."""
         answers = [reply.answer for reply in self._replies.values() if reply.answer]
         gives_alpha = not answers or any(answer.alpha is not None for answer in answers)
-        offered = {given for feature, given in _GRANTS.items() if feature in self.features}
+        offered = {given for given in Given if given.feature in self.features}
         return offered | {Given.ALPHA} if gives_alpha else offered
 
     @property
@@ -96,11 +88,11 @@ class Bench:
     def reply(self, problem: Problem) -> Reply:
         if problem not in self._replies:
             # The judge works out the optimum while the solver does.
-            meanwhile = partial(self._plan.rules, problem) if is_small(problem) else None
+            meanwhile = partial(self.rulebook, problem) if is_small(problem) else None
             fit = partial(self._running.fit, problem, meanwhile=meanwhile)
             self._replies[problem] = self._timed(fit)
             self._tell_of_the_first_hang(problem)
-            self._plan.rules.prepare(problem, self._replies[problem].usable)
+            self.rulebook.prepare(problem, self._replies[problem].usable)
         return self._replies[problem]
 
     def experiment(self, problem: Problem, name: Experiment) -> Reply:
@@ -148,7 +140,7 @@ class Bench:
             assume(not avoid(problem))
             return self.reply(problem)
 
-        return Solver(reply, self._plan.rules, self._call)
+        return Solver(reply, self.rulebook, self._call)
 
     def _call(self, call: Message, serve: Serve) -> Reply:
         return self._timed(partial(self._running.call, call, serve))

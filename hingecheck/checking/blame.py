@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from hingecheck.checking.known import Entry
-from hingecheck.checking.log import Finding, Log, Proofs, Trial
+from hingecheck.checking.log import Exhibits, Finding, Log, Trial
 from hingecheck.checking.plan import Plan, Step
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL
-from hingecheck.claims.solver import Rules
+from hingecheck.claims.solver import Rulebook
 from hingecheck.claims.suite import Suite
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.protocol import Reply
@@ -39,7 +39,9 @@ def attribute(
         if findings := audit(asked).findings:
             # The failure is the law's own only if what the law adds is what breaks the answer.
             mine = replace(findings[0], claim=claim, problem=problem)
-            return blocked_by(_ordinary(claim, asked)) or Trial({claim.id: Outcome.FAILED}, (mine,))
+            return blocked_by(_as_in_the_pool(claim, asked)) or Trial(
+                {claim.id: Outcome.FAILED}, (mine,)
+            )
         if Outcome.INCONCLUSIVE in audit(asked).outcomes.values() and not own.findings:
             return Trial({claim.id: Outcome.INCONCLUSIVE})
     return own
@@ -50,14 +52,14 @@ def _is_let_off(suite: Suite, reply: Reply) -> bool:
     return declined or (suite.may_be_slow and reply.symptom in OVER_A_LIMIT)
 
 
-def _ordinary(claim: Claim, asked: Problem) -> list[Problem]:
+def _as_in_the_pool(claim: Claim, asked: Problem) -> list[Problem]:
     """The same problem as the pool might have posed it, if it could have."""
     return [] if law_of(claim).suite.keeps_blame or asked.is_weighted else [asked.plain]
 
 
-def excuse(trial: Trial, known: Iterable[Entry], rules: Rules) -> Trial:
+def excuse(trial: Trial, known: Iterable[Entry], rulebook: Rulebook) -> Trial:
     """The trial, with the findings that a known failure covers set apart."""
-    excused = tuple(f for f in trial.findings if any(entry.covers(f, rules) for entry in known))
+    excused = tuple(f for f in trial.findings if any(entry.covers(f, rulebook) for entry in known))
     news = tuple(finding for finding in trial.findings if finding not in excused)
     return replace(trial, findings=news, excused=excused)
 
@@ -112,12 +114,12 @@ def foregone(claim: Claim, plan: Plan, log: Log) -> str:
     return ""
 
 
-def root_cause(claim: Claim, plan: Plan, log: Log, proofs: Proofs) -> Claim | None:
+def root_cause(claim: Claim, plan: Plan, log: Log, exhibits: Exhibits) -> Claim | None:
     """The claim whose reported failure accounts for this one's not being judged."""
-    root = claim if claim in proofs else blocker(claim, plan, log)
+    root = claim if claim in exhibits else blocker(claim, plan, log)
     if root:
-        return proofs[root].claim if root in proofs else root
+        return exhibits[root].claim if root in exhibits else root
     outcomes = log.outcomes(claim)
     cut_short = outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED] < law_of(claim).count
-    first: Finding | None = next(iter(proofs.values()), None)
+    first: Finding | None = next(iter(exhibits.values()), None)
     return first.claim if first and outcomes[Outcome.BLOCKED] and cut_short else None

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from hingecheck.checking.options import Options
 from hingecheck.checking.posing import posing_for
-from hingecheck.claims.solver import Rules
+from hingecheck.claims.solver import Rulebook
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.dataset import from_data
 from hingecheck.problems.records import numbers
@@ -32,9 +32,9 @@ def certify(
         raise HingecheckError("With a kernel, give gamma and alpha, and None for w.")
     problem = from_data(data, posing_for(terms, Profile()))
     answer = _answer(problem, w, numbers(b, "b").ravel(), _multipliers(problem, alpha))
-    rules = Rules(terms.accuracy, forgives_rounding=False)
-    rules.prepare(problem, answer)
-    return Certificate.of(rules(problem), answer)
+    rulebook = Rulebook(terms.accuracy, forgives_rounding=False)
+    rulebook.prepare(problem, answer)
+    return Certificate.of(rulebook(problem), answer)
 
 
 def _answer(problem: Problem, w: ArrayLike | None, b: Array, alpha: Array | None) -> Answer:

@@ -7,6 +7,7 @@ import numpy as np
 from hingecheck.checking.approximate import MEDIAN
 from hingecheck.checking.log import Log
 from hingecheck.checking.plan import Plan
+from hingecheck.claims.solver import Rulebook
 from hingecheck.reference import Array
 from hingecheck.reports.report import Distances, Measure
 from hingecheck.verdict.problem import Answer, Problem
@@ -19,7 +20,7 @@ _TOLERANCES = np.logspace(-12, 1, 13 * 20 + 1)
 _LARGEST = 10.0  # past it, nobody cares how far
 
 
-def distances(plan: Plan, log: Log) -> Distances:
+def distances(plan: Plan, log: Log, rulebook: Rulebook) -> Distances:
     """Over the pool. Where w* = 0, returning zeros would count as solving the problem."""
     replies = {problem: reply for trial in log.trials for problem, reply in trial.replies.items()}
     if plan.options.approximate:
@@ -27,9 +28,9 @@ def distances(plan: Plan, log: Log) -> Distances:
     else:
         scale, measure = (Measure.TOLERANCE, LEVELS[plan.options.accuracy][0], _FAR), _tolerance
     pairs = [
-        _both(plan.rules(problem), reply.usable, measure)
+        _both(rulebook(problem), reply.usable, measure)
         for problem, reply in replies.items()
-        if np.abs(plan.rules.optimum(problem).w).max() > 1e-6
+        if np.abs(rulebook.optimum(problem).w).max() > 1e-6
     ]
     return Distances(*scale, tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs))
 
@@ -64,7 +65,7 @@ def _excess(rule: Rule, answer: Answer) -> float:
 def _objective(problem: Problem, answer: Answer, raised: Array) -> Array:
     """With every margin raised by each of these amounts."""
     form, margins = problem.form, problem.y * (problem.features @ answer.w + answer.b)
-    losses = np.maximum(0, 1 - margins - raised[:, None]) ** form.penalty.power
+    losses = np.maximum(0, 1 - margins - raised[:, None]) ** form.loss_function.power
     norm = answer.w @ answer.w + form.b_weight * np.square(answer.b)
     return np.asarray(norm / 2 + losses @ problem.costs)
 

@@ -42,11 +42,11 @@ class _Walk:
         plan, bench, claim = self._plan, self._bench, self._claim
         plain = source.problem() if isinstance(source, Cloud) else source
         problem, before = plan.pose(plain), bench.seconds
-        if problem.obstacle or hangs_on(self._known, plan.rules, problem):
+        if problem.obstacle or hangs_on(self._known, bench.rulebook, problem):
             return Result()
         self._make_room(problem)
         with bench.stage(claim.id, within=seconds):
-            trial = excuse(bench.attempt(claim, problem), self._known, plan.rules)
+            trial = excuse(bench.attempt(claim, problem), self._known, bench.rulebook)
         # A user's own problem is posed as it stands, so only then would the cloud repeat this one.
         if trial.findings and isinstance(source, Cloud) and plan.pose(plain, False) == problem:
             trial = replace(trial, cloud=source)
@@ -57,14 +57,14 @@ class _Walk:
             return Result(over_a_limit=True)
         self.reach = self.reach.including(problem)
         passed = trial.outcomes.get(claim.id) is Outcome.PASSED
-        gap = _gap(plan.rules(problem), reply.usable) if passed else 0
+        gap = _gap(bench.rulebook(problem), reply.usable) if passed else 0
         return Result(bool(trial.findings), seconds=bench.seconds - before, gap=gap)
 
     def _make_room(self, problem: Problem) -> None:
         """A long search would otherwise remember every problem."""
         if self._entries > _MOST_HELD:
             self._bench.restart()
-            self._plan.rules.forget(self._held)
+            self._bench.rulebook.forget(self._held)
             self._held, self._entries = [], 0
         self._held.append(problem)
         self._entries += problem.features.size + _OVERHEAD

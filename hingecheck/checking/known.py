@@ -10,10 +10,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hingecheck import files
-from hingecheck.checking.log import Finding, Log, Proofs, shown
+from hingecheck.checking.log import Exhibits, Finding, Log, by_failed_claim
 from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, law_of
-from hingecheck.claims.solver import Rules
+from hingecheck.claims.solver import Rulebook
 from hingecheck.claims.suite import CONTRACT
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.pool import Posing
@@ -56,47 +56,54 @@ class Entry:
             )
         return problem
 
-    def foresees_a_hang(self, problem: Problem, rules: Rules) -> bool:
+    def foresees_a_hang(self, problem: Problem, rulebook: Rulebook) -> bool:
         if self.symptom != Symptom.TIMEOUT:
             return False
         if self.only_when:
-            return self._has_the_trait(problem, rules)
+            return self._has_the_trait(problem, rulebook)
         return not self.is_narrow and self._lists(problem)
 
-    def covers(self, finding: Finding, rules: Rules) -> bool:
+    def covers(self, finding: Finding, rulebook: Rulebook) -> bool:
         problem = finding.problem
         # Where (w, b) goes wrong, α sometimes goes wrong alone. That is no second fault.
         milder = (self.symptom, finding.symptom) == (Symptom.NOT_OPTIMAL, Symptom.ALPHA)
         if finding.symptom != self.symptom and not (milder and self.is_narrow):
             return False
         if self.only_when:  # the fault shows under any claim that poses such a problem
-            return self._has_the_trait(problem, rules)
+            return self._has_the_trait(problem, rulebook)
         return finding.claim is self.claim and (self.is_narrow or self._lists(problem))
 
-    def _has_the_trait(self, problem: Problem, rules: Rules) -> bool:
-        return bool(BY_NAME[self.only_when].holds(problem, rules.optimum(problem)))
+    def _has_the_trait(self, problem: Problem, rulebook: Rulebook) -> bool:
+        return bool(BY_NAME[self.only_when].holds(problem, rulebook.optimum(problem)))
 
     def _lists(self, problem: Problem) -> bool:
         return problem.fingerprint in (*self.also, from_record(self.input).fingerprint)
 
 
-def hangs_on(entries: Iterable[Entry], rules: Rules, problem: Problem) -> bool:
+def hangs_on(entries: Iterable[Entry], rulebook: Rulebook, problem: Problem) -> bool:
     """Whether the solver is known to hang on it, so that waiting would teach nothing."""
-    return any(entry.foresees_a_hang(problem, rules) for entry in entries)
+    return any(entry.foresees_a_hang(problem, rulebook) for entry in entries)
 
 
-def updated(entries: Iterable[Entry], log: Log, proofs: Proofs, rules: Rules) -> tuple[Entry, ...]:
+def updated(
+    entries: Iterable[Entry], log: Log, exhibits: Exhibits, rulebook: Rulebook
+) -> tuple[Entry, ...]:
     """Without those that pass now, and with one for each new failure."""
     kept = [entry for entry in entries if entry not in log.mended]
-    return (*kept, *(_entry(proof, log, rules) for proof in shown(proofs).values()))
+    return (
+        *kept,
+        *(_entry(exhibit, log, rulebook) for exhibit in by_failed_claim(exhibits).values()),
+    )
 
 
-def _entry(proof: Finding, log: Log, rules: Rules) -> Entry:
-    entry = Entry(proof.claim, proof.violation.message, proof.symptom, to_record(proof.problem))
+def _entry(exhibit: Finding, log: Log, rulebook: Rulebook) -> Entry:
+    entry = Entry(
+        exhibit.claim, exhibit.violation.message, exhibit.symptom, to_record(exhibit.problem)
+    )
     if entry.is_narrow:
         return entry
-    others = [finding.problem for finding in log.findings if finding.is_like(proof)]
-    trait = confining_trait([proof.problem, *others], list(log.replies), rules.optimum)
+    others = [finding.problem for finding in log.findings if finding.is_like(exhibit)]
+    trait = confining_trait([exhibit.problem, *others], list(log.replies), rulebook.optimum)
     # A trait that most problems have would excuse too much.
     if trait and trait.degenerate:
         return replace(entry, only_when=trait.name)

@@ -41,14 +41,14 @@ class Finding:
 
 
 # For each blamed claim, the small finding to show. It may turn out to be another claim's.
-Proofs = Mapping[Claim, Finding]
+Exhibits = Mapping[Claim, Finding]
 
 
-def shown(proofs: Proofs) -> dict[str, Finding]:
-    """For each claim that fails, its first proof."""
+def by_failed_claim(exhibits: Exhibits) -> dict[str, Finding]:
+    """For each claim that fails, its first exhibit."""
     found: dict[str, Finding] = {}
-    for proof in proofs.values():
-        found.setdefault(proof.claim.id, proof)
+    for exhibit in exhibits.values():
+        found.setdefault(exhibit.claim.id, exhibit)
     return found
 
 

@@ -8,7 +8,7 @@ from hingecheck.checking import known
 from hingecheck.checking.bench import Bench, Progress
 from hingecheck.checking.blame import blame
 from hingecheck.checking.diagnosis import diagnose
-from hingecheck.checking.log import Log, Proofs
+from hingecheck.checking.log import Exhibits, Log
 from hingecheck.checking.minimise import minimise
 from hingecheck.checking.options import Options
 from hingecheck.checking.plan import Plan, asked_for, plan_for
@@ -28,7 +28,7 @@ _MOST_RECORDING_ROUNDS = 8
 
 
 def check(
-    solver: object,
+    target: object,
     options: Options,
     catalogue: Catalogue | None = None,
     *,
@@ -43,30 +43,30 @@ def check(
     asked_for(options, catalogue)  # a mistyped id should not wait for the solver to load
     kept = options.known or (write_known if write_known and write_known.exists() else None)
     accepted = known.read(kept, catalogue) if kept else ()
-    with start(solver, options.setup(catalogue), options.limits, place or Place()) as running:
-        plan = plan_for(options, running.profile, catalogue, accepted, brackets)
-        bench = Bench(plan, running, progress)
-        log, proofs = _recorded(plan, bench, write_known) if write_known else _tried(plan, bench)
-        explanation = diagnose(plan, log, proofs, bench)
-        return report(solver, plan, log, proofs, explanation, running.account)
+    with start(target, options.setup(catalogue), options.limits, place or Place()) as running:
+        plan = plan_for(options, running.profile, catalogue, accepted)
+        bench = Bench(plan, running, progress, brackets)
+        log, exhibits = _recorded(plan, bench, write_known) if write_known else _tried(plan, bench)
+        explanation = diagnose(plan, log, exhibits, bench)
+        return report(plan, log, exhibits, explanation, running.account, bench.rulebook)
 
 
-def _tried(plan: Plan, bench: Bench) -> tuple[Log, Proofs]:
+def _tried(plan: Plan, bench: Bench) -> tuple[Log, Exhibits]:
     log = run(plan, bench)
     return log, {
         claim: minimise(log.against(claim), plan, log, bench) for claim in blame(plan, log)
     }
 
 
-def _recorded(plan: Plan, bench: Bench, file: Path) -> tuple[Log, Proofs]:
+def _recorded(plan: Plan, bench: Bench, file: Path) -> tuple[Log, Exhibits]:
     """Add each failure to the known ones, and try again for what it was blocking."""
     if plan.options.approximate or plan.options.data:
         raise HingecheckError("Failures are not recorded for --data or at approximate accuracy.")
     for _ in range(_MOST_RECORDING_ROUNDS):
-        log, proofs = _tried(plan.exhaustive, bench)
-        plan = replace(plan, known=known.updated(plan.known, log, proofs, plan.rules))
+        log, exhibits = _tried(plan.exhaustive, bench)
+        plan = replace(plan, known=known.updated(plan.known, log, exhibits, bench.rulebook))
         deaths = sum(finding.symptom in DEATHS for finding in log.findings)
-        if not proofs or deaths >= known.MOST_LISTED_DEATHS:
+        if not exhibits or deaths >= known.MOST_LISTED_DEATHS:
             break
     known.write(plan.known, file)
-    return log, proofs
+    return log, exhibits

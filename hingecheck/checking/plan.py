@@ -11,7 +11,6 @@ from hingecheck.checking.posing import posing_for, with_own_class_weights
 from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL, Given
-from hingecheck.claims.solver import Rules
 from hingecheck.claims.suite import CONTRACT, LIBRARY, SEARCH, STRESS, WHOLE_POOL, Event, Quota
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.exploring import Explorer
@@ -28,7 +27,6 @@ from hingecheck.problems.worked import worked
 from hingecheck.solvers.running import Profile
 from hingecheck.solvers.setup import Feature, Objective
 from hingecheck.solvers.symptom import DEATHS
-from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.formulation import KernelName, Targets
 from hingecheck.verdict.problem import Problem
 
@@ -52,7 +50,6 @@ class Plan:
     options: Options
     catalogue: Catalogue
     pose: Posing
-    rules: Rules
     claims: tuple[Claim, ...]  # those that the report covers
     own_problems: tuple[Problem, ...] = ()  # the user's, in place of the pool
     known: tuple[Entry, ...] = ()
@@ -111,14 +108,13 @@ class Plan:
         listing = any(e.symptom in DEATHS and not e.only_when for e in self.known)
         return replace(self, raised=raised | ({Event.DEATH: MOST_LISTED_DEATHS} if listing else {}))
 
-    def why_skipped(self, claim: Claim, shown: Collection[Given]) -> str:
-        """`shown` is what the solver has shown that it can do."""
+    def why_skipped(self, claim: Claim, offered: Collection[Given]) -> str:
         law, declared = law_of(claim), self._declared
         if claim.id != OPTIMAL and self._too_exact(claim):
-            return Given.EXACTING.value
+            return Given.EXACTING.reason
         if not law.is_about(self.pose.form):
             return "stated for the binary C-SVM, with one C for both classes"
-        return next((g.value for g in law.given if not declared.get(g, g in shown)), "")
+        return next((g.reason for g in law.given if not declared.get(g, g in offered)), "")
 
     @cached_property
     def _declared(self) -> dict[Given, bool]:
@@ -127,7 +123,7 @@ class Plan:
             Given.LINEAR: kernel is KernelName.LINEAR,
             Given.KERNEL: kernel is not KernelName.LINEAR,
             Given.ROWS: kernel is not KernelName.PRECOMPUTED,
-            Given.HINGE: form.penalty.power == 1,
+            Given.HINGE: form.loss_function.power == 1,
             Given.FREE_BIAS: form.free_b,
             Given.SUMMED: not self.options.objective.averages,
             Given.AVERAGED: self.options.objective.averages,
@@ -186,11 +182,7 @@ class Plan:
 
 
 def plan_for(
-    options: Options,
-    profile: Profile,
-    catalogue: Catalogue,
-    known: tuple[Entry, ...] = (),
-    brackets: dict[Problem, Bracket] | None = None,
+    options: Options, profile: Profile, catalogue: Catalogue, known: tuple[Entry, ...] = ()
 ) -> Plan:
     pose = posing_for(options, profile)
     # A solver of another problem has helpers of its own, which are no attempts at our exercises.
@@ -204,8 +196,7 @@ def plan_for(
     claims = tuple(filter(applies, asked_for(options, catalogue)))
     records = tuple(with_own_class_weights(each, profile) for each in options.problems)
     own = _own_problems(options.model_copy(update={"problems": records}), pose, claims)
-    rules = Rules(options.accuracy, brackets, forgives_rounding=not options.data)
-    return Plan(options, catalogue, pose, rules, claims, own, known, notes=_notes(profile, claims))
+    return Plan(options, catalogue, pose, claims, own, known, notes=_notes(profile, claims))
 
 
 def _notes(profile: Profile, claims: Iterable[Claim]) -> tuple[str, ...]:

@@ -1,18 +1,21 @@
 """The report: what became of each claim, with both answers for each failure. It is pure."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from hingecheck.checking import extent
 from hingecheck.checking.blame import root_cause
 from hingecheck.checking.diagnosis import Explanation
 from hingecheck.checking.distances import distances
-from hingecheck.checking.log import Finding, Log, Proofs, shown
+from hingecheck.checking.log import Exhibits, Finding, Log, by_failed_claim
+from hingecheck.checking.options import Options
 from hingecheck.checking.plan import Plan
 from hingecheck.checking.snippet import snippet
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL
+from hingecheck.claims.solver import Rulebook
 from hingecheck.reports.report import ClaimResult, Failure, Outcome, Report
 from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.running import Account
@@ -26,20 +29,26 @@ from hingecheck.verdict.witness import witness
 
 
 def report(
-    solver: object, plan: Plan, log: Log, proofs: Proofs, explanation: Explanation, account: Account
+    plan: Plan,
+    log: Log,
+    exhibits: Exhibits,
+    explanation: Explanation,
+    account: Account,
+    rulebook: Rulebook,
 ) -> Report:
     options, kernel = plan.options, plan.pose.kernel
     listed = [claim for claim in plan.claims if not _left_out(claim, plan, log)]
-    claims = dict.fromkeys([*listed, *(proof.claim for proof in proofs.values())])
-    results = [_result(claim, solver, plan, log, proofs) for claim in claims]
+    claims = dict.fromkeys([*listed, *(exhibit.claim for exhibit in exhibits.values())])
+    failure = partial(_failure, account.target, plan.options, log, rulebook)
+    results = [_result(claim, plan, log, exhibits, failure) for claim in claims]
     # Wrong answers say more about the cause than a rare crash beside them.
     results.sort(key=lambda result: (result.id, result.outcome) != (OPTIMAL, Outcome.FAILED))
     fits = log.answers.items() if options.data else ()
     mended = (entry.notice for entry in log.mended)
-    measured = (options.scored or proofs) and plan.pose.form.is_textbook
+    measured = (options.scored or exhibits) and plan.pose.form.is_textbook
     return Report(
-        solver=label(solver),
-        source=source_file(solver),
+        solver=label(account.target),
+        source=source_file(account.target),
         reading=account.reading,
         data=_data_read(plan),
         formulation=plan.pose.form.description
@@ -50,13 +59,13 @@ def report(
         claims=tuple(results),
         diagnoses=explanation.diagnoses,
         notes=(*account.notes, *plan.notes, *mended, *explanation.remarks),
-        tally=extent.tally(plan, log, OPTIMAL in shown(proofs)),
-        spread=extent.spread(plan, log),
-        distances=distances(plan, log) if measured and not plan.own_problems else None,
+        tally=extent.tally(plan, log, rulebook, OPTIMAL in by_failed_claim(exhibits)),
+        spread=extent.spread(plan, log, rulebook),
+        distances=distances(plan, log, rulebook) if measured and not plan.own_problems else None,
         requested=tuple(claim.id for claim in plan.requested),
         forbidden_calls=account.forbidden_calls,
         missing_module=account.missing_module,
-        certificates=tuple(Certificate.of(plan.rules(problem), answer) for problem, answer in fits),
+        certificates=tuple(Certificate.of(rulebook(problem), answer) for problem, answer in fits),
     )
 
 
@@ -73,9 +82,11 @@ def _data_read(plan: Plan) -> str:
     return f"{account}" + (f" Gamma is {problem.kernel.gamma:g}." if problem.kernel else "")
 
 
-def _result(claim: Claim, solver: object, plan: Plan, log: Log, proofs: Proofs) -> ClaimResult:
+def _result(
+    claim: Claim, plan: Plan, log: Log, exhibits: Exhibits, failure: Callable[[Finding], Failure]
+) -> ClaimResult:
     outcomes, exercise = log.outcomes(claim), law_of(claim).exercise
-    outcome, reason, finding = _outcome(claim, plan, log, proofs)
+    outcome, reason, finding = _outcome(claim, plan, log, exhibits)
     implied = outcome is Outcome.PASSED and law_of(claim).suite.implied
     return ClaimResult(
         claim.id,
@@ -83,7 +94,7 @@ def _result(claim: Claim, solver: object, plan: Plan, log: Log, proofs: Proofs) 
         outcome,
         "implied by the claims that judge every call" if implied else reason,
         checked=outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED],
-        failure=_failure(finding, solver, plan, log) if finding else None,
+        failure=failure(finding) if finding else None,
         exercise=exercise.name if exercise else "",
         mended=tuple(entry.notice for entry in log.mended if entry.claim is claim),
         implied=implied,
@@ -92,18 +103,18 @@ def _result(claim: Claim, solver: object, plan: Plan, log: Log, proofs: Proofs) 
 
 
 def _outcome(
-    claim: Claim, plan: Plan, log: Log, proofs: Proofs
+    claim: Claim, plan: Plan, log: Log, exhibits: Exhibits
 ) -> tuple[Outcome, str, Finding | None]:
     """With its reason, and the finding to show."""
     outcomes = log.outcomes(claim)
-    if proof := shown(proofs).get(claim.id):
-        return Outcome.FAILED, "", proof
+    if exhibit := by_failed_claim(exhibits).get(claim.id):
+        return Outcome.FAILED, "", exhibit
     if reason := log.skipped.get(claim.id):
         return Outcome.SKIPPED, reason, None
     if known := [entry for entry in log.still_failing if entry.claim is claim]:
         reasons = dict.fromkeys(entry.reason for entry in known)
         return Outcome.KNOWN, "; ".join(reasons), log.still_failing[known[0]]
-    if blamed := _blamed_instead(claim, plan, log, proofs):
+    if blamed := _blamed_instead(claim, plan, log, exhibits):
         return Outcome.BLOCKED, blamed, None
     if undecided := outcomes[Outcome.INCONCLUSIVE]:
         reason = f"on {undecided} problems the optimum is not known closely enough to decide"
@@ -114,12 +125,14 @@ def _outcome(
     return Outcome.SKIPPED, reach or "no problem suited it", None
 
 
-def _blamed_instead(claim: Claim, plan: Plan, log: Log, proofs: Proofs) -> str:
-    root = root_cause(claim, plan, log, proofs)
+def _blamed_instead(claim: Claim, plan: Plan, log: Log, exhibits: Exhibits) -> str:
+    root = root_cause(claim, plan, log, exhibits)
     return log.spared(claim) or (f"{root.id} failed" if root else "")
 
 
-def _failure(finding: Finding, solver: object, plan: Plan, log: Log) -> Failure:
+def _failure(
+    target: object, options: Options, log: Log, rulebook: Rulebook, finding: Finding
+) -> Failure:
     violation, reply = finding.violation, finding.reply or Reply()
     problem, answer = violation.on or (finding.problem, reply.answer)
     poser = log.poser(finding.claim)
@@ -131,14 +144,14 @@ def _failure(finding: Finding, solver: object, plan: Plan, log: Log) -> Failure:
         traceback=reply.fault.traceback if reply.fault else "",
         output=reply.output,
         warnings=reply.warnings,
-        snippet=snippet(finding, plan.options, solver, log.clouds.get(finding.problem)),
+        snippet=snippet(finding, options, target, log.clouds.get(finding.problem)),
         posed_by=poser.id if poser else "",
         function=violation.function,
         is_exercise=bool(law_of(finding.claim).exercise),
     )
     if failure.is_exercise and not violation.on:
         return failure
-    return _beside_the_optimum(failure, plan.rules(problem))
+    return _beside_the_optimum(failure, rulebook(problem))
 
 
 def _remarks(claim: Claim, log: Log) -> Iterator[str]:

@@ -31,9 +31,9 @@ def run(plan: Plan, bench: Bench) -> Log:
         _require_a_usable_reply(log)
         _require_sparse_input(log, bench)
     if plan.options.approximate:
-        log = log.then(approximate.judge(plan.catalogue[OPTIMAL], plan.rules, log.replies))
-    shown = bench.shown
-    skipped = {c.id: plan.why_skipped(c, shown) or foregone(c, plan, log) for c in plan.claims}
+        log = log.then(approximate.judge(plan.catalogue[OPTIMAL], bench.rulebook, log.replies))
+    offered = bench.offered
+    skipped = {c.id: plan.why_skipped(c, offered) or foregone(c, plan, log) for c in plan.claims}
     for step in plan.samples:
         assert step.claim
         if not (skipped[step.claim.id] or blocker(step.claim, plan, log)):
@@ -52,7 +52,7 @@ def _take(step: Step, plan: Plan, bench: Bench, known: Collection[Entry]) -> Ite
     """The step's trials, until its quota is met."""
     claim, counts = step.claim, Counter[Event]()
     hangs = any((entry.claim, entry.symptom) == (claim, Symptom.TIMEOUT) for entry in known)
-    foreseen = partial(hangs_on, known, plan.rules)
+    foreseen = partial(hangs_on, known, bench.rulebook)
     for problem in step.problems():
         expected = not claim and foreseen(problem)
         if expected and counts[Event.KNOWN_HANG] >= MOST_KNOWN_HANGS:
@@ -60,7 +60,7 @@ def _take(step: Step, plan: Plan, bench: Bench, known: Collection[Entry]) -> Ite
         # Once a hang is proved, further ones are not worth the full wait.
         hurried = hangs or expected or counts[Event.HANG] > 0
         with bench.stage(claim.id if claim else "checking", hurried, paced=not claim):
-            trial = excuse(bench.attempt(claim, problem, foreseen), known, plan.rules)
+            trial = excuse(bench.attempt(claim, problem, foreseen), known, bench.rulebook)
         yield trial
         counts.update(_events(trial))
         if any(counts[event] >= most for event, most in step.quota.items()):
@@ -84,7 +84,7 @@ def _events(trial: Trial) -> list[Event]:
 
 def _meet(plan: Plan, bench: Bench) -> None:
     """A command names its features with its first answer, and some runs need them sooner."""
-    unsure = any(plan.why_skipped(step.claim, bench.shown) for step in plan.samples if step.claim)
+    unsure = any(plan.why_skipped(step.claim, bench.offered) for step in plan.samples if step.claim)
     early = unsure and (plan.known or plan.own_problems)
     if early or plan.features_needed - bench.features:
         bench.reply(plan.first_problem)
@@ -113,13 +113,13 @@ def _replay(plan: Plan, bench: Bench) -> Log:
     trials: dict[Entry, Trial] = {}
     for entry in plan.known:
         problem = entry.problem(plan.pose)
-        if entry.claim in plan.claims and not plan.why_skipped(entry.claim, bench.shown):
+        if entry.claim in plan.claims and not plan.why_skipped(entry.claim, bench.offered):
             # A short wait, so that a hang does not seem mended on a faster machine.
             with bench.stage(f"replaying {entry.claim.id}", entry.symptom == Symptom.TIMEOUT):
                 trials[entry] = bench.attempt(entry.claim, problem)
     failing = {e: f for e, trial in trials.items() for f in trial.findings if f.claim is e.claim}
     return Log(
-        tuple(excuse(Trial({}, t.findings), failing, plan.rules) for t in trials.values()),
+        tuple(excuse(Trial({}, t.findings), failing, bench.rulebook) for t in trials.values()),
         still_failing=failing,
         mended=tuple(e for e, t in trials.items() if t.outcomes.get(e.claim.id) is Outcome.PASSED),
     )

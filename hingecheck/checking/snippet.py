@@ -17,13 +17,13 @@ from hingecheck.verdict.problem import Problem
 _CHOOSE_THE_PROBLEMS = {"search", "most_rows", "stress"}
 
 
-def snippet(finding: Finding, options: Options, solver: object, cloud: Cloud | None = None) -> str:
+def snippet(finding: Finding, options: Options, target: object, cloud: Cloud | None = None) -> str:
     if law_of(finding.claim).suite is COURSE:  # its message holds the call that repeats it
         return ""
     problem = _written(finding.problem, cloud)
     if not problem and options.own_problems:
         return ""
-    lines, named = _expression(solver)
+    lines, named = _expression(target)
     arguments = [named]
     if not problem or len(finding.problem.delivery.earlier) > 3:  # it takes the whole run
         chosen = options.model_dump(include=_CHOOSE_THE_PROBLEMS, exclude_defaults=True)
@@ -45,14 +45,14 @@ def _written(problem: Problem, cloud: Cloud | None) -> str:
     return f"hingecheck.strategies.cloud({cloud.arguments})" if cloud else ""
 
 
-def _expression(solver: object) -> tuple[list[str], str]:
+def _expression(target: object) -> tuple[list[str], str]:
     """The imports and the expression that name the solver."""
-    if isinstance(solver, str | Path):
-        return [], repr(str(solver))
-    if isinstance(solver, Command):
-        return [], f"hingecheck.Command({label(solver)!r})"
-    kind = solver if inspect.isclass(solver) or inspect.isroutine(solver) else type(solver)
-    written = label(solver) if kind is solver else " ".join(repr(solver).split())
+    if isinstance(target, str | Path):
+        return [], repr(str(target))
+    if isinstance(target, Command):
+        return [], f"hingecheck.Command({label(target)!r})"
+    kind = target if inspect.isclass(target) or inspect.isroutine(target) else type(target)
+    written = label(target) if kind is target else " ".join(repr(target).split())
     try:
         ast.parse(written)
     except SyntaxError:

@@ -7,7 +7,7 @@ from enum import Enum
 from hingecheck.claims.solver import Solver
 from hingecheck.claims.suite import CONTRACT, DEFAULT, Suite
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.setup import Signature
+from hingecheck.solvers.setup import Feature, Signature
 from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.formulation import Formulation, Model
 from hingecheck.verdict.problem import Answer, Problem
@@ -19,7 +19,13 @@ HISTORY_FREE = "history-free"
 
 
 class Given(Enum):
-    """What a law takes for granted. The value is the reason for skipping it otherwise."""
+    """What a law takes for granted. Each has the reason for skipping the law otherwise.
+
+    One that names a feature holds if the solver offers it. The others follow from the problem.
+    """
+
+    def __init__(self, reason: str, feature: Feature | None = None) -> None:
+        self.reason, self.feature = reason, feature
 
     ALPHA = "the solver gives no α"
     LINEAR = "stated for the linear kernel"
@@ -27,12 +33,12 @@ class Given(Enum):
     FREE_BIAS = "stated for a free b"
     SUMMED = "a weighted mean has no one meaning"
     AVERAGED = "the losses are summed"
-    WEIGHTS = "the solver takes no sample_weight"
-    SPARSE = "the solver takes no sparse input"
-    LABELS = "the solver takes only the labels ±1"
-    SCORES = "the solver has no decision_function and predict"
-    LAYOUTS = "the solver is not handed arrays"
-    REFIT = "the solver is not an object"
+    WEIGHTS = "the solver takes no sample_weight", Feature.WEIGHTS
+    SPARSE = "the solver takes no sparse input", Feature.SPARSE
+    LABELS = "the solver takes only the labels ±1", Feature.LABELS
+    SCORES = "the solver has no decision_function and predict", Feature.SCORES
+    LAYOUTS = "the solver is not handed arrays", Feature.LAYOUTS
+    REFIT = "the solver is not an object", Feature.REFIT
     ROWS = "a precomputed kernel has no rows"
     KERNEL = "the kernel is linear"
     EXACTING = "approximate answers are judged on the objective alone"
@@ -41,14 +47,14 @@ class Given(Enum):
     PREDICTS = "a regressor's predictions are its scores"
     BINARY = "every problem has several classes already"
     SEVERAL = "no scheme for several classes is known or declared"
-    CLASS_WEIGHTS = "the solver takes no class_weight"
-    UNSEEN = "the solver scores no new rows"
-    SAVING = "the solver leaves no model to save"
-    CLONING = "the solver has no get_params"
-    PROBABILITIES = "the solver has no predict_proba"
-    GAMMA_SCALE = 'its gamma is not "scale"'
-    GAMMA_AUTO = 'its gamma is not "auto"'
-    MISUSE = "the solver is not open to bad input"
+    CLASS_WEIGHTS = "the solver takes no class_weight", Feature.CLASS_WEIGHTS
+    UNSEEN = "the solver scores no new rows", Feature.UNSEEN
+    SAVING = "the solver leaves no model to save", Feature.SAVING
+    CLONING = "the solver has no get_params", Feature.CLONING
+    PROBABILITIES = "the solver has no predict_proba", Feature.PROBABILITIES
+    GAMMA_SCALE = 'its gamma is not "scale"', Feature.GAMMA_SCALE
+    GAMMA_AUTO = 'its gamma is not "auto"', Feature.GAMMA_AUTO
+    MISUSE = "the solver is not open to bad input", Feature.MISUSE
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class NoAnswer(Exception):
     """A call gave nothing to judge. That is for the laws of every call to report."""
 
 
-class Rules:
+class Rulebook:
     """The rule for each problem. It adds to `brackets`, which a whole class can then share."""
 
     def __init__(
@@ -72,10 +72,10 @@ class Solver:
     def __init__(
         self,
         fit: Callable[[Problem], Reply],
-        rules: Rules | Accuracy,
+        rules: Rulebook | Accuracy,
         channel: Channel | None = None,
     ) -> None:
-        self.rule = rules if isinstance(rules, Rules) else Rules(rules)
+        self.rule = rules if isinstance(rules, Rulebook) else Rulebook(rules)
         self.accuracy, self.optimum = self.rule.accuracy, self.rule.optimum
         self.replies: dict[Problem, Reply] = {}  # in the order asked; no problem is posed twice
         self._fit, self.channel = fit, channel

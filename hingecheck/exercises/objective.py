@@ -28,7 +28,7 @@ class Declared:
         return primal.margins(self.problem.X, self.problem.y, w, self.sign * b)
 
     def losses(self, w: Array, b: float) -> Array:
-        return losses.hinge(self.margins(w, b)) ** self.form.penalty.power
+        return losses.hinge(self.margins(w, b)) ** self.form.loss_function.power
 
     def __call__(self, w: Array, b: float) -> float:
         norm = w @ w + self.form.b_weight * b**2
@@ -52,7 +52,7 @@ class Declared:
         slopes = y[:, None] * np.column_stack([X, np.full(len(y), self.sign)])
         margins, cost = self.margins(w, b), self._factor * self.problem.C
         plus = self._factor * np.append(w, self.form.b_weight * b)
-        if self.form.penalty.power == 2:  # which has no kink
+        if self.form.loss_function.power == 2:  # which has no kink
             return (
                 np.full(len(y), 2),
                 slopes,

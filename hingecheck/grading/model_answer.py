@@ -79,8 +79,8 @@ def record(
             )
             asked = {"claims": tuple(claims), "exercises_only": True}
             options = assignment.options(seed).model_copy(update=asked)
-            plan = plan_for(options, running.profile, catalogue, brackets=brackets)
-            return run(plan, Bench(plan, running))
+            plan = plan_for(options, running.profile, catalogue)
+            return run(plan, Bench(plan, running, brackets=brackets))
 
         _require_passed(
             sit(assignment.materials.tasks, Mistake(of="", name="none", hint="")), model, running

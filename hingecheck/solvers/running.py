@@ -58,6 +58,7 @@ class Profile:
 class Account:
     """What the report says of how the solver ran."""
 
+    target: object  # the solver as the user named or gave it
     reading: str = ""
     notes: tuple[str, ...] = ()
     calls: int = 0
@@ -68,7 +69,7 @@ class Account:
 class Running:
     def __init__(self, solver: object, setup: Setup, limits: Limits, place: Place) -> None:
         self.limits, self._place, self.profile = limits, place, Profile()
-        self.calls = 0
+        self._target, self.calls = solver, 0
         self.history: list[Problem] = []  # what the present process has solved
         self._answered_as = ""  # where the answers were found
         self._forbidden_calls: set[str] = set()
@@ -96,7 +97,8 @@ class Running:
     def account(self) -> Account:
         reading = "; ".join(filter(None, [self.profile.reading, self._answered_as]))
         forbidden = tuple(sorted(self._forbidden_calls))
-        return Account(reading, self.profile.notes, self.calls, forbidden, self._missing_module)
+        notes, missing = self.profile.notes, self._missing_module
+        return Account(self._target, reading, notes, self.calls, forbidden, missing)
 
     @property
     def seconds(self) -> float:

@@ -67,6 +67,7 @@ class Feature(StrEnum):
     GAMMA_SCALE = "gamma-scale"
     GAMMA_AUTO = "gamma-auto"
     MISUSE = "misuse"
+    EXPERIMENTS = "experiments"  # only the Python worker can change a solver's settings
 
 
 class Experiment(StrEnum):

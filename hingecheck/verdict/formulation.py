@@ -50,6 +50,12 @@ class Loss(StrEnum):
     SQUARED_HINGE = "squared-hinge"
 
 
+_LOSS_FUNCTIONS: dict[Loss, Hinge | SquaredHinge] = {
+    Loss.HINGE: Hinge(),
+    Loss.SQUARED_HINGE: SquaredHinge(),
+}
+
+
 class Bias(StrEnum):
     FREE = "free"
     PENALISED = "penalised"
@@ -95,8 +101,8 @@ class Formulation:
         return True
 
     @property
-    def penalty(self) -> Hinge | SquaredHinge:
-        return SquaredHinge() if self.loss is Loss.SQUARED_HINGE else Hinge()
+    def loss_function(self) -> Hinge | SquaredHinge:
+        return _LOSS_FUNCTIONS[self.loss]
 
     @property
     def has_b(self) -> bool:
@@ -120,7 +126,7 @@ class Formulation:
         return "w·x + b" if self.has_b else "w·x"
 
     def __str__(self) -> str:
-        return f"{self.norm} + C·Σ max(0, 1 − y({self.score})){self.penalty.exponent}"
+        return f"{self.norm} + C·Σ max(0, 1 − y({self.score})){self.loss_function.exponent}"
 
     @property
     def description(self) -> str:
@@ -170,7 +176,7 @@ class Formulation:
         return (row_products(problem.features, answer.w) + answer.b).signed(problem.y)
 
     def objective(self, problem: Problem, answer: Answer, margins: Rationals) -> Fraction:
-        w, losses = Rationals.of(answer.w), self.penalty.of((1 - margins).positive_part())
+        w, losses = Rationals.of(answer.w), self.loss_function.of((1 - margins).positive_part())
         return (w @ w + self.b_weight * Fraction(answer.b) ** 2) / 2 + losses @ problem.costs
 
     def charged(
@@ -188,7 +194,7 @@ class Formulation:
         return Fraction(0)
 
     def dual_bound(self, problem: Problem, alpha: Array) -> Fraction:
-        feasible, slack = self.penalty.multipliers(alpha, problem.costs)
+        feasible, slack = self.loss_function.multipliers(alpha, problem.costs)
         if self.free_b:
             feasible, slack = (
                 feasible.levelled(problem.y > 0),
@@ -215,7 +221,7 @@ class Formulation:
     def _solve(self, X: Array, y: Array, costs: Array) -> Iterator[tuple[Array, float, Array]]:
         with suppress(np.linalg.LinAlgError):
             with np.errstate(all="ignore"):
-                found = self.penalty.solve(X, y, costs, intercept=self.free_b)
+                found = self.loss_function.solve(X, y, costs, intercept=self.free_b)
             yield found
         if X.size <= _ORACLE_ENTRIES:
             from cvxpy import SolverError
@@ -223,7 +229,7 @@ class Formulation:
             from hingecheck.reference import oracle
 
             with suppress(SolverError):
-                power = self.penalty.power
+                power = self.loss_function.power
                 yield oracle.constrained(X, y, costs, intercept=self.free_b, power=power)[:3]
 
     def best_b(self, problem: Problem, w: Array, optimal_b: float) -> float:
@@ -233,7 +239,7 @@ class Formulation:
 
     def pull(self, margin: float) -> float:
         """How steeply the loss falls at this margin. At the optimum, α is the cost times this."""
-        power = self.penalty.power
+        power = self.loss_function.power
         return power * (1 - margin) ** (power - 1) if margin < 1 else 0
 
 

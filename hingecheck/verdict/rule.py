@@ -118,7 +118,7 @@ class Rule:
         # A row of weight 0 has no scale of its own, yet its α may carry rounding like any other.
         scales = Rationals.of(np.where(costs > 0, costs, costs.max()))
         leeway = scales.at_most(2 * self.bracket.upper) * self.t
-        above = self.problem.form.penalty.too_large(-leeway + alpha, costs)
+        above = self.problem.form.loss_function.too_large(-leeway + alpha, costs)
         return [int(row) for row in np.flatnonzero(above | ((leeway + alpha).numerators < 0))]
 
     def imbalance(self, answer: Answer) -> Fraction:
@@ -136,7 +136,7 @@ class Rule:
         """By row: α spent beyond the margin, and α missing inside it, times the distance past t."""
         assert answer.alpha is not None
         problem, shortfall = self.problem, 1 - self.margins(answer)
-        return problem.form.penalty.slackness(shortfall, answer.alpha, problem.costs, self.t)
+        return problem.form.loss_function.slackness(shortfall, answer.alpha, problem.costs, self.t)
 
     def accepts_alpha(self, answer: Answer) -> bool:
         """Whether α is feasible and every term of the duality gap is within the allowance."""

@@ -17,7 +17,7 @@ from hingecheck.checking.diagnosis import (
 )
 from hingecheck.checking.diagnosis.bias import wrong_bias
 from hingecheck.checking.diagnosis.probes import Probes, well_conditioned
-from hingecheck.checking.log import Log, Proofs, shown
+from hingecheck.checking.log import Exhibits, Log, by_failed_claim
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.law import HISTORY_FREE, OPTIMAL
 from hingecheck.reports.report import Diagnosis
@@ -35,9 +35,9 @@ class Explanation:
     remarks: tuple[str, ...] = ()
 
 
-def diagnose(plan: Plan, log: Log, proofs: Proofs, bench: Bench) -> Explanation:
-    failed = shown(proofs).keys()
-    if plan.own_problems or not _can_be_explained(log, proofs):
+def diagnose(plan: Plan, log: Log, exhibits: Exhibits, bench: Bench) -> Explanation:
+    failed = by_failed_claim(exhibits).keys()
+    if plan.own_problems or not _can_be_explained(log, exhibits):
         return Explanation()
     with bench.stage("diagnosing"):
         probes = _probes(plan, log, bench)
@@ -59,9 +59,9 @@ def _probes(plan: Plan, log: Log, bench: Bench) -> Probes:
     return Probes(plan, bench, usual, [problem for problem in log.failed if problem in usual])
 
 
-def _can_be_explained(log: Log, proofs: Proofs) -> bool:
+def _can_be_explained(log: Log, exhibits: Exhibits) -> bool:
     """There are wrong answers, and they follow from the problems alone."""
-    failed = shown(proofs)
+    failed = by_failed_claim(exhibits)
     died = any(reply.symptom in DEATHS for reply in log.replies.values())
     return bool(log.failed or OPTIMAL in failed) and not died and HISTORY_FREE not in failed
 

@@ -26,7 +26,7 @@ class Probes:
         replies: Mapping[Problem, Reply],
         failed: Sequence[Problem] = (),
     ) -> None:
-        self.plan, self.bench, self.replies, self.rule = plan, bench, replies, plan.rules
+        self.plan, self.bench, self.replies, self.rule = plan, bench, replies, bench.rulebook
         # The failures come first, because they rule a false guess out soonest.
         self.answers = {
             problem: answer
@@ -63,7 +63,7 @@ def well_conditioned(probes: Probes) -> Probes:
         reply = replies[problem] = bench.reply(problem)
         if not reply.usable:
             return Probes(plan, bench, {problem: reply})
-        far_off += plan.rules(problem).excess(reply.usable) > approximate.NINETIETH
+        far_off += bench.rulebook(problem).excess(reply.usable) > approximate.NINETIETH
         if far_off > len(problems) / 10 and len(replies) >= FEWEST_EASY:
             break
     return Probes(plan, bench, replies)

@@ -51,7 +51,7 @@ def _experiment(
     mended: Callable[[Problem, Answer], bool],
 ) -> str:
     """The settings that the experiment changed, if that mends every one of the problems."""
-    if Feature.LAYOUTS not in probes.bench.features:  # not a Python solver
+    if Feature.EXPERIMENTS not in probes.bench.features:
         return ""
     changed: dict[str, None] = {}
     for problem in problems:

@@ -50,6 +50,7 @@ class Adapter(Interface):
             Feature.WEIGHTS: Role.WEIGHTS in self._roles.values(),
             Feature.GAMMA: "gamma" in self.settings,
             Feature.LAYOUTS: True,
+            Feature.EXPERIMENTS: True,
             Feature.REFIT: self.method,
             Feature.LABELS: self.is_estimator,
             Feature.SCORES: all(hasattr(self.solver, m) for m in ("decision_function", "predict")),

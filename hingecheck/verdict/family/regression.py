@@ -22,7 +22,7 @@ class Regression(Translated):
     epsilon: float = 0.1
 
     def __str__(self) -> str:
-        loss = f"max(0, |y − ({self.score})| − ε){self.penalty.exponent}"
+        loss = f"max(0, |y − ({self.score})| − ε){self.loss_function.exponent}"
         return f"ε-SVR, {self.norm} + C·Σ {loss}"
 
     def recast(self, problem: Problem) -> Iterator[Problem]:

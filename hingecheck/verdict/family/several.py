@@ -71,7 +71,7 @@ class CrammerSinger(Several, Translated):
     fewest_classes = 2
 
     def __str__(self) -> str:
-        loss = f"max(0, 1 − the lead of the row's class){self.penalty.exponent}"
+        loss = f"max(0, 1 − the lead of the row's class){self.loss_function.exponent}"
         return f"Crammer–Singer, {self.norm} + C·Σ {loss}, with a score {self.score} for each class"
 
     def obstacle(self, problem: Problem) -> str:

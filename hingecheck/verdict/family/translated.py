@@ -52,7 +52,7 @@ class Translated(Relative, ABC):
         return 1
 
     def program(self, problem: Problem) -> Program:
-        program = replace(self.translate(problem), power=self.penalty.power)
+        program = replace(self.translate(problem), power=self.loss_function.power)
         if not self.has_b:
             return replace(program, A=program.A[:, :, : program.d], q=program.q[: program.d])
         return program if self.free_b else replace(program, d=len(program.q))
@@ -74,7 +74,7 @@ class Translated(Relative, ABC):
         program = self.program(problem)
         z, shortfall = _unknowns(program, answer), (1 - margins).positive_part()
         worst = shortfall.numerators.reshape(program.r.shape).max(axis=1)
-        losses = self.penalty.of(Rationals(worst, shortfall.denominator))
+        losses = self.loss_function.of(Rationals(worst, shortfall.denominator))
         w = Rationals.of(z[: program.d])
         return w @ w / 2 + Rationals.of(z) @ program.q + losses @ program.costs
 

@@ -30,7 +30,7 @@ class Primal:
 
     def _objective(self, t: float) -> Bounds:
         problem, (centre, radius) = self._problem, self.margins
-        power, shortfall, costs = problem.form.penalty.power, 1 - t - centre, problem.costs
+        power, shortfall, costs = problem.form.loss_function.power, 1 - t - centre, problem.costs
         least, most = np.fmax(shortfall - radius, 0), np.maximum(shortfall + radius, 0)
         loss = total(costs * least**power, costs * most**power)
         return _sum(Bounds(self._norm.low / 2, self._norm.high / 2), loss)
@@ -38,7 +38,7 @@ class Primal:
 
 def feasible(problem: LargeProblem, alpha: Array) -> Ball:
     """A ball that holds a feasible α, which is the given one if that is feasible."""
-    alpha = np.clip(alpha, 0, problem.form.penalty.dual_terms(problem.costs)[0])
+    alpha = np.clip(alpha, 0, problem.form.loss_function.dual_terms(problem.costs)[0])
     if not problem.form.free_b:
         return Ball(alpha, np.zeros(problem.n))
     # Each class is scaled to the mass of the lighter one, though the masses are only bounded.
@@ -56,7 +56,7 @@ def dual_bound(problem: LargeProblem, alpha: Array) -> float:
     centre, radius = feasible(problem, alpha)
     gain = total(np.fmax(centre - radius, 0), centre + radius).low
     most = np.nextafter(centre + radius, np.inf)
-    squares = most * (most * problem.form.penalty.dual_terms(problem.costs)[1])
+    squares = most * (most * problem.form.loss_function.dual_terms(problem.costs)[1])
     loss = mismatch(problem, Ball(centre, radius)).high + total(squares, squares).high / 2
     return float(np.fmax(gain - loss - error(4, gain + loss), 0))
 

@@ -22,7 +22,7 @@ _EACH_WAY = 128  # rows that may rise in a round, and rows that may fall
 def proposals(problem: LargeProblem, space: Features, alpha: Array) -> Iterator[Answer]:
     """From a feasible α, an answer each time that the duality gap has fallen to a quarter."""
     y, costs, form, n = problem.y, problem.costs, problem.form, problem.n
-    (cap, ridge), reach = form.penalty.dual_terms(costs), 0.0 if form.free_b else np.inf
+    (cap, ridge), reach = form.loss_function.dual_terms(costs), 0.0 if form.free_b else np.inf
     low = np.append(np.where(y < 0, -cap, 0), -reach)
     high = np.append(np.where(y > 0, cap, 0), reach)
     ridge = np.append(ridge, form.b_weight)
@@ -54,7 +54,7 @@ def proposals(problem: LargeProblem, space: Features, alpha: Array) -> Iterator[
 def _answer(problem: LargeProblem, beta: Array, scores: Array) -> tuple[Answer, float]:
     """β with the best b, and roughly its duality gap."""
     y, costs, w = problem.y, problem.costs, beta[:-1].copy()
-    power = problem.form.penalty.power
+    power = problem.form.loss_function.power
 
     def loss(b: float) -> float:
         return float(costs @ np.maximum(1 - y * (scores + b), 0) ** power)
@@ -63,7 +63,7 @@ def _answer(problem: LargeProblem, beta: Array, scores: Array) -> tuple[Answer, 
     if problem.form.free_b:
         b = float(minimize_scalar(loss, tol=1e-12).x)
     alpha = np.abs(w)
-    squares = alpha**2 @ problem.form.penalty.dual_terms(costs)[1] / 2
+    squares = alpha**2 @ problem.form.loss_function.dual_terms(costs)[1] / 2
     return Answer(w, b, alpha), float(loss(b) + w @ (scores + b) - alpha.sum() + squares)
 
 

@@ -73,7 +73,7 @@ class _Rows:
 
 
 def proposals(problem: LargeProblem, start: Answer) -> Iterator[Answer]:
-    rows, costs, squared = _Rows(problem), problem.costs, problem.form.penalty.power == 2
+    rows, costs, squared = _Rows(problem), problem.costs, problem.form.loss_function.power == 2
     loss = _Loss(0.0, 2 * costs, np.inf) if squared else _Loss(0.0, costs, costs)
     z = np.append(start.w, start.b)
     for _ in range(MOST_STEPS):

@@ -62,7 +62,7 @@ class LargeRule(Rule):
         assert answer.alpha is not None
         problem, t = self.problem, self.t + _exactly(self._primal(answer).margins.radius.max())
         shortfall = 1 - self.margins(answer)
-        return problem.form.penalty.slackness(shortfall, answer.alpha, problem.costs, t)
+        return problem.form.loss_function.slackness(shortfall, answer.alpha, problem.costs, t)
 
     def knowing(self, answer: Answer) -> "LargeRule":
         """The rule whose bracket has learnt from this answer and its α."""
@@ -115,7 +115,7 @@ def _is_settled(rule: LargeRule, answer: Answer) -> bool:
 
 
 def _proposals(problem: LargeProblem, best: Answer) -> Iterator[Answer]:
-    if problem.is_narrow and problem.form.penalty.power == 1:
+    if problem.is_narrow and problem.form.loss_function.power == 1:
         return aggregation.proposals(problem)
     from hingecheck.verdict.large import decomposition, newton  # scipy.optimize is slow to load
 
