@@ -9,6 +9,7 @@ falls to 0. All but z can be eliminated, so a step solves d + 1 equations and co
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -33,11 +34,12 @@ def solve(
 
     # Rounding spoils the last steps, so keep the best point seen and not the last.
     least = np.inf
-    for z, alpha, error in _central_path(A, costs, d):
-        if error < least:
-            least, w, b, best_alpha = error, z[:d], z[d:].sum(), alpha
-        if least <= gap:
-            break
+    with suppress(np.linalg.LinAlgError):  # it may even make their equations singular
+        for z, alpha, error in _central_path(A, costs, d):
+            if error < least:
+                least, w, b, best_alpha = error, z[:d], z[d:].sum(), alpha
+            if least <= gap:
+                break
     return w, float(b - w @ centre), best_alpha
 
 

@@ -268,3 +268,12 @@ def test_a_published_problem_is_one_that_check_takes(problem):
 
 def test_a_published_problem_shrinks():
     assert find(strategies.clouds(), lambda problem: len(problem.y) > 4).X.shape == (5, 1)
+
+
+def test_the_reference_outlives_equations_that_rounding_makes_singular():
+    """Hypothesis found this: one positive on the edge of the negatives' hull."""
+    X = np.full((26, 3), 92)
+    X[0], X[[1, 2, 10, 12, 17], 1] = (22, -55, 92), (8, -4, -53, 0, 73)
+    X[[11, 24], 0], X[[5, 14], 2] = (-5, -87), (-1, -40)
+    problem = X / 8, np.where(np.arange(26) == 1, 1, -1), 1
+    assert hingecheck.certify(*problem, *interior_point.fit(*problem)[:2]).accepted
