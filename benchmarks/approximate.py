@@ -1,6 +1,6 @@
 """Does `--accuracy approximate` pass honest iterative solvers, and fail the others?
 
-python benchmarks/approximate.py [--seeds 20]
+python benchmarks/approximate.py [--seeds 5]
 """
 
 import argparse
@@ -34,7 +34,7 @@ def verdict(solver, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--seeds", type=int, default=5)
     seeds = range(parser.parse_args().seeds)
     with ProcessPoolExecutor() as pool:
         for name, solver in SOLVERS.items():

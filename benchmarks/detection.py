@@ -1,6 +1,6 @@
 """How many mutants of the reference solvers does each kind of test catch?
 
-python benchmarks/detection.py [--mutants 300] [--problems 3000] [--search SECONDS] [--no-peers]
+python benchmarks/detection.py [--mutants 200] [--problems 3000] [--search 60] [--no-peers]
 
 For a quick look: --mutants 12 --problems 300 --no-peers
 """
@@ -12,7 +12,6 @@ import inspect
 import os
 import random
 import re
-import sys
 import tempfile
 import warnings
 from concurrent.futures import ProcessPoolExecutor
@@ -160,7 +159,6 @@ def examine(asked, pair):
     if bool(fault) != caught[DEFAULT]:
         change = difflib.ndiff(original.splitlines(), source.splitlines())
         print(f"{kind}: {caught}", *(d for d in change if d[0] in "+-"), sep="\n", flush=True)
-    print(".", end="", file=sys.stderr, flush=True)
     return kind, caught
 
 
@@ -173,23 +171,27 @@ def show(results):
         live, *rest = (sum(c.get(test, 0) for c in found) for found in kinds.values())
         share = f"{live} ({live / len(kinds['live']):.1%})"
         print(f"{test:24}{share:>18}{rest[0]:18}{rest[1] if test == DEFAULT else '':>18}")
+    print(flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mutants", type=int, default=300)
+    parser.add_argument("--mutants", type=int, default=200)
     parser.add_argument("--problems", type=int, default=3000)
-    parser.add_argument("--search", type=float, metavar="SECONDS", help="for each live survivor")
+    parser.add_argument("--search", type=float, default=60, help="seconds for a live survivor")
     parser.add_argument("--peers", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    asked = parser.parse_args()
+    asked, results = parser.parse_args(), []
     rng = np.random.default_rng(0)
     RULES.extend(oracle_rule(independent_problem(rng)) for _ in range(asked.problems))
     for module in (smo, interior_point):
         assert first_fault(module.fit) is None
         assert all(peers.passes(peer, module.fit, seconds=4) for peer in peers.PEERS)
     with ProcessPoolExecutor(asked.jobs, get_context("fork")) as pool:
-        show(list(pool.map(partial(examine, asked), mutants(asked.mutants))))
+        for result in pool.map(partial(examine, asked), mutants(asked.mutants)):
+            results.append(result)
+            if len(results) % 25 == 0 or len(results) == asked.mutants:
+                show(results)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """How often does each kind of test fail a correct solver?
 
-python benchmarks/false_alarms.py [--seeds 100] [--wider | --family]
+python benchmarks/false_alarms.py [--seeds 10] [--wider | --family]
 
-For a quick look: --seeds 2, or --family --seeds 1
+It takes about 25 minutes of CPU. For a quick look: --seeds 1, or --family --seeds 1
 """
 
 import argparse
@@ -60,17 +60,27 @@ def run_seed(seed):
         for test, passed in verdicts.items():
             runs[test] += 1
             alarms[test, name] += not passed
-    print(f"seed {seed} done", file=sys.stderr, flush=True)
     return runs, alarms, most_calls
 
 
-def run_wider(seeds, name):
-    """The wider problems of every seed, put to one process. The check stops at a false alarm."""
+def run_binary(seeds, jobs):
+    runs, alarms, calls = Counter(), Counter(), 0
+    with ProcessPoolExecutor(jobs) as pool:
+        for done, (ran, alarmed, most) in enumerate(pool.map(run_seed, range(seeds)), 1):
+            runs, alarms, calls = runs + ran, alarms + alarmed, max(calls, most)
+            print(f"{len(SOLVERS)} solvers, {done} seeds, at most {calls} calls a check")
+            for test, count in runs.items():
+                failed = {name: times for (which, name), times in alarms.items() if which == test}
+                print(f"{test:24}{sum(failed.values()):5} of {count}  {failed or ''}", flush=True)
+
+
+def run_wider(seeds):
+    """SVC on the wider problems of every seed, in one process. It stops at a false alarm."""
     clouds = (cloud.problem() for seed in range(seeds) for cloud in ladder(seed))
     problems = [{"X": problem.X, "y": problem.y, "C": problem.C} for problem in clouds]
-    report = hingecheck.check(SOLVERS[name], problems=problems, claims="wider-problems")
+    report = hingecheck.check(SOLVERS["SVC"], problems=problems, claims="wider-problems")
     accepted = report["wider-problems"].checked - len(report.failures)
-    print(f"{name:20}{accepted} of {len(problems)} accepted", flush=True)
+    print(f"SVC on the wider problems: {accepted} of {len(problems)} accepted", flush=True)
     if not report.passed:
         print(report, flush=True)
 
@@ -104,26 +114,19 @@ def run_family(seeds, jobs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--wider", action="store_true", help="pose the wider problems alone")
     parser.add_argument("--family", action="store_true", help="check the other models alone")
-    arguments = parser.parse_args()
-    if arguments.family:
-        run_family(arguments.seeds, arguments.jobs)
-        return
-    if arguments.wider:
-        with ProcessPoolExecutor(arguments.jobs) as pool:
-            list(pool.map(partial(run_wider, arguments.seeds), SOLVERS))
-        return
-    with ProcessPoolExecutor(arguments.jobs) as pool:
-        runs, alarms, calls = zip(*pool.map(run_seed, range(arguments.seeds)), strict=True)
-    runs, alarms = sum(runs, Counter()), sum(alarms, Counter())
-    print(f"{len(SOLVERS)} solvers, {arguments.seeds} seeds, at most {max(calls)} calls a check")
-    for test, count in runs.items():
-        failed = {name: times for (which, name), times in alarms.items() if which == test}
-        print(f"{test:24}{sum(failed.values()):5} of {count}  {failed or ''}")
-    run_family(max(arguments.seeds // 20, 1), arguments.jobs)  # each seed costs far more
+    asked = parser.parse_args()
+    if asked.family:
+        run_family(asked.seeds, asked.jobs)
+    elif asked.wider:
+        run_wider(asked.seeds)
+    else:  # each part gets as many seeds as it can afford
+        run_wider(10 * asked.seeds)
+        run_binary(asked.seeds, asked.jobs)
+        run_family(max(asked.seeds // 5, 1), asked.jobs)
 
 
 if __name__ == "__main__":
