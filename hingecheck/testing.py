@@ -55,13 +55,12 @@ class Subject:
             pytest.fail(harmless(report), pytrace=False)
         for claim in report.claims:
             if claim.id == claim_id:
-                return _end_as(
-                    claim, report, bool(self.options.claims) and claim.id in report.requested
-                )
+                named = bool(self.options.claims) and claim.id in report.requested
+                return _end_as(claim, report, may_skip=not (named and report.skipped_all_requested))
         pytest.skip("it does not apply to this solver")
 
 
-def _end_as(claim: ClaimResult, report: Report, named: bool) -> None:
+def _end_as(claim: ClaimResult, report: Report, may_skip: bool) -> None:
     __tracebackhide__ = True
     for notice in claim.mended:
         warnings.warn(notice, stacklevel=1)
@@ -75,9 +74,7 @@ def _end_as(claim: ClaimResult, report: Report, named: bool) -> None:
             pytest.xfail(claim.reason)
         case Outcome.BLOCKED:
             pytest.skip(f"blocked: {claim.reason}")
-        case Outcome.SKIPPED if (
-            named and claim.id in report.requested and report.skipped_all_requested
-        ):
+        case Outcome.SKIPPED if not may_skip:
             pytest.fail(f"all that was asked for was skipped: {claim.reason}", pytrace=False)
         case Outcome.SKIPPED:
             pytest.skip(claim.reason)

@@ -11,9 +11,9 @@ import numpy as np
 
 from hingecheck.claims.law import Given
 from hingecheck.claims.suite import OWN_SETTINGS
-from hingecheck.properties._library import SEVERAL, Special, claim, weighted
+from hingecheck.properties._library import SEVERAL, Special, claim, delivered, weighted
 from hingecheck.verdict.formulation import ClassWeight
-from hingecheck.verdict.problem import Problem
+from hingecheck.verdict.problem import Layout, Problem
 
 CHAPTER = 21
 
@@ -100,6 +100,20 @@ class_weights_of_several = claim(
     *_CLASS_WEIGHTS,
     Given.SUMMED,
     after=(several_classes.id, class_weights.id),
+)
+
+sparse_of_several = claim(
+    "sparse-of-several",
+    "With three or more classes, a CSR matrix gets an answer as good as its dense form.",
+    "A row can be a support vector against one class and not another, so the sparse table of "
+    "coefficients has to store its zeros.",
+    SEVERAL.then(delivered(layout=Layout.CSR)),
+    Given.SEVERAL,
+    Given.BINARY,
+    Given.SPARSE,
+    Given.ROWS,
+    Given.EXACTING,
+    after=(several_classes.id, "sparse-input"),
 )
 
 

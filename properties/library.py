@@ -33,9 +33,9 @@ CHAPTER = 20
 def _with_void_rows(problem: Problem, first: bool) -> Problem:
     """Two more rows of weight 0, placed where they would matter if they counted."""
     rows = np.r_[0 : problem.n, 0, problem.n - 1]
-    weights = (np.arange(len(rows)) < problem.n).astype(float)
+    weights = np.append(np.ones(problem.n) if problem.weights is None else problem.weights, [0, 0])
     y = np.where(weights, problem.y[rows], problem.mirrored.y[rows])
-    padded = problem.but(X=problem.X[rows] / (2 - weights[:, None]), y=y, weights=weights)
+    padded = problem.but(X=problem.X[rows] / np.where(weights, 1, 2)[:, None], y=y, weights=weights)
     return padded.take(np.roll(np.arange(padded.n), 2 * first)).but(inherited=None)
 
 
@@ -181,6 +181,17 @@ sparse_repeated = claim(
     *_SPARSE,
     roughen=_with_gaps,
     after=(sparse_input.id,),
+)
+
+sparse_weights = claim(
+    "sparse-weights",
+    "The rows of a CSR matrix keep their weights, a weight of 0 included.",
+    "Dropping a row means rebuilding the index arrays, which the dense code never has to do.",
+    _WHOLE.then(_void(first=False)).then(delivered(layout=Layout.CSR)),
+    *_SPARSE,
+    *_WEIGHTS,
+    roughen=_with_gaps,
+    after=(sparse_input.id, zero_weight_deletes_row.id),
 )
 
 

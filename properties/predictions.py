@@ -17,7 +17,7 @@ from hingecheck.reference import Array
 from hingecheck.reports.wording import number
 from hingecheck.solvers.protocol import ALONE, TRAINING, UNSEEN, Malformed, table
 from hingecheck.solvers.symptom import Symptom
-from hingecheck.verdict.problem import Problem, Question
+from hingecheck.verdict.problem import Layout, Problem, Question
 
 CHAPTER = 22
 
@@ -209,6 +209,19 @@ labels_of_several = claim(
     Given.LABELS,
     law=_law(_predictions_agree),
     after=(predicts_own_labels.id, predicts_among_several.id),
+)
+
+sparse_scores = claim(
+    "sparse-scores",
+    "A model that was fitted to a CSR matrix scores and classifies the rows of one rightly.",
+    "Sparse rows are scored by code of their own, in which a sign or a class can go astray.",
+    _SCORED.then(delivered(layout=Layout.CSR)),
+    Given.SCORES,
+    Given.SPARSE,
+    Given.ROWS,
+    law=_law(*_BOTH),
+    after=(*_AFTER_BOTH, "sparse-input"),
+    count=6,
 )
 
 survives_saving = claim(

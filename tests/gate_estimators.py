@@ -73,7 +73,8 @@ class CountsRows(Sound):
 @breaks("several-classes")
 class MisordersIntercepts(Sound):
     def fit(self, X, y, sample_weight=None):
-        super().fit(X, y, sample_weight).intercept_ = self.intercept_[::-1]
+        super().fit(X, y, sample_weight)
+        self.intercept_ = self.intercept_[::-1]
         return self
 
 
@@ -95,6 +96,26 @@ class DropsAClass(Sound):
         kept = np.ones(len(y), bool) if sample_weight is None else sample_weight > 0
         super().fit(X[kept], y[kept]).classes_ = np.unique(y)
         return self
+
+
+@breaks("sparse-weights")
+class DropsWeightsOfSparseRows(Sound):
+    def fit(self, X, y, sample_weight=None):
+        return super().fit(X, y, None if hasattr(X, "indptr") else sample_weight)
+
+
+@breaks("sparse-of-several")
+class MisordersSparseIntercepts(Sound):
+    def fit(self, X, y, sample_weight=None):
+        super().fit(X, y, sample_weight)
+        self.intercept_ = self.intercept_[:: -1 if hasattr(X, "indptr") else 1]
+        return self
+
+
+@breaks("sparse-scores")
+class NegatesSparseScores(Sound):
+    def decision_function(self, X):
+        return super().decision_function(X) * (-1 if hasattr(X, "indptr") else 1)
 
 
 @breaks("clone-fits-afresh")

@@ -21,7 +21,7 @@ from hingecheck.solvers.running import Profile
 
 pytest.importorskip("sklearn")
 from planted.relatives import FAMILY, TIGHT
-from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.linear_model import LogisticRegression, SGDClassifier, SGDRegressor
 from sklearn.metrics import hinge_loss
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -40,6 +40,15 @@ def small_pool(monkeypatch):
 
 
 check = partial(check_here, most_rows=0)
+
+
+class Balancing(SVC):
+    def __init__(self, C=1):
+        super().__init__(C=C, kernel="linear", class_weight="balanced")
+
+
+class Renamed(NuSVR):
+    pass
 
 
 def posed(count=6, **declared):
@@ -94,6 +103,8 @@ def test_another_member_of_the_family_is_named(solver, options, causes):
         (OneClassSVM(), {"X": LINE["X"]}, "one-class"),
         (OneVsRestClassifier(SVC()), THREE, "rbf"),
         (OneVsOneClassifier(SVC(kernel="linear")), THREE, "C·Σ"),
+        (OneVsOneClassifier(make_pipeline(SVC())), THREE | {"labels": [2, 1, 3]}, "rbf"),
+        (Balancing(), LINE | {"y": [-1, 1, -1, -1]}, "balanced"),
         (make_pipeline(SVC(kernel="precomputed", break_ties=True)), THREE, "precomputed"),
     ],
     ids=lambda value: " ".join(repr(value).split())[:30],
@@ -127,7 +138,13 @@ def test_a_pipeline_takes_the_names_of_its_step():
         (LinearSVC(penalty="l1"), {}, "penalty='l1'"),
         (LinearSVC(intercept_scaling=10), {}, "intercept_scaling=10"),
         (SGDClassifier(loss="log_loss"), {"objective": "lambda-mean"}, "loss='log_loss'"),
+        (SGDClassifier(loss="epsilon_insensitive"), {"objective": "lambda-mean"}, "loss='eps"),
+        (SGDRegressor(), {"objective": "lambda-mean"}, "loss='squared_error'"),
+        (LinearSVC(loss="hinge", dual=False), {}, "dual=False does not go with loss='hinge'"),
+        (SVC(break_ties=True, decision_function_shape="ovo"), {}, "break_ties=True"),
+        (SVC(tol=-1), {}, "'tol' parameter"),
         (NuSVR(), {}, "NuSVR is none"),
+        (Renamed(), {"model": "svr", "epsilon": 0.1}, "NuSVR is none"),
         (LogisticRegression(), {}, "LogisticRegression is none"),
         (NuSVC(class_weight="balanced"), {}, "class_weight"),
         (SVC(class_weight={0: 0, 1: 1, 2: 1}), {}, "refuses a class of weight 0"),
@@ -216,6 +233,12 @@ def test_library_claims_run_at_approximate():
     options["problems"] = list(map(to_record, well_conditioned_pool(0)[:6]))
     assert check(SGDClassifier(), **options).passed
     assert [failure.id for failure in check(Broken(), **options).failures] == claims[::2]
+
+
+def test_a_warm_start_is_meant_to_remember():
+    options = {"objective": "lambda-mean", "accuracy": "approximate", "problems": [LINE]}
+    report = check(SGDClassifier(warm_start=True), claims="refit-forgets", **options)
+    assert report["refit-forgets"].outcome == "skipped"
 
 
 def test_stress_works_with_a_kernel():

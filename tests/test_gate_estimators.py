@@ -7,6 +7,7 @@ from in_process import check_here
 import hingecheck
 from hingecheck.problems.pool import well_conditioned_pool
 from hingecheck.problems.records import to_record
+from hingecheck.solvers.symptom import Symptom
 
 pytest.importorskip("sklearn")
 from gate_estimators import FAULTY, Sound
@@ -20,6 +21,7 @@ def test_a_claim_fails_its_fault_and_passes_the_mended_estimator(claim):
     faulty = FAULTY[claim]
     report = check_here(faulty, problems=FEW, claims=[claim])
     assert [failure.id for failure in report.failures] == [claim], report
+    assert report[claim].failure.symptom in list(Symptom), "the planted fault only crashes"
     sound = Sound(**faulty.get_params())
     # To refuse a class of weight 0 is allowed, and leaves nothing to judge.
     due = "skipped" if claim == "zero-weight-class" else "passed"

@@ -38,7 +38,7 @@ class Given(Enum):
     LABELS = "the solver takes only the labels ±1", Feature.LABELS
     SCORES = "the solver has no decision_function and predict", Feature.SCORES
     LAYOUTS = "the solver is not handed arrays", Feature.LAYOUTS
-    REFIT = "the solver is not an object", Feature.REFIT
+    REFIT = "the solver is not an object, or has warm_start on", Feature.REFIT
     ROWS = "a precomputed kernel has no rows"
     KERNEL = "the kernel is linear"
     EXACTING = "approximate answers are judged on the objective alone"

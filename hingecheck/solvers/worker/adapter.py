@@ -51,7 +51,7 @@ class Adapter(Interface):
             Feature.GAMMA: "gamma" in self.settings,
             Feature.LAYOUTS: True,
             Feature.EXPERIMENTS: True,
-            Feature.REFIT: self.method,
+            Feature.REFIT: self.method and not self.settings.get("warm_start"),
             Feature.LABELS: self.is_estimator,
             Feature.SCORES: all(hasattr(self.solver, m) for m in ("decision_function", "predict")),
             Feature.SPARSE: self.is_estimator and tag(self._object, "input_tags", "sparse"),
@@ -61,7 +61,8 @@ class Adapter(Interface):
     @property
     def kernel(self) -> Message:
         """Its kernel settings. Only in scikit-learn's conventions do they mean what ours do."""
-        values = {key: self.settings.get(key) for key in ("kernel", *KERNEL_SETTINGS)}
+        settings = self.description.settings | self.settings
+        values = {key: settings.get(key) for key in ("kernel", *KERNEL_SETTINGS)}
         known = {k: v for k, v in values.items() if isinstance(v, str | int | float)}
         function = self._params.objects.get("kernel", values["kernel"])
         linear = None if known.get("kernel") in list(KernelName) else is_dot_product(function)

@@ -34,7 +34,7 @@ class Inputs:
         if Convention.LABELS_01 in conventions and not self._labels:
             self._labels = 0.0, 1.0
 
-        layout = Layout(request.get("layout", Layout.PLAIN))
+        layout = self._layout = Layout(request.get("layout", Layout.PLAIN))
         self.X = self.presented(_laid_out(self.rows, layout))
         self.y = self._labelled()
         self.weights = None if self._weights is None else np.array(self._weights, float)
@@ -50,6 +50,12 @@ class Inputs:
         """Points, one a row, as the solver takes them."""
         points = points.T if Convention.POINTS_AS_COLUMNS in self._conventions else points
         return self._framed(points)
+
+    def to_be_scored(self, rows: Array) -> Theirs:
+        """A model that was fitted to sparse rows is asked about sparse ones."""
+        return self.presented(
+            _laid_out(rows, Layout.CSR if self._layout.is_sparse else Layout.PLAIN)
+        )
 
     def first_rows(self, count: int) -> Array:
         rows: Theirs = self.rows[:count]

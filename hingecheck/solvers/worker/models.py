@@ -18,15 +18,23 @@ _SVMS = {
     "NuSVC": Model.ONE_VS_ONE,
     "LinearSVC": Model.ONE_VS_REST,
     "SGDClassifier": Model.ONE_VS_REST,
-    **dict.fromkeys(("SVR", "LinearSVR", "OneClassSVM")),
+    **dict.fromkeys(("SVR", "LinearSVR", "SGDRegressor", "OneClassSVM")),
 }
+_LOSSES = {"classifier": "hinge", "regressor": "epsilon_insensitive"}
+# Whether one of them can be judged with the value that it has for this setting.
 _SUPPORTED: Mapping[str, Callable[[Theirs], bool]] = {
-    "penalty": lambda value: value == "l2",
-    "loss": lambda value: str(value).removeprefix("squared_") in ("hinge", "epsilon_insensitive"),
-    "intercept_scaling": lambda value: value == 1,
-    "early_stopping": lambda value: not value,
-    "gamma": lambda value: value != 0,
+    "penalty": lambda svm: svm.penalty == "l2",
+    "loss": lambda svm: str(svm.loss).endswith(_LOSSES.get(tag(svm, "estimator_type"), "")),
+    "intercept_scaling": lambda svm: svm.intercept_scaling == 1 or not svm.fit_intercept,
+    "early_stopping": lambda svm: not svm.early_stopping,
+    "gamma": lambda svm: svm.gamma != 0 or svm.kernel in ("linear", "precomputed"),
 }
+# Pairs of settings that scikit-learn itself rejects, but only when it fits or predicts.
+_CLASHES = (
+    {"dual": False, "loss": "hinge", "multi_class": "ovr"},
+    {"dual": False, "loss": "epsilon_insensitive"},
+    {"break_ties": True, "decision_function_shape": "ovo"},
+)
 # By scikit-learn's type of estimator, and whether it takes ν in place of C.
 _INFERRED = {
     (None, False): Model.C_SVC,
@@ -41,10 +49,9 @@ _BINARY = (Model.C_SVC, Model.NU_SVC)
 def require_an_svm(solver: Theirs) -> None:
     """Before its parameters are read, since another kind of estimator may have no C."""
     svm = solver.svm if isinstance(solver, Wrapped) else solver
-    kind = svm if isinstance(svm, type) else type(svm)
-    if kind.__module__.startswith("sklearn.") and not lineage(svm) & _SVMS.keys():
+    if (kinds := lineage(svm)) and not _SVMS.keys() & kinds:
         raise Misread(
-            f"{kind.__name__} is none of the SVMs that can be judged: {', '.join(_SVMS)}. "
+            f"{kinds[0]} is none of the SVMs that can be judged: {', '.join(_SVMS)}. "
             "If it holds one of them, check that one."
         )
 
@@ -55,12 +62,15 @@ class Description:
     ) -> None:
         """`built` is the solver as an object, if it can be built before it is given a problem."""
         self._name, self._built, self._takes_nu = name, built, takes_nu
-        self._settings = {} if setup.assigned else settings
+        self._settable = {} if setup.assigned else settings
         self._svm = built.svm if isinstance(built, Wrapped) else built
         self._wrapper = built.scheme if isinstance(built, Wrapped) else None
-        self._stock = "" if setup.assigned else min(lineage(self._svm) & _SVMS.keys(), default="")
+        self._stock = "" if setup.assigned else min(_SVMS.keys() & lineage(self._svm), default="")
+        # A subclass may fix a setting that its own constructor does not take.
+        self.settings = ({**vars(self._svm)} if self._stock else {}) | self._settable
         self._epsilon = next((key for key in vocabulary.EPSILON if key in settings), "")
-        self._refuse_other_problems()
+        if self._stock and not isinstance(self._svm, type):
+            self._refuse_other_problems()
         self.model = setup.model or self._inferred()
         self._class_weight = self._own_class_weight()
 
@@ -72,9 +82,9 @@ class Description:
         if isinstance(self._class_weight, dict):  # JSON would turn the labels into text
             found["class_weight"] = list(self._class_weight.items())
         if self._takes_nu:
-            found["nu"] = _number(self._settings.get("nu"), 0.5)
+            found["nu"] = _number(self.settings.get("nu"), 0.5)
         if self.model is Model.SVR:
-            found["epsilon"] = _number(self._settings.get(self._epsilon), None)
+            found["epsilon"] = _number(self.settings.get(self._epsilon), None)
         return found
 
     def arguments(self, request: Message, inputs: Inputs) -> Message:
@@ -86,14 +96,15 @@ class Description:
             given["class_weight"] = weights if weights == "balanced" else by_label
         elif self._class_weight:
             given["class_weight"] = None
-        return {name: value for name, value in given.items() if name in self._settings}
+        return {name: value for name, value in given.items() if name in self._settable}
 
     @property
     def features(self) -> list[Feature]:
-        built, settings = self._built, self._settings
+        built, settings = self._built, self._settable
         estimator = hasattr(built, "get_params")
         weighs = "class_weight" in settings and (estimator or self._class_weight)
-        gamma = settings.get("gamma") if self._stock else None
+        # The wrapper for pairs works out another gamma for each pair.
+        gamma = self._stock and self._wrapper is not Model.ONE_VS_ONE and settings.get("gamma")
         offered = {
             Feature.SCORES: self.model is Model.SVR and hasattr(built, "predict"),
             Feature.UNSEEN: True,
@@ -110,19 +121,24 @@ class Description:
         return [feature for feature, present in offered.items() if present]
 
     def _refuse_other_problems(self) -> None:
-        settings = dict(self._settings) if self._stock else {}
-        if not settings.get("fit_intercept"):
-            settings.pop("intercept_scaling", None)
-        for key in sorted(settings.keys() & _SUPPORTED):
-            if not _SUPPORTED[key](settings[key]):
+        try:
+            getattr(self._svm, "_validate_params", tuple)()
+        except ValueError as error:
+            raise Misread(str(error)) from None
+        for key in sorted(self.settings.keys() & _SUPPORTED):
+            if not _SUPPORTED[key](self._svm):
                 raise self._refusal(key, "poses a problem that cannot be judged")
+        for clash in _CLASHES:
+            if clash.items() <= self.settings.items():
+                first, second, *_ = clash
+                raise self._refusal(first, f"does not go with {second}={clash[second]!r}")
 
     def _inferred(self) -> Model:
         kind = tag(self._svm, "estimator_type")
         if kind == "regressor" and not (self._epsilon or self._stock):
             kind = "another regressor"
         model = _INFERRED.get((kind, self._takes_nu))
-        if self._settings.get("multi_class") == "crammer_singer":
+        if self.settings.get("multi_class") == "crammer_singer":
             model = Model.CRAMMER_SINGER
         if model is None or (self._wrapper and model not in _BINARY):
             raise Misread(
@@ -141,7 +157,7 @@ class Description:
         return self._wrapper or _SVMS.get(self._stock)
 
     def _own_class_weight(self) -> str | dict[Theirs, float] | None:
-        given = self._settings.get("class_weight")
+        given = self.settings.get("class_weight")
         if given is None or given == {}:
             return None
         if self._wrapper:
@@ -153,7 +169,7 @@ class Description:
         raise self._refusal("class_weight", "is neither 'balanced' nor a dict of numbers")
 
     def _refusal(self, key: str, cause: str) -> Misread:
-        return Misread(f"In {self._name}, {key}={self._settings[key]!r} {cause}.")
+        return Misread(f"In {self._name}, {key}={self.settings[key]!r} {cause}.")
 
 
 def _number(value: Theirs, otherwise: float | None) -> float | None:

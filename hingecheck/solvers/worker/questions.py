@@ -83,7 +83,7 @@ class _Witness:
         return {"scores": self.scores, "predictions": self.predictions}
 
     def call(self, method: str, rows: Array) -> Array:
-        return np.asarray(getattr(self.model, method)(self.inputs.presented(rows.copy())))
+        return np.asarray(getattr(self.model, method)(self.inputs.to_be_scored(rows)))
 
     def scores(self, rows: Array) -> Array:
         scores = self.call("decision_function", rows).ravel().astype(float)

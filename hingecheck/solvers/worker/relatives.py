@@ -9,7 +9,7 @@ import numpy as np
 from hingecheck.reference import Array
 from hingecheck.solvers.setup import Convention
 from hingecheck.solvers.symptom import Symptom
-from hingecheck.solvers.worker import vocabulary
+from hingecheck.solvers.worker import vocabulary, wrappers
 from hingecheck.solvers.worker.inputs import Inputs
 from hingecheck.solvers.worker.values import Message, Theirs, Unreadable, numeric
 from hingecheck.solvers.worker.vocabulary import normal
@@ -78,8 +78,7 @@ def _has_a_void_class(request: Message) -> bool:
 def read(returned: Theirs, model: Theirs, inputs: RelativeInputs) -> Message:
     """What a fit returned, or else what it stored. With a kernel, α takes the place of w."""
     lead = "alpha" if inputs.has_kernel else "w"
-    owners = [owner for owner in (returned, model) if owner is not None]
-    for owner in owners:
+    for owner in (returned, model):
         parts = _of_tuple(owner, lead) if isinstance(owner, tuple) else _stored(owner, inputs)
         if lead in parts or "alpha" in parts:
             parts = _in_our_order(parts, model, inputs) if inputs.classes else parts
@@ -98,8 +97,8 @@ def _of_tuple(returned: tuple[Theirs, ...], lead: str) -> Parts:
 
 
 def _stored(owner: Theirs, inputs: RelativeInputs) -> Parts:
-    if binaries := getattr(owner, "estimators_", None):
-        return _of_binaries(binaries, inputs)
+    if held := wrappers.binaries(owner):
+        return _of_binaries(held, inputs.order(owner), inputs)
     rho = _named(owner, ("rho", "offset"))
     b = _named(owner, tuple(word for word in vocabulary.B if word != "offset"))
     w = None if inputs.has_kernel else _named(owner, vocabulary.W)
@@ -139,7 +138,7 @@ def _alpha(owner: Theirs, inputs: RelativeInputs) -> Array | None:
     )
 
 
-def _of_binaries(binaries: list[Theirs], inputs: RelativeInputs) -> Parts:
+def _of_binaries(binaries: list[Theirs], order: list[int], inputs: RelativeInputs) -> Parts:
     """In a pair, scikit-learn's wrapper makes the second class positive, and LIBSVM the first."""
     y, pairwise = inputs.signs, inputs.model is Model.ONE_VS_ONE
     sign = -1 if pairwise else 1
@@ -147,8 +146,7 @@ def _of_binaries(binaries: list[Theirs], inputs: RelativeInputs) -> Parts:
     if not inputs.has_kernel:
         return {"w": sign * np.vstack([_required(one, "coef") for one in binaries]), "b": b}
     alpha = np.zeros((len(binaries), len(y)))
-    classes = tuple(range(inputs.classes))
-    groups = [*combinations(classes, 2)] if pairwise else [classes] * len(binaries)
+    groups = [*combinations(order, 2)] if pairwise else [tuple(order)] * len(binaries)
     for row, binary, group in zip(alpha, binaries, groups, strict=True):
         rows = np.flatnonzero(np.isin(y, group))
         row[rows[binary.support_]] = np.abs(_required(binary, "dual_coef").ravel())
@@ -161,11 +159,15 @@ def _required(binary: Theirs, word: str) -> Array:
     return value
 
 
-def _in_our_order(parts: Parts, model: Theirs, inputs: RelativeInputs) -> Parts:
+def _with_both_scores(parts: Parts, inputs: RelativeInputs) -> Parts:
+    """Of two scores, which sum to 0, only the difference may have been kept."""
     if inputs.classes == 2 and len(np.atleast_2d(parts.get("w", np.eye(2)))) == 1:
-        # Of two scores, which sum to 0, only the difference is kept.
-        parts = {name: np.vstack([-value, value]) / 2 for name, value in parts.items()}
-    arrangement = inputs.arrangement(model)
+        return {name: np.vstack([-value, value]) / 2 for name, value in parts.items()}
+    return parts
+
+
+def _in_our_order(parts: Parts, model: Theirs, inputs: RelativeInputs) -> Parts:
+    parts, arrangement = _with_both_scores(parts, inputs), inputs.arrangement(model)
     if inputs.model is Model.CRAMMER_SINGER and len(inputs.order(model)) < inputs.classes:
         raise Unreadable("leaves out a class, and so has fewer rivals.", Symptom.VOID_CLASS)
     arranged = {}

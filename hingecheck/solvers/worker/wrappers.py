@@ -11,10 +11,16 @@ from hingecheck.verdict.formulation import Model
 _SCHEMES = {"OneVsOneClassifier": Model.ONE_VS_ONE, "OneVsRestClassifier": Model.ONE_VS_REST}
 
 
-def lineage(solver: Theirs) -> set[str]:
-    """The classes of scikit-learn's that it derives from."""
+def lineage(solver: Theirs) -> list[str]:
+    """The finished estimators of scikit-learn's that it is or derives from, the nearest first."""
     kind = solver if inspect.isclass(solver) else type(solver)
-    return {base.__name__ for base in kind.__mro__ if base.__module__.startswith("sklearn.")}
+    stock = (base for base in kind.__mro__ if base.__module__.startswith("sklearn."))
+    return [b.__name__ for b in stock if hasattr(b, "fit") and not inspect.isabstract(b)]
+
+
+def binaries(estimator: Theirs) -> list[Theirs]:
+    """The fitted SVMs that a scheme holds."""
+    return list(map(_last_step, getattr(_last_step(estimator), "estimators_", [])))
 
 
 class Wrapped:
@@ -35,7 +41,7 @@ class Wrapped:
     @property
     def decision_function(self) -> Theirs:
         """With two classes, a scheme's own scores may be votes."""
-        parts = getattr(_last_step(self.whole), "estimators_", [])
+        parts = binaries(self.whole)
         return (parts[0] if len(parts) == 1 else self.whole).decision_function
 
     def get_params(self, deep: bool = False) -> Message:
@@ -46,9 +52,8 @@ class Wrapped:
 
     def fit(self, X: Theirs, y: Theirs) -> Theirs:
         """What holds the answer."""
-        fitted = _last_step(self.whole.fit(X, y))
-        parts = getattr(fitted, "estimators_", [])
-        return parts[0] if len(parts) == 1 else fitted
+        parts = binaries(self.whole.fit(X, y))
+        return parts[0] if len(parts) == 1 else _last_step(self.whole)
 
     def __sklearn_clone__(self) -> "Wrapped":
         return type(self)(self.whole.__sklearn_clone__(), self.prefix, self.scheme)
@@ -66,7 +71,7 @@ def unwrapped(solver: Theirs, setup: Setup) -> tuple[Theirs, Setup]:
     while not inspect.isclass(svm):
         if "Pipeline" in lineage(svm):
             svm, prefix = _only_step(svm), f"{prefix}{svm.steps[-1][0]}__"
-        elif not scheme and (names := lineage(svm) & _SCHEMES.keys()):
+        elif not scheme and (names := _SCHEMES.keys() & lineage(svm)):
             svm, prefix, scheme = svm.estimator, f"{prefix}estimator__", _SCHEMES[min(names)]
         else:
             break

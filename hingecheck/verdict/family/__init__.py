@@ -62,10 +62,14 @@ def formulate(base: Formulation, settings: Mapping[str, object]) -> Formulation:
         raise HingecheckError(f"The model {kind.model} has no {min(foreign)}.")
     kept = {name: getattr(base, name) for name in names if hasattr(base, name)}
     form = kind(**kept | given)  # type: ignore[arg-type]
+    _require_coherent(form)
+    return form
+
+
+def _require_coherent(form: Formulation) -> None:
     if form.class_weight and (not form.takes_c or form.targets is Targets.NUMBERS):
         raise HingecheckError(
             f"class_weight is for classifiers with a C, and not for {form.model}."
         )
     if not form.takes_c and Formulation(form.loss, form.bias) != STANDARD:
         raise HingecheckError("A model with nu has the plain hinge loss and a free b.")
-    return form
