@@ -35,6 +35,7 @@ _WORDS = {
     Flag.DRAFT: "It is a draft",
     Flag.OVERRIDDEN: "The instructor set a mark",
     Flag.MISSING_MODULE: "A module is missing",
+    Flag.MISREAD: "It does not follow the handout's interface",
     Flag.TOO_SLOW: "It is too slow to finish",
     Flag.REFUSED: "It was not run to the end",
     Flag.UNDECIDED: "A claim is undecided",
