@@ -72,8 +72,8 @@ def test_a_failure_on_one_kind_of_problem_excuses_no_other_kind(tmp_path):
     ("change", "cause"),
     [
         ({"claim": "sparse-repeat"}, "no claim 'sparse-repeat'.*sparse-repeated"),
-        ({"reason": " "}, "has no reason"),
-        ({"only_when": "tuesday"}, "only_when is one of"),
+        ({"reason": " "}, "reason must be some text"),
+        ({"only_when": "tuesday"}, "only_when must be one of"),
         ({"note": "x"}, "and not note"),
         ({"also": 3}, "also must be a list"),
         ({"input": {"X": [[1]]}}, "keys X, y and C"),

@@ -1,6 +1,9 @@
-"""Planning, blame, reports and marks. None of these starts a process."""
+"""Planning, blame, reports and marks. Only the test of the clock starts a process."""
 
 import json
+import shlex
+import sys
+import time
 from dataclasses import FrozenInstanceError, replace
 from fractions import Fraction
 from itertools import islice
@@ -9,11 +12,13 @@ import numpy as np
 import pytest
 from in_process import InProcess
 
-from hingecheck import HingecheckError
+from hingecheck import Command, HingecheckError
 from hingecheck.checking.bench import Bench
 from hingecheck.checking.blame import attribute, blame
 from hingecheck.checking.diagnosis import Explanation
+from hingecheck.checking.known import Entry
 from hingecheck.checking.log import Finding, Log, Trial
+from hingecheck.checking.minimise import minimise
 from hingecheck.checking.options import Options
 from hingecheck.checking.plan import plan_for
 from hingecheck.checking.report import report
@@ -26,12 +31,14 @@ from hingecheck.claims.solver import Rulebook
 from hingecheck.claims.suite import CONTRACT, Event, Suite
 from hingecheck.grading.assignment import Assignment
 from hingecheck.grading.scoring import marks
-from hingecheck.problems.records import to_record
+from hingecheck.problems.records import from_record, to_record
 from hingecheck.problems.worked import worked
 from hingecheck.reference import smo
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.protocol import Fault, Reply
-from hingecheck.solvers.running import Account, Profile
+from hingecheck.solvers.running import Account, Limits, Profile, Running
+from hingecheck.solvers.setup import Setup
+from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import bracket
 from hingecheck.verdict.problem import Answer, Layout
 
@@ -169,6 +176,62 @@ def test_a_law_is_inconclusive_if_one_of_its_calls_is():
     assert trial.outcomes == {"row-order-free": "inconclusive"}
 
 
+def zeros(problem):
+    return Reply(Answer(np.zeros(problem.d), 0.0))
+
+
+def checked(planned, fit):
+    bench = Bench(planned, InProcess(fit))
+    log = run(planned, bench)
+    exhibits = {c: minimise(log.against(c), planned, log, bench) for c in blame(planned, log)}
+    return reported(planned, log, exhibits)
+
+
+def test_the_replay_of_a_known_failure_is_not_counted_among_the_problems_tried():
+    other = worked("nine-c-1")
+    entry = Entry(CLAIMS["no-crash"], "It crashed.", "ValueError", to_record(other))
+    planned = replace(plan(problems=[to_record(GAP)]), known=(entry,))
+    found = checked(planned, lambda problem: (zeros if problem == other else right)(problem))
+    assert found["optimal"].outcome == "failed"
+    assert (found.tally.tried, found.tally.failed) == (1, 0)
+
+
+def test_a_failure_shows_the_answer_to_its_problem_though_the_law_fitted_another():
+    own = Claim("short-w", Status.HOLDS, "w is short.", "")
+    law = own.on_solver(needs=(), examples=("gap",))
+    law(lambda solver, problem: require(not solver(problem.mirrored).finite, "It is long."))
+    failure = checked(plan(claims=Catalogue.of([own])), right)["short-w"].failure
+    assert failure.answer.w == pytest.approx(right(failure.problem).answer.w)
+
+
+def test_the_solvers_clock_runs_while_the_judge_works(tmp_path):
+    """Here the judge is busy for as long as the solver is."""
+    done = tmp_path / "done"
+    line = (
+        f"import time; input(); time.sleep(1); print('{{}}', flush=True); open({str(done)!r}, 'w')"
+    )
+    command = Command(shlex.join([sys.executable, "-c", line]))
+
+    def work():
+        while running._child.alive and not done.exists():
+            time.sleep(0.01)
+
+    with Running(command, Setup(), Limits(0.2, 2048), Place()) as running:
+        assert running.fit(GAP, 0.2, meanwhile=work).symptom == "timeout"
+
+
+@pytest.mark.parametrize(("earlier", "kept"), [(1, True), (4, False)])
+def test_a_private_seed_goes_with_the_snippets_that_hold_it(earlier, kept):
+    exhibit = finding("optimal", GAP.delivered(earlier=(GAP,) * earlier))
+    exhibit = replace(exhibit, reply=replace(exhibit.reply, output="RandomState(seed=7)"))
+    found = reported(plan(seed=7), failing("optimal"), {CLAIMS["optimal"]: exhibit})
+    assert ("seed=7" not in found["optimal"].failure.snippet) == kept
+    hidden = found.without_seed()
+    failure = hidden["optimal"].failure
+    assert (hidden.seed, bool(failure.snippet)) == ("withheld", kept)
+    assert failure.output == "RandomState(seed=7)"
+
+
 def test_a_report_shows_a_better_answer():
     found = reported(plan(), failing("optimal"), {CLAIMS["optimal"]: finding("optimal")})
     failure = found["optimal"].failure
@@ -198,6 +261,9 @@ def test_marks_come_from_the_stored_report_alone(spread, score):
         ({"gamma": float("inf")}, "gamma must be a positive number, not inf."),
         ({"seed": 1.5}, "seed must be a whole number from 0 up, not 1.5."),
         ({"params": 3}, "params should be a valid dictionary, not 3."),
+        ({"timeout": "5"}, "timeout must be a positive number, not '5'."),
+        ({"coef0": "1"}, "coef0 should be a number, not '1'."),
+        ({"typo": None}, "There is no option typo."),
         ({"tol": 1}, "There is no option tol. The solver's own arguments go in params"),
     ],
 )
@@ -205,3 +271,35 @@ def test_a_bad_option_is_named(options, said):
     with pytest.raises(HingecheckError) as caught:
         Options.of(options)
     assert str(caught.value).startswith(said)
+
+
+def test_an_empty_option_is_one_not_given():
+    assert Options.of({"known": "", "kernel": "", "timeout": None, "stress": 0}) == Options()
+    assert Options.of({"forbidden": "scikit-learn"}).forbidden == ("scikit-learn",)
+
+
+@pytest.mark.parametrize(
+    "empty", [{"refit": None}, {"scores": None}, {"kernel": {}}, {"kernel": {"name": "linear"}}]
+)
+def test_an_empty_key_of_a_problem_is_one_not_given(empty):
+    assert from_record(to_record(GAP) | empty) == GAP
+
+
+@pytest.mark.parametrize("labels", [[3, 7], [False, True], ["no", "yes"], [0.5, 1.0]], ids=str)
+@pytest.mark.parametrize("held", [list, np.array, lambda labels: list(np.array(labels))])
+def test_labels_keep_their_type(labels, held):
+    problem = from_record(to_record(GAP) | {"labels": held(labels)})
+    assert repr(problem.delivery.labels) == repr(tuple(labels))
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"degre": 2}, "the keys are name, gamma, degree, coef0, and not degre"),
+        ({"gamma": None}, "the gamma is missing"),
+        ({"name": "sigmoid"}, "the name is one of linear, rbf"),
+    ],
+)
+def test_a_mistake_in_a_problems_kernel_is_named(change, said):
+    with pytest.raises(HingecheckError, match=said):
+        from_record(to_record(GAP) | {"kernel": {"name": "poly", "gamma": 1} | change})

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
-from hingecheck.checking.blame import attribute
+from hingecheck.checking.blame import attribute, first_breaches
 from hingecheck.checking.log import Finding, Trial
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim, law_of
@@ -102,16 +102,10 @@ class Bench:
         return self._timed(partial(self._running.fit, problem, conventions=conventions))
 
     def audit(self, problem: Problem) -> Trial:
-        """The contract: each of its laws, as far as the ones that it needs hold on this problem."""
+        """What the contract says of the answer to the problem."""
         if problem not in self._audits:
-            solver, outcomes, findings = self._solver(), dict[str, Outcome](), list[Finding]()
-            for claim in self._plan.contract:
-                if all(outcomes.get(need) is Outcome.PASSED for need in law_of(claim).needs):
-                    trial = _try(claim, solver, problem)
-                    outcomes |= trial.outcomes
-                    findings += trial.findings
-            replies = {problem: self.reply(problem)}
-            self._audits[problem] = Trial(outcomes, tuple(findings), replies=replies)
+            trial = first_breaches(self._plan.contract, partial(self._try, self._solver(), problem))
+            self._audits[problem] = replace(trial, replies={problem: self.reply(problem)})
         return self._audits[problem]
 
     def attempt(
@@ -121,8 +115,30 @@ class Bench:
         if not claim or law_of(claim).suite is CONTRACT:
             return self.audit(problem)
         solver = self._solver(avoid)
-        own = _try(claim, solver, problem)
+        own = self._try(solver, problem, claim)
         return replace(attribute(claim, problem, own, solver.replies, self.audit), posed_by=claim)
+
+    def _try(self, solver: Solver, problem: Problem, claim: Claim) -> Trial:
+        try:
+            assume(law_of(claim).is_about(problem.form))
+            law_of(claim).check(solver, problem)
+        except Violation as violation:
+            reply = violation.reply or self._to_show(violation, solver, problem)
+            finding = Finding(claim, problem, violation.with_traceback(None), reply)
+            return Trial({claim.id: Outcome.FAILED}, (finding,))
+        except (Unsuitable, NoAnswer):
+            return Trial({claim.id: Outcome.SKIPPED})
+        except Spared as spared:
+            return Trial({claim.id: Outcome.BLOCKED}, spared=str(spared))
+        except Undecided:
+            return Trial({claim.id: Outcome.INCONCLUSIVE})
+        return Trial({claim.id: Outcome.PASSED})
+
+    def _to_show(self, violation: Violation, solver: Solver, problem: Problem) -> Reply | None:
+        """A law may fit only problems made from its own, and the report shows its own."""
+        if violation.on:
+            return self._replies.get(violation.on[0])
+        return self.reply(problem) if solver.replies else None
 
     def _tell_of_the_first_hang(self, problem: Problem) -> None:
         had_the_full_limit = not self._hurried and self._within == math.inf
@@ -158,20 +174,3 @@ class Bench:
         if self._progress:
             self._progress(self._stage, self._running.calls)
         return reply
-
-
-def _try(claim: Claim, solver: Solver, problem: Problem) -> Trial:
-    try:
-        assume(law_of(claim).is_about(problem.form))
-        law_of(claim).check(solver, problem)
-    except Violation as violation:
-        reply = violation.reply or solver.replies.get(violation.on[0] if violation.on else problem)
-        finding = Finding(claim, problem, violation.with_traceback(None), reply)
-        return Trial({claim.id: Outcome.FAILED}, (finding,))
-    except (Unsuitable, NoAnswer):
-        return Trial({claim.id: Outcome.SKIPPED})
-    except Spared as spared:
-        return Trial({claim.id: Outcome.BLOCKED}, spared=str(spared))
-    except Undecided:
-        return Trial({claim.id: Outcome.INCONCLUSIVE})
-    return Trial({claim.id: Outcome.PASSED})

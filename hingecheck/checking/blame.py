@@ -1,16 +1,16 @@
-"""Which claim takes the blame: within one trial, over the whole run, and in the report.
+"""Which claim takes the blame: within one call, one trial, the whole run, and the report.
 
-Nothing else decides that, and nothing here calls the solver.
+Nothing else decides that. Where a decision takes more calls, it is handed a way to make them.
 """
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from hingecheck.checking.known import Entry
-from hingecheck.checking.log import Exhibits, Finding, Log, Trial
+from hingecheck.checking.log import Exhibits, Finding, Log, Trial, by_failed_claim
 from hingecheck.checking.plan import Plan, Step
 from hingecheck.claims.claim import Claim, law_of
-from hingecheck.claims.law import OPTIMAL
+from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, Violation
 from hingecheck.claims.solver import Rulebook
 from hingecheck.claims.suite import Suite
 from hingecheck.reports.report import Outcome
@@ -19,6 +19,17 @@ from hingecheck.solvers.symptom import OVER_A_LIMIT, Symptom
 from hingecheck.verdict.problem import Problem
 
 Audit = Callable[[Problem], Trial]  # what the contract says of the answer to a problem
+
+
+def first_breaches(contract: Iterable[Claim], attempt: Callable[[Claim], Trial]) -> Trial:
+    """The contract on one call. A law is not tried unless all that it needs has passed."""
+    outcomes, findings = dict[str, Outcome](), list[Finding]()
+    for claim in contract:
+        if all(outcomes.get(need) is Outcome.PASSED for need in law_of(claim).needs):
+            trial = attempt(claim)
+            outcomes |= trial.outcomes
+            findings += trial.findings
+    return Trial(outcomes, tuple(findings))
 
 
 def attribute(
@@ -112,6 +123,23 @@ def foregone(claim: Claim, plan: Plan, log: Log) -> str:
         if needed and not entry.only_when and entry.symptom not in OVER_A_LIMIT:
             return f"they may only repeat the known failure of {entry.claim.id}"
     return ""
+
+
+def unrepeated(finding: Finding, plan: Plan, spoil: Callable[[Claim], Finding | None]) -> Finding:
+    """A fresh process gets it right, so the blame goes to earlier calls or else to chance.
+
+    `spoil` looks for earlier calls that bring the failure back, as a finding against that claim.
+    """
+    if not law_of(finding.claim).exercise and (spoiled := spoil(plan.catalogue[HISTORY_FREE])):
+        return spoiled
+    violation = finding.violation
+    message = f"{violation.message} This did not repeat in a fresh process, so chance plays a part."
+    return replace(finding, violation=Violation(message, violation.symptom, violation.on))
+
+
+def leads(claim: Claim, exhibits: Exhibits) -> bool:
+    """Whether to report it first. Wrong answers say more than a rare crash beside them."""
+    return claim.id == OPTIMAL and OPTIMAL in by_failed_claim(exhibits)
 
 
 def root_cause(claim: Claim, plan: Plan, log: Log, exhibits: Exhibits) -> Claim | None:

@@ -8,6 +8,9 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
 
 from hingecheck import files
 from hingecheck.checking.log import Exhibits, Finding, Log, by_failed_claim
@@ -20,13 +23,27 @@ from hingecheck.problems.pool import Posing
 from hingecheck.problems.records import from_record, to_record
 from hingecheck.problems.traits import BY_NAME, confining_trait
 from hingecheck.solvers.symptom import Symptom
+from hingecheck.validation import validated
 from hingecheck.verdict.formulation import KernelName
 from hingecheck.verdict.problem import Problem
 
 SCHEMA = 1
 MOST_LISTED_DEATHS = 35  # in one run. Each costs a restart, and a hang a wait too
-_REQUIRED = {"claim": str, "reason": str, "symptom": str, "input": dict}
-_KINDS = _REQUIRED | {"only_when": str, "also": list}
+_Text = Annotated[str, Field(pattern=r"\S", description="some text")]
+_TRAITS = f"one of {', '.join(BY_NAME)}"
+
+
+class _Written(BaseModel):
+    """An entry as the file has it."""
+
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    claim: _Text
+    reason: _Text
+    symptom: _Text
+    input: dict[str, object]
+    only_when: str = Field("", pattern=f"^({'|'.join(BY_NAME)})?$", description=_TRAITS)
+    also: list[str] = Field([], description="a list of fingerprints")
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,17 +132,18 @@ def read(path: Path, catalogue: Catalogue) -> tuple[Entry, ...]:
         document = json.loads(path.read_bytes())
         if document["schema"] != SCHEMA:
             raise HingecheckError(f"its schema is {document['schema']!r}, and not {SCHEMA}")
-        for record in document["failures"]:
-            _require_well_formed(record)
-        return tuple(
-            Entry(**record | {"claim": catalogue.about_solvers(record["claim"])})
-            for record in document["failures"]
-        )
+        return tuple(_read_entry(dict(record), catalogue) for record in document["failures"])
     except OSError as error:
         raise HingecheckError(f"Cannot read {path}: {error.strerror}.") from None
     except (KeyError, TypeError, ValueError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise HingecheckError(f"Cannot use the known failures in {path}: {cause}") from None
+
+
+def _read_entry(record: Mapping[str, object], catalogue: Catalogue) -> Entry:
+    written = validated(_Written, record, f"in the entry for {record['claim']}, the ")
+    from_record(written.input)  # a bad input should not wait for the solver to load
+    return Entry(**dict(written) | {"claim": catalogue.about_solvers(written.claim)})
 
 
 def write(entries: Iterable[Entry], path: Path) -> None:
@@ -140,17 +158,3 @@ def write(entries: Iterable[Entry], path: Path) -> None:
     ]
     listed = ",\n".join(f"  {{\n{record}\n  }}" for record in records)
     files.write(path, f'{{\n "schema": {SCHEMA},\n "failures": [\n{listed}\n ]\n}}\n')
-
-
-def _require_well_formed(record: Mapping[str, object]) -> None:
-    for name in _REQUIRED:
-        if not record[name] or not str(record[name]).strip():
-            raise HingecheckError(f"the entry for {record['claim']} has no {name}")
-    for name, value in record.items():
-        if name not in _KINDS:
-            raise HingecheckError(f"an entry holds {', '.join(_KINDS)}, and not {name}")
-        if not isinstance(value, _KINDS[name]):
-            raise HingecheckError(f"{name} must be a {_KINDS[name].__name__}, not {value!r}")
-    if record.get("only_when", "") not in ("", *BY_NAME):
-        raise HingecheckError(f"only_when is one of {', '.join(BY_NAME)}")
-    from_record(record["input"])  # type: ignore[arg-type]

@@ -63,13 +63,14 @@ class Trial:
     replies: Mapping[Problem, Reply] = field(default_factory=dict)  # the contract's call
     spared: str = ""  # why an exercise is not charged for what its helper did
     cloud: Cloud | None = None  # which makes the problem again, if it failed
+    is_replay: bool = False  # of a known failure, whose input says nothing of how often it fails
 
     @property
     def wrong_replies(self) -> dict[Problem, Reply]:
         """Those that break the contract, and not just the law that asked for them."""
         return {
             finding.problem: finding.reply
-            for finding in self.findings
+            for finding in (() if self.is_replay else self.findings)
             if finding.reply and finding.spoils_the_answer and finding.claim is not self.posed_by
         }
 

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from hingecheck.checking.bench import Bench
+from hingecheck.checking.blame import unrepeated
 from hingecheck.checking.log import Finding, Log
 from hingecheck.checking.plan import Plan
-from hingecheck.claims.claim import Claim, law_of
-from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, Violation
+from hingecheck.claims.claim import Claim
+from hingecheck.claims.law import OPTIMAL
 from hingecheck.errors import ExerciseError
 from hingecheck.problems.shrink import complexity, shrink
 from hingecheck.reports.report import is_shown
@@ -34,7 +36,8 @@ def minimise(findings: Sequence[Finding], plan: Plan, log: Log, bench: Bench) ->
         if hang:  # only the first had the full limit
             return first if small is first else _afresh(bench, small) or first
         repeated = _afresh(bench, small) or _afresh(bench, first)
-        return repeated or _spoiled(bench, first, log.history, plan.catalogue[HISTORY_FREE])
+        spoil = partial(_spoiled, bench, first.problem.plain, log.history)
+        return repeated or unrepeated(first, plan, spoil)
 
 
 def _size(finding: Finding) -> tuple[float, ...]:
@@ -64,17 +67,16 @@ def _afresh(bench: Bench, finding: Finding) -> Finding | None:
     return next((other for other in found if other.claim is finding.claim), None)
 
 
-def _spoiled(bench: Bench, finding: Finding, history: Sequence[Problem], claim: Claim) -> Finding:
+def _spoiled(
+    bench: Bench, problem: Problem, history: Sequence[Problem], claim: Claim
+) -> Finding | None:
     """A fresh process gets the problem right. Look for the earlier call that spoils it."""
-    problem = finding.problem.plain
-    for earlier in () if law_of(finding.claim).exercise else _suspects(problem, history):
+    for earlier in _suspects(problem, history):
         bench.restart()
         if found := bench.audit(problem.delivered(earlier=earlier)).findings:
             spoiled = replace(found[0], claim=claim)
             return _afresh(bench, replace(spoiled, problem=_smallest_sequence(problem))) or spoiled
-    violation = finding.violation
-    message = f"{violation.message} This did not repeat in a fresh process, so chance plays a part."
-    return replace(finding, violation=Violation(message, violation.symptom, violation.on))
+    return None
 
 
 def _suspects(problem: Problem, history: Sequence[Problem]) -> list[tuple[Problem, ...]]:

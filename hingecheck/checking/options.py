@@ -8,15 +8,12 @@ from typing import Annotated, Self
 from pydantic import (
     AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
     Field,
     SkipValidation,
-    ValidationError,
     field_validator,
     model_validator,
 )
-from pydantic_core import ErrorDetails
 
 from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.suite import CONTRACT, LIBRARY, OWN_SETTINGS, SEARCH, STRESS, WIDER, Suite
@@ -25,6 +22,7 @@ from hingecheck.problems.exploring import Scope
 from hingecheck.problems.pool import MOST_KERNEL_ROWS
 from hingecheck.solvers.running import Limits
 from hingecheck.solvers.setup import Convention, Objective, Setup
+from hingecheck.validation import EmptyIsNone, NotText, Truth, Word, validated
 from hingecheck.verdict.family import Settings
 from hingecheck.verdict.formulation import Bias, Formulation, KernelName, Loss, Model
 from hingecheck.verdict.rule import Accuracy
@@ -39,11 +37,8 @@ def _not_one(rows: int) -> int:
     return rows
 
 
-Word = BeforeValidator(
-    lambda word: str(word).lower().replace("_", "-").replace("penalized", "penalised")
-)
 Seed = Annotated[int, Field(ge=0, strict=True, description="a whole number from 0 up")]
-Amount = Annotated[int | float | None, Field(gt=0, description="a positive number")]
+Amount = Annotated[int | float | None, Field(gt=0, description="a positive number"), NotText]
 _ROWS = f"0, or a whole number from 2 to {MOST_KERNEL_ROWS}"
 Rows = Annotated[int, Field(ge=0, le=MOST_KERNEL_ROWS, strict=True), AfterValidator(_not_one)]
 Record = SkipValidation[Mapping[str, object]]  # a problem, which `from_record` reads
@@ -61,7 +56,7 @@ class Terms(BaseModel):
     objective: Annotated[Objective, Word] = Objective.C_SUM
     cost_name: str = ""
     conventions: tuple[Annotated[Convention, Word], ...] = ()
-    forbidden: tuple[Annotated[str, Field(pattern=r"^\w+(\.\w+)*$")], ...] = ()  # modules to report
+    forbidden: tuple[str, ...] = ()  # the modules whose use the report is to name
 
     @property
     def form(self) -> Formulation:
@@ -77,17 +72,18 @@ class Call(Terms, Settings):
 
     timeout: Amount = None
     memory: Amount = None
-    kernel: Annotated[KernelName, Word] | None = None  # None takes the solver's word
+    # Without one, the solver's own is taken.
+    kernel: Annotated[Annotated[KernelName, Word] | None, EmptyIsNone] = None
     gamma: Amount = None
-    degree: int | None = None
-    coef0: int | float | None = None
+    degree: Annotated[int | None, NotText] = None
+    coef0: Annotated[int | float | None, NotText] = None
     exercises: dict[str, str | None] = {}  # those asked for, each with its function's name or none
 
 
 class Options(Call):
     seed: Seed = 0
-    stress: Annotated[bool, BeforeValidator(bool)] = False
-    library: Annotated[bool, BeforeValidator(bool)] = False
+    stress: Annotated[bool, Truth] = False
+    library: Annotated[bool, Truth] = False
     search: Amount = None  # for so many seconds
     most_rows: Rows | None = Field(default=None, description=_ROWS)  # 0 keeps to the pool
     total_timeout: Amount = None
@@ -97,7 +93,7 @@ class Options(Call):
     claims: tuple[str, ...] = ()
     problems: tuple[Record, ...] = ()
     data: Record | None = None
-    known: Path | None = None
+    known: Annotated[Path | None, EmptyIsNone] = None
 
     @field_validator("conventions", "forbidden", "claims", "problems", mode="before")
     @classmethod
@@ -125,10 +121,12 @@ class Options(Call):
 
     @classmethod
     def of(cls, given: Mapping[str, object]) -> Self:
-        try:
-            return cls.model_validate({k: v for k, v in given.items() if v is not None})
-        except ValidationError as error:
-            raise HingecheckError(_mistake(error.errors()[0])) from None
+        if unknown := given.keys() - cls.model_fields:
+            raise HingecheckError(
+                f"There is no option {min(unknown)}. The solver's own arguments go in params; "
+                f"the options are {', '.join(cls.model_fields)}."
+            )
+        return validated(cls, given)
 
     @property
     def own_problems(self) -> tuple[Mapping[str, object], ...]:
@@ -185,20 +183,3 @@ class Options(Call):
             exercises_only=self.exercises_only,
             forbidden=self.forbidden,
         )
-
-
-def _mistake(mistake: ErrorDetails) -> str:
-    if not mistake["loc"]:
-        return str(mistake["ctx"]["error"])
-    name, given = str(mistake["loc"][0]), mistake["input"]
-    if name not in Options.model_fields:
-        return (
-            f"There is no option {name}. The solver's own arguments go in params; "
-            f"the options are {', '.join(Options.model_fields)}."
-        )
-    if mistake["type"] == "enum":
-        choices = mistake["ctx"]["expected"].replace(" or", ",").replace("'", "")
-        return f"{name} is one of {choices}, not {given!r}."
-    wanted = Options.model_fields[name].description
-    demand = f"must be {wanted}" if wanted else mistake["msg"].partition(" ")[2]
-    return f"{name} {demand}, not {given!r}."

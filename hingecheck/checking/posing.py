@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pydantic import ValidationError
-
 from hingecheck.checking.options import Options
 from hingecheck.errors import HingecheckError, Misread
 from hingecheck.problems.pool import Posing
 from hingecheck.problems.records import classes_in
 from hingecheck.solvers.running import OwnKernel, Profile
 from hingecheck.solvers.setup import Feature, Objective
+from hingecheck.validation import validated
 from hingecheck.verdict.family import Settings, formulate
 from hingecheck.verdict.family.several import MOST_CLASSES
 from hingecheck.verdict.formulation import Formulation, KernelName, Model
@@ -53,13 +52,8 @@ def _own_settings(profile: Profile) -> dict[str, object]:
         (first, *others), weights = by_label, list(by_label.values())
         place = 1 if isinstance(first, str) else int(min(max(first, 0), MOST_CLASSES))
         family["class_weight"] = weights if others else [*[1] * place, *weights]
-    try:
-        return Settings.model_validate(family).settings | {"scheme": scheme and Model(str(scheme))}
-    except ValidationError as error:
-        name = str(error.errors()[0]["loc"][0])
-        wanted = Settings.model_fields[name].description
-        given = profile.family[name]
-        raise HingecheckError(f"The solver's {name} must be {wanted}, not {given!r}.") from None
+    settings = validated(Settings, family, "The solver's ").settings
+    return settings | {"scheme": scheme and Model(str(scheme))}
 
 
 def _class_weights(profile: Profile) -> dict[Label, float]:

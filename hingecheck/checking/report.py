@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from hingecheck.checking import extent
-from hingecheck.checking.blame import root_cause
+from hingecheck.checking.blame import leads, root_cause
 from hingecheck.checking.diagnosis import Explanation
 from hingecheck.checking.distances import distances
 from hingecheck.checking.log import Exhibits, Finding, Log, by_failed_claim
 from hingecheck.checking.options import Options
 from hingecheck.checking.plan import Plan
-from hingecheck.checking.snippet import snippet
+from hingecheck.checking.snippet import snippet, takes_the_whole_check
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.solver import Rulebook
@@ -38,11 +38,10 @@ def report(
 ) -> Report:
     options, kernel = plan.options, plan.pose.kernel
     listed = [claim for claim in plan.claims if not _left_out(claim, plan, log)]
-    claims = dict.fromkeys([*listed, *(exhibit.claim for exhibit in exhibits.values())])
-    failure = partial(_failure, account.target, plan.options, log, rulebook)
+    claims = [*dict.fromkeys([*listed, *(exhibit.claim for exhibit in exhibits.values())])]
+    claims.sort(key=lambda claim: not leads(claim, exhibits))
+    failure = partial(_failure, account.target, options, log, rulebook)
     results = [_result(claim, plan, log, exhibits, failure) for claim in claims]
-    # Wrong answers say more about the cause than a rare crash beside them.
-    results.sort(key=lambda result: (result.id, result.outcome) != (OPTIMAL, Outcome.FAILED))
     fits = log.answers.items() if options.data else ()
     mended = (entry.notice for entry in log.mended)
     measured = (options.scored or exhibits) and plan.pose.form.is_textbook
@@ -135,7 +134,7 @@ def _failure(
 ) -> Failure:
     violation, reply = finding.violation, finding.reply or Reply()
     problem, answer = violation.on or (finding.problem, reply.answer)
-    poser = log.poser(finding.claim)
+    poser, cloud = log.poser(finding.claim), log.clouds.get(finding.problem)
     failure = Failure(
         problem,
         violation.symptom,
@@ -144,7 +143,8 @@ def _failure(
         traceback=reply.fault.traceback if reply.fault else "",
         output=reply.output,
         warnings=reply.warnings,
-        snippet=snippet(finding, options, target, log.clouds.get(finding.problem)),
+        snippet=snippet(finding, options, target, cloud),
+        snippet_has_seed=takes_the_whole_check(finding, cloud),
         posed_by=poser.id if poser else "",
         function=violation.function,
         is_exercise=bool(law_of(finding.claim).exercise),

@@ -118,8 +118,9 @@ def _replay(plan: Plan, bench: Bench) -> Log:
             with bench.stage(f"replaying {entry.claim.id}", entry.symptom == Symptom.TIMEOUT):
                 trials[entry] = bench.attempt(entry.claim, problem)
     failing = {e: f for e, trial in trials.items() for f in trial.findings if f.claim is e.claim}
+    replays = (Trial({}, trial.findings, is_replay=True) for trial in trials.values())
     return Log(
-        tuple(excuse(Trial({}, t.findings), failing, bench.rulebook) for t in trials.values()),
+        tuple(excuse(replay, failing, bench.rulebook) for replay in replays),
         still_failing=failing,
         mended=tuple(e for e, t in trials.items() if t.outcomes.get(e.claim.id) is Outcome.PASSED),
     )

@@ -25,7 +25,7 @@ def snippet(finding: Finding, options: Options, target: object, cloud: Cloud | N
         return ""
     lines, named = _expression(target)
     arguments = [named]
-    if not problem or len(finding.problem.delivery.earlier) > 3:  # it takes the whole run
+    if takes_the_whole_check(finding, cloud):
         chosen = options.model_dump(include=_CHOOSE_THE_PROBLEMS, exclude_defaults=True)
         arguments += [f"seed={options.seed}", *(f"{k}={v!r}" for k, v in chosen.items())]
     else:
@@ -36,6 +36,11 @@ def snippet(finding: Finding, options: Options, target: object, cloud: Cloud | N
     arguments += [f"{name}={value!r}" for name, value in options.for_one_call.items()]
     call = f"report = hingecheck.check({', '.join(arguments)})"
     return "\n".join(["import hingecheck", *lines, call, "assert report.passed, report"])
+
+
+def takes_the_whole_check(finding: Finding, cloud: Cloud | None) -> bool:
+    """Whether the problem is too long to write out, so that only its seed can repeat it."""
+    return not (is_shown(finding.problem) or cloud) or len(finding.problem.delivery.earlier) > 3
 
 
 def _written(problem: Problem, cloud: Cloud | None) -> str:

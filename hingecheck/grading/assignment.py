@@ -11,7 +11,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
-from hingecheck.checking.options import Options, Seed, Terms, Word
+from hingecheck.checking.options import Options, Seed, Terms
 from hingecheck.claims import catalogue
 from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, law_of
@@ -31,6 +31,7 @@ from hingecheck.grading.sections import (
     Table,
 )
 from hingecheck.solvers.setup import Convention, Surroundings
+from hingecheck.validation import Word
 
 _KERNEL = {"kernel", "gamma", "degree", "coef0"}
 _NOT_RUN = {"course", "title", "preset", "seed", "packages", "rubric"}

@@ -157,10 +157,10 @@ class Exam:
         def tidy(text: str) -> str:
             return text.replace(f"{place.cwd}/", "").replace(str(place.cwd), ".")
 
-        marked = marked.reworded(tidy, lambda t: "" if f"seed={self.seed}" in t else tidy(t))
+        marked = marked.reworded(tidy, tidy)
         if marked.report is None or self.seed == self.assignment.seed:
             return marked
-        return replace(marked, report=replace(marked.report, seed="withheld"))
+        return replace(marked, report=marked.report.without_seed())
 
 
 def unmarked(flag: Flag, error: BaseException) -> Paper:

@@ -13,11 +13,12 @@ from pydantic import (
     model_validator,
 )
 
-from hingecheck.checking.options import Amount, Rows, Terms, Word
+from hingecheck.checking.options import Amount, Rows, Terms
 from hingecheck.claims import catalogue
 from hingecheck.grading import course
 from hingecheck.grading.course import Materials
 from hingecheck.problems.wider import MOST_ROWS
+from hingecheck.validation import Word
 from hingecheck.verdict.formulation import KernelName
 
 PUBLIC_FILE, PRIVATE_FILE = "assignment.toml", "private.toml"
@@ -57,6 +58,7 @@ class Table(BaseModel):
 
 class SolverTable(Table, Terms):
     file: str = "svm.py"
+    forbidden: tuple[Annotated[str, Field(pattern=r"^\w+(\.\w+)*$")], ...] = ()
     name: Annotated[str, Field(pattern=r"^([^\W\d][\w.]*)?$")] = ""
     kernel: Annotated[KernelName, Word] = KernelName.LINEAR  # or a solver could choose its own
     gamma: Amount = None

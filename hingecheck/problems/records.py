@@ -1,18 +1,19 @@
 """Problems as plain data: what reports, snippets and known-failure files hold, and users give."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.pool import MOST_KERNEL_ROWS, Posing
 from hingecheck.reference import Array
+from hingecheck.validation import EmptyIsNone, NotText, Truth, validated
 from hingecheck.verdict.family import Settings, formulate
-from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, Targets
+from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, KernelName, Targets
 from hingecheck.verdict.problem import PLAIN, Delivery, Label, Layout, Problem, Question
 
 MOST_ENTRIES = 50_000_000
@@ -21,15 +22,30 @@ LARGEST = 1e50  # the product of a few such numbers is still a float
 _KEYS = "A problem is a dict with the keys X, y and C."
 
 
+def _as_python(given: object) -> object:
+    """NumPy's integers are no ints, and would be read as floats."""
+    items = given if isinstance(given, Iterable) and not isinstance(given, str) else None
+    return given if items is None else [v.item() if isinstance(v, np.generic) else v for v in items]
+
+
 class _Extras(Settings):
-    kernel: Kernel | None = None
+    kernel: Annotated[Mapping[str, object] | None, EmptyIsNone] = None
     layout: Layout = Layout.PLAIN
-    labels: tuple[Label, ...] = ()
+    labels: Annotated[tuple[bool | Label, ...], BeforeValidator(_as_python)] = ()
     earlier: tuple[Mapping[str, object], ...] = ()
-    refit: bool = False
-    scores: bool = False
+    refit: Annotated[bool, Truth] = False
+    scores: Annotated[bool, Truth] = False
     question: Question | None = None
     seed: Annotated[int, Field(ge=0, lt=2**32)] | None = None
+
+
+class _Kernel(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    name: KernelName
+    gamma: Annotated[float, Field(ge=0), NotText]
+    degree: Annotated[int, NotText] = 3
+    coef0: Annotated[float, NotText] = 0.0
 
 
 def plain(values: object) -> object:
@@ -67,7 +83,7 @@ def from_record(record: Mapping[str, object], form: Formulation = STANDARD) -> P
 def _read(record: Mapping[str, object], form: Formulation) -> Problem:
     if not isinstance(record, Mapping) or "X" not in record:
         raise HingecheckError(_KEYS)
-    X, how = numbers(record["X"], "X"), _extras(record)
+    X, how = numbers(record["X"], "X"), validated(_Extras, record, "A problem's ")
     form = _formulation(form, how, record.get("y"))
     given = {key: value for key, value in record.items() if value is not None}
     record = _needless(form, len(np.atleast_1d(X))) | given
@@ -81,7 +97,7 @@ def _read(record: Mapping[str, object], form: Formulation) -> Problem:
         raise HingecheckError(f"C must be a positive number, not {record['C']!r}.")
     weights = _weights(record.get("weights"), len(y))
     cost, delivery = float(C) if form.takes_c else 1, _delivery(how, X, form)
-    return Problem(X, y, cost, weights, form, how.kernel, delivery, borrowed_seed=how.seed)
+    return Problem(X, y, cost, weights, form, _kernel(how.kernel), delivery, borrowed_seed=how.seed)
 
 
 def own_problem(record: Mapping[str, object], pose: Posing) -> Problem:
@@ -101,12 +117,10 @@ def _posable(problem: Problem) -> Problem:
     return problem
 
 
-def _extras(record: Mapping[str, object]) -> _Extras:
-    try:
-        return _Extras.model_validate(record)
-    except ValidationError as error:
-        key, cause = error.errors()[0]["loc"][0], error.errors()[0]["msg"]
-        raise HingecheckError(f"A problem's {key} cannot be read: {cause}") from None
+def _kernel(given: Mapping[str, object] | None) -> Kernel | None:
+    if given is None or given.get("name") == KernelName.LINEAR:
+        return None
+    return Kernel(**dict(validated(_Kernel, given, "In a problem's kernel, the ")))
 
 
 def _formulation(base: Formulation, how: Settings, labels: object) -> Formulation:

@@ -45,6 +45,7 @@ class Failure:
     output: str = ""
     warnings: tuple[str, ...] = ()
     snippet: str = ""
+    snippet_has_seed: bool = False  # it repeats the whole check, and not one problem
     function: str = ""  # the student's, which an exercise called last
     is_exercise: bool = False  # then the message holds the whole call
     posed_by: str = ""  # the other claim on whose problem it first failed
@@ -216,6 +217,15 @@ class Report:
 
     def __bool__(self) -> bool:
         return self.passed
+
+    def without_seed(self) -> "Report":
+        """For a reader who must not learn which problems were set."""
+
+        def withheld(claim: ClaimResult) -> ClaimResult:
+            tells = claim.failure if claim.failure and claim.failure.snippet_has_seed else None
+            return replace(claim, failure=replace(tells, snippet="")) if tells else claim
+
+        return replace(self, seed="withheld", claims=tuple(map(withheld, self.claims)))
 
     def to_dict(self) -> "Stored":
         """What `check --json` writes."""

@@ -4,7 +4,9 @@ import base64
 import sys
 import tempfile
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,7 +77,7 @@ class Running:
         self._forbidden_calls: set[str] = set()
         self._missing_module = ""
         self._child: Child | None = None
-        self._spent = 0.0
+        self._spent, self._watcher = 0.0, ThreadPoolExecutor(1)
         self._command = solver.words if isinstance(solver, Command) else None
         setup = replace(setup, surroundings=place.surroundings)
         self._setup = setup if self._command else locate(solver, setup, place.cwd)
@@ -92,6 +94,7 @@ class Running:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+        self._watcher.shutdown(wait=False)
 
     @property
     def account(self) -> Account:
@@ -176,10 +179,9 @@ class Running:
             {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in request.items()},
             reply_numbers=protocol.most_numbers(problem) if problem else 0,
         )
-        if meanwhile:
-            meanwhile()
+        wait = partial(child.converse, serve) if serve else child.receive
         try:
-            message = child.converse(serve, seconds) if serve else child.receive(seconds)
+            message = self._during(meanwhile, wait, seconds) if meanwhile else wait(seconds)
             if self._command and "protocol" in message:  # a command's greeting is optional
                 self._greet(message)
                 message = child.receive(seconds)
@@ -190,6 +192,14 @@ class Running:
         if not request.keys() & {"experiment", "conventions"}:  # those calls are our own doing
             self._take_account(message)
         return protocol.reply(message, child.output(), problem, self._setup.objective)
+
+    def _during(
+        self, work: Callable[[], object], wait: Callable[[float], Message], seconds: float
+    ) -> Message:
+        """The child is held to its limits from the start, however long our own work takes."""
+        message = self._watcher.submit(wait, seconds)
+        work()
+        return message.result()
 
     def _take_account(self, message: Message) -> None:
         self._answered_as = str(message.get("read", self._answered_as))

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hingecheck.errors import HingecheckError
+from hingecheck.validation import Word
 from hingecheck.verdict.family.nu import NuClassifier, OneClass
 from hingecheck.verdict.family.regression import Regression
 from hingecheck.verdict.family.several import CrammerSinger, OneVsOne, OneVsRest
@@ -30,7 +31,6 @@ def _in_order(given: object) -> object:
     return [given[label] for label in sorted(given)] if isinstance(given, Mapping) else given
 
 
-_Word = BeforeValidator(lambda word: str(word).strip().lower().replace("_", "-"))
 _Weights = Annotated[tuple[Annotated[float, Field(ge=0)], ...], BeforeValidator(_in_order)]
 
 
@@ -39,11 +39,11 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
 
-    model: Annotated[Model, _Word] | None = None
+    model: Annotated[Model, Word] | None = None
     nu: Annotated[float | None, Field(gt=0, le=1, description="above 0 and at most 1")] = None
     epsilon: Annotated[float | None, Field(ge=0, description="a number from 0 up")] = None
     class_weight: Annotated[
-        Annotated[Literal["balanced"], _Word] | _Weights | None,
+        Annotated[Literal["balanced"], Word] | _Weights | None,
         Field(description="'balanced', or a number from 0 up for each class"),
     ] = None
 
