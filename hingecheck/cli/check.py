@@ -136,7 +136,6 @@ def check(
 
 def _require_apart(context: typer.Context) -> None:
     from hingecheck.files import require_apart
-    from hingecheck.grading.assignment import own_files
     from hingecheck.solvers.target import Command, source_file
 
     def paths(*names: str) -> list[Path]:
@@ -145,7 +144,10 @@ def _require_apart(context: typer.Context) -> None:
     flags = context.params
     words = Command(flags["command"]).words if flags["command"] else [source_file(flags["solver"])]
     inputs = [*filter(Path.is_file, map(Path, words)), *paths("data")]
-    inputs += [file for path in paths("assignment") for file in own_files(path)]
+    for assignment in paths("assignment"):
+        from hingecheck.grading.assignment import own_files
+
+        inputs += own_files(assignment)
     # Recording adds to the known failures, so those two may be one file.
     require_apart(paths("write_known"), inputs)
     require_apart(paths("json", "html", "junit"), inputs + paths("known", "write_known"))

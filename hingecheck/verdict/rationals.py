@@ -90,10 +90,12 @@ class Rationals:
 
     def levelled(self, side: Array, by: Rationals | None = None) -> Rationals:
         """The heavier side scaled down to the sum of the other. `by` is weighed in its place."""
-        one, other = ((by or self).where(rows, 0).sum() for rows in (side, ~side))
+        one, other = ((by or self).numerators[rows].sum() for rows in (side, ~side))
         if one == other:
             return self
-        return self.where(side == (one < other), self * (min(one, other) / max(one, other)))
+        light, heavy = sorted((one, other))
+        scaled = np.where(side == (one < other), self.numerators * heavy, self.numerators * light)
+        return Rationals(scaled, self.denominator * heavy)
 
     def positive_part(self) -> Rationals:
         return Rationals(np.maximum(self.numerators, 0), self.denominator)
