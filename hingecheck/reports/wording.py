@@ -11,7 +11,7 @@ from hingecheck.reference import Array
 from hingecheck.reports.report import Failure
 from hingecheck.verdict.problem import Answer, Problem
 
-_LONGEST_VECTOR = 30
+_LONGEST_VECTOR, _MOST_ROWS = 30, 100
 _NOISE = 1e-13  # beside a margin of 1
 
 
@@ -40,13 +40,15 @@ def problem_lines(failure: Failure) -> Iterator[str]:
     problem, earlier = failure.problem, failure.problem.delivery.earlier
     if failure.is_exercise and not failure.answer:
         return
-    if failure.is_small:
+    # Hundreds of rows would bury the answers, and the lines that repeat the failure hold them.
+    if failure.is_small and not (problem.n > _MOST_ROWS and failure.snippet):
         yield from (f"first  {_problem(first)}" for first in earlier)
         yield f"{'then   ' if earlier else ''}{_problem(problem)}"
     elif earlier:
         yield f"after {len(earlier)} other problems  {_problem(problem)}"
     else:
-        yield f"{problem.n:,} rows, {problem.d:,} columns, C = {plain(problem.C)}"
+        columns = f"{problem.d:,} column{'s' * (problem.d > 1)}"
+        yield f"{problem.n:,} rows, {columns}, C = {plain(problem.C)}"
 
 
 def _problem(problem: Problem) -> str:
