@@ -119,6 +119,17 @@ def test_running_out_of_time_is_no_failure(late):
     assert found.to_dict()["claims"][-1]["reach"]["cut_short"]
 
 
+def test_an_array_that_no_machine_could_hold_is_no_failure():
+    def greedy(X, y, C):
+        np.empty(2**58 if len(y) > 32 else 1)
+        return interior_point.fit(X, y, C)
+
+    crash = check_here(greedy, problems=strategies.cloud(40, 1))["no-crash"].failure
+    refused = Reply(fault=Fault(crash.symptom, crash.message))
+    found = checked(lambda p: refused if p.n > 32 else right(p))
+    assert (found.passed, found[WIDER].reach.unanswered) == (True, 1)
+
+
 def test_a_stated_size_is_reached_however_slow_the_solver():
     slow = {"seconds": lambda p: 9}
     assert checked(wrong_if(lambda p: p.n == 70), **slow).passed
@@ -226,6 +237,8 @@ def test_a_search_finds_and_shrinks_a_fault_beyond_the_wider_problems(monkeypatc
     found = checked(wrong_if(lambda p: p.n > 500), claims="search", search=600)
     problem = found["search"].failure.problem
     assert (500 < problem.n < 520, problem.d) == (True, 1)
+    assert f"{problem.n} rows, 1 column, C" in str(found)
+    assert str(found).count("[[") == 1  # in the lines that repeat it
 
 
 def test_a_search_goes_smaller_when_calls_run_out_of_time():

@@ -15,7 +15,7 @@ from hingecheck.claims.solver import Rulebook
 from hingecheck.claims.suite import Suite
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.symptom import OVER_A_LIMIT, Symptom
+from hingecheck.solvers.symptom import OVER_A_LIMIT, TOO_LARGE, Symptom
 from hingecheck.verdict.problem import Problem
 
 Audit = Callable[[Problem], Trial]  # what the contract says of the answer to a problem
@@ -60,7 +60,7 @@ def attribute(
 
 def _is_let_off(suite: Suite, reply: Reply) -> bool:
     declined = suite.may_decline and reply.symptom == Symptom.UNSUPPORTED
-    return declined or (suite.may_be_slow and reply.symptom in OVER_A_LIMIT)
+    return declined or (suite.may_be_slow and reply.symptom in TOO_LARGE)
 
 
 def _as_in_the_pool(claim: Claim, asked: Problem) -> list[Problem]:

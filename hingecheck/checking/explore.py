@@ -14,7 +14,7 @@ from hingecheck.errors import OutOfTime
 from hingecheck.problems.clouds import Cloud
 from hingecheck.problems.exploring import Explorer, Result
 from hingecheck.reports.report import Outcome, Reach
-from hingecheck.solvers.symptom import OVER_A_LIMIT
+from hingecheck.solvers.symptom import TOO_LARGE
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Rule
 
@@ -52,7 +52,7 @@ class _Walk:
             trial = replace(trial, cloud=source)
         self.trials.append(trial)
         reply = bench.reply(problem)
-        if reply.symptom in OVER_A_LIMIT:
+        if reply.symptom in TOO_LARGE:
             self.reach = self.reach.without_answer(problem)
             return Result(over_a_limit=True)
         self.reach = self.reach.including(problem)

@@ -29,4 +29,6 @@ class Symptom(StrEnum):
 
 
 OVER_A_LIMIT = frozenset({Symptom.TIMEOUT, Symptom.MEMORY})
+# A system refuses outright an array that is larger than all of its memory.
+TOO_LARGE = frozenset({*OVER_A_LIMIT, MemoryError.__name__})
 DEATHS = OVER_A_LIMIT | {Symptom.EXIT, Symptom.GARBAGE}
