@@ -15,7 +15,7 @@ from hingecheck.checking.plan import Plan, asked_for, plan_for
 from hingecheck.checking.report import report
 from hingecheck.checking.run import run
 from hingecheck.claims.catalogue import Catalogue, claims
-from hingecheck.errors import HingecheckError
+from hingecheck.errors import HingecheckError, Misread
 from hingecheck.reports.report import Report
 from hingecheck.solvers.running import Limits, Running
 from hingecheck.solvers.setup import Setup
@@ -25,6 +25,14 @@ from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
 
 _MOST_RECORDING_ROUNDS = 8
+
+
+class Doubted(Misread):
+    """The failures in the report may come from how the code was called."""
+
+    def __init__(self, reason: str, report: Report) -> None:
+        super().__init__(f"The code was read as {report.reading}.\n{reason}")
+        self.report = report
 
 
 def check(
@@ -48,7 +56,10 @@ def check(
         bench = Bench(plan, running, progress, brackets)
         log, exhibits = _recorded(plan, bench, write_known) if write_known else _tried(plan, bench)
         explanation = diagnose(plan, log, exhibits, bench)
-        return report(plan, log, exhibits, explanation, running.account, bench.rulebook)
+        found = report(plan, log, exhibits, explanation, running.account, bench.rulebook)
+    if explanation.misreading:
+        raise Doubted(explanation.misreading, found)
+    return found
 
 
 def _tried(plan: Plan, bench: Bench) -> tuple[Log, Exhibits]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hingecheck.checking.diagnosis import causes
-from hingecheck.checking.diagnosis.probes import Probes
+from hingecheck.checking.diagnosis.probes import Guess, Probes
 from hingecheck.problems.traits import only_when, support
 from hingecheck.reference import Array
 from hingecheck.reference.primal import bias_interval
@@ -32,20 +32,27 @@ RECIPES: dict[str, Recipe] = {
 }
 
 
-def best_bias(probes: Probes, problem: Problem, answer: Answer) -> Answer:
-    """The answer's w with the b that suits it."""
-    return Answer(answer.w, problem.form.best_b(problem, answer.w, probes.rule.optimum(problem).b))
+def mended(probes: Probes, guess: Guess = lambda p, a: (p, a)) -> Guess:
+    """The guess, with each b replaced by the one that suits its w."""
+
+    def with_the_best_b(problem: Problem, answer: Answer) -> tuple[Problem, Answer]:
+        problem, answer = guess(problem, answer)
+        b = problem.form.best_b(problem, answer.w, probes.rule.optimum(problem).b)
+        return problem, Answer(answer.w, b)
+
+    return with_the_best_b
+
+
+def with_a_right_w(probes: Probes) -> list[Problem]:
+    """The wrong answers that another b would mend."""
+    mend, wrong = mended(probes), probes.wrong if probes.plan.pose.form.free_b else ()
+    return [p for p in wrong if probes.accepts(*mend(p, probes.answers[p]))]
 
 
 def wrong_bias(probes: Probes) -> list[Diagnosis]:
-    if not probes.wrong or not probes.plan.options.form.free_b:
+    if not probes.wrong or with_a_right_w(probes) != probes.wrong:
         return []
-    mended = {
-        problem: best_bias(probes, problem, probes.answers[problem]) for problem in probes.wrong
-    }
-    if not all(probes.accepts(*probe) for probe in mended.items()):
-        return []
-    return describe_bias(probes, "w is right on every problem, and b is not.", True)
+    return describe_bias(probes, "w is right on every problem, and b is not.", say_when=True)
 
 
 def describe_bias(probes: Probes, lead: str, say_when: bool) -> list[Diagnosis]:

@@ -2,6 +2,8 @@
 
 from hingecheck.reports.report import Diagnosis
 
+REMAINDER = "something-else"  # follows a cause that does not explain every failure
+
 # id: the hint, and the claim to read.
 CAUSES = {
     "wrong-bias": (
@@ -65,6 +67,11 @@ CAUSES = {
         "If it is intended, declare it with --model.",
         "several-classes",
     ),
+    "hard-margin": (
+        "A soft margin lets a row inside it, at a price. In the primal that takes a slack for each "
+        "row, and in the dual an upper bound of C on each α.",
+        "c-trades-margin",
+    ),
     "rescaled-data": (
         "Scaling a column changes what ‖w‖² charges for it, and so the optimum. Solve the problem "
         "as it is given.",
@@ -87,6 +94,36 @@ CAUSES = {
         "these problems. Its status says 'optimal' all the same.",
         "objective-well-defined",
     ),
+    "stalled": (
+        "A step on that pair would still improve the dual. SMO may stop only when no pair can: "
+        "does yours try every partner, and what does it do when η is 0? If a library finds α, "
+        "compare the objective that you give it with the dual.",
+        "kkt-three-cases",
+    ),
+    "infeasible-alpha": (
+        "Every step must keep each α between 0 and C, and Σαy at 0. In SMO, check the limits L and "
+        "H for equal and for opposite labels, and that the second α moves by what the first did.",
+        "dual-problem",
+    ),
+    "w-not-from-alpha": (
+        "w = Σαyx, over every row with α > 0, and from the final α. Check the shapes in that sum.",
+        "dual-problem",
+    ),
+    "other-convention": (
+        "The solver is given an array X with a point in each row, and a flat array y of −1 and +1.",
+        "optimal",
+    ),
+    "old-numpy": (
+        "The code was written for an older NumPy. Change the name and check again, because "
+        "nothing after that line has been judged.",
+        "no-crash",
+    ),
+    "uneven-columns": (
+        "A step that suits the widest column barely moves the weight of the narrowest, so "
+        "iterative solvers crawl. Standardising helps, though it also changes the optimum.",
+        "unit-margin-normalisation",
+    ),
+    REMAINDER: ("Mend what is named above and check again, so that it shows by itself.", "optimal"),
 }
 
 
@@ -109,6 +146,14 @@ TITLES = {
     "wrong-alpha": "w and b are right, and α is wrong",
     "not-converged": "It stops before it has converged",
     "loose-tolerance": "The library's tolerance is too loose",
+    "hard-margin": "The margin is hard",
+    "stalled": "α is feasible, and not yet optimal",
+    "infeasible-alpha": "α breaks the constraints of the dual",
+    "w-not-from-alpha": "w is not made from α",
+    "other-convention": "It expects its data in another form",
+    "old-numpy": "It uses a name that NumPy removed",
+    "uneven-columns": "The columns have very different scales",
+    REMAINDER: "Something else is wrong too",
 }
 
 

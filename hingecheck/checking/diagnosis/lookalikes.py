@@ -1,6 +1,7 @@
 """The right problem, with something done to the data before or to the answer after."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -10,24 +11,38 @@ from hingecheck.reports.report import Diagnosis
 from hingecheck.verdict.problem import Answer, Problem
 
 
+@dataclass(frozen=True)
+class Lookalike:
+    cause: str
+    what: str
+    guess: Guess
+
+    def __call__(self, problem: Problem, answer: Answer) -> tuple[Problem, Answer]:
+        return self.guess(problem, answer)
+
+    def causes(self, lead: str) -> list[Diagnosis]:
+        return [causes.named(self.cause, f"{lead} {self.what}.")]
+
+
 def solved_exactly(probes: Probes) -> list[Diagnosis]:
+    for suspect in suspects(probes):
+        if probes.explained_by(suspect):
+            return suspect.causes("Every answer is optimal for")
+    return _rounded(probes) if suspects(probes) else []
+
+
+def suspects(probes: Probes) -> list[Lookalike]:
     if not probes.wrong or probes.wrong[0].kernel:
         return []
-    for cause, text, guess in _guesses():
-        if probes.explained_by(guess):
-            return [causes.named(cause, text)]
-    return _rounded(probes)
-
-
-def _guesses() -> Iterator[tuple[str, str, Guess]]:
-    negated = "Every answer is optimal once w and b are negated."
-    yield "flipped-sign", negated, lambda p, a: (p, Answer(-a.w, -a.b))
-    standardised = "Every answer is optimal for the data with its columns standardised."
-    yield "rescaled-data", standardised, lambda p, a: _standardised(p, a, mapped_back=False)
-    yield "rescaled-data", standardised, lambda p, a: _standardised(p, a, mapped_back=True)
-    without = "Every answer is optimal for the data without its {} row."
-    yield "ignores-row", without.format("first"), lambda p, a: _without(p, a, 0)
-    yield "ignores-row", without.format("last"), lambda p, a: _without(p, a, -1)
+    swapped = "the classes swapped, so w and b are negated"
+    standardised = "the data with its columns standardised"
+    return [
+        Lookalike("flipped-sign", swapped, lambda p, a: (p, Answer(-a.w, -a.b))),
+        Lookalike("rescaled-data", standardised, partial(_standardised, mapped_back=False)),
+        Lookalike("rescaled-data", standardised, partial(_standardised, mapped_back=True)),
+        Lookalike("ignores-row", "the data without its first row", partial(_without, row=0)),
+        Lookalike("ignores-row", "the data without its last row", partial(_without, row=-1)),
+    ]
 
 
 def _standardised(problem: Problem, answer: Answer, mapped_back: bool) -> tuple[Problem, Answer]:

@@ -1,21 +1,21 @@
 """Neighbouring problems: another loss, another b, another C. Does the solver solve one of them?"""
 
 import itertools
+import math
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from hingecheck.checking.approximate import MEDIAN, NINETIETH
-from hingecheck.checking.diagnosis import causes
-from hingecheck.checking.diagnosis.bias import best_bias, describe_bias
+from hingecheck.checking.diagnosis import bias, causes
 from hingecheck.checking.diagnosis.probes import FEWEST_EASY, Guess, Probes
 from hingecheck.reports.report import Diagnosis
 from hingecheck.verdict.formulation import Bias, Formulation, Loss
 from hingecheck.verdict.problem import Answer, Problem
 
 _ROUND_FACTORS = (0.01, 0.1, 0.2, 0.25, 0.5, 1, 2, 4, 5, 10, 100, 1000)
-_HARD_MARGIN = 1e6
+HARD_MARGIN = 1e6
 _FORM_CAUSES = {
     Loss.HINGE: ("plain-hinge", "the plain hinge loss"),
     Loss.SQUARED_HINGE: ("squared-hinge", "the squared hinge loss"),
@@ -40,8 +40,9 @@ class Cost:
         times = "" if self.factor == 1 else f"{self.factor:g}·"
         rows = {-1: "/n", 0: "", 1: "·n"}[self.of_n]
         if self.of_c == 0:
-            used = "a hard margin" if self.factor >= _HARD_MARGIN else f"C = {self.factor:g}{rows}"
-            yield causes.named("ignores-c", f"{lead} {used}, whatever C is given.")
+            yield causes.named(
+                "ignores-c", f"{lead} C = {self.factor:g}{rows}, whatever C is given."
+            )
         elif self.of_c < 0:
             yield causes.named("inverse-c", f"{lead} {self.factor:g}/C{rows} in place of C.")
         else:
@@ -53,16 +54,17 @@ class Cost:
 
 @dataclass(frozen=True)
 class Neighbour:
+    declared: Formulation
     form: Formulation
     cost: Cost
-    sign: int  # of b
+    sign: int = 1  # of b
 
     def __call__(self, problem: Problem, answer: Answer) -> tuple[Problem, Answer]:
         posed = problem.but(form=self.form, C=self.cost(problem))
         return posed, Answer(answer.w, self.sign * answer.b, answer.alpha)
 
-    def causes(self, declared: Formulation, lead: str) -> list[Diagnosis]:
-        changed = {self.form.loss, self.form.bias} - {declared.loss, declared.bias}
+    def causes(self, lead: str) -> list[Diagnosis]:
+        changed = {self.form.loss, self.form.bias} - {self.declared.loss, self.declared.bias}
         found = [
             causes.named(cause, f"{lead} {what}.")
             for choice, (cause, what) in _FORM_CAUSES.items()
@@ -74,13 +76,10 @@ class Neighbour:
 
 
 def solved_exactly(probes: Probes) -> list[Diagnosis]:
-    lead, declared = "Every answer is optimal for", probes.plan.options.form
-    if not probes.answers:
-        return []
     for neighbour in _neighbours(probes):
         # Where only α fails, w is within tolerance of several problems, and α must choose.
         if probes.explained_by(neighbour) and (probes.wrong or _alpha_fits(probes, neighbour)):
-            return neighbour.causes(declared, lead)
+            return neighbour.causes("Every answer is optimal for")
     return []
 
 
@@ -88,12 +87,13 @@ def solved_nearly(probes: Probes) -> list[Diagnosis]:
     """For iterative solvers: the problem that the answers are all close to, and far closer."""
     if len(probes.answers) < FEWEST_EASY or (ours := statistics.median(probes.excesses())) < 2e-3:
         return []
-    declared, fits = probes.plan.options.form, partial(_nearly, probes, min(MEDIAN, ours / 10))
+    declared, fits = probes.plan.pose.form, partial(_nearly, probes, min(MEDIAN, ours / 10))
     for neighbour in _neighbours(probes):
         if neighbour.cost.factor in _ROUND_FACTORS and fits(neighbour):
-            return neighbour.causes(declared, "Every answer is nearly optimal for")
-    if declared.bias is Bias.FREE and fits(lambda p, answer: (p, best_bias(probes, p, answer))):
-        return describe_bias(probes, "w is nearly right on every problem, and b is not.", False)
+            return neighbour.causes("Every answer is nearly optimal for")
+    if declared.bias is Bias.FREE and fits(bias.mended(probes)):
+        lead = "w is nearly right on every problem, and b is not."
+        return bias.describe_bias(probes, lead, say_when=False)
     # On the mean, b moves so slowly that the answers are not even close to that problem's optimum.
     if fits(lambda p, answer: (p, probes.bench.reply(p.but(C=p.C * p.n)).usable or answer)):
         text = "Given n times C it is nearly optimal for C, so it takes the mean of the losses."
@@ -117,31 +117,41 @@ def _alpha_fits(probes: Probes, neighbour: Neighbour) -> bool:
     )
 
 
+def one_step_away(probes: Probes) -> list[Neighbour]:
+    return [neighbour for neighbour in _neighbours(probes) if len(neighbour.causes("")) == 1]
+
+
+def with_a_free_b(probes: Probes) -> list[Neighbour]:
+    return [each for each in _neighbours(probes) if each.form.free_b and each.sign > 0]
+
+
 def _neighbours(probes: Probes) -> list[Neighbour]:
     """Those with the fewest changes first."""
-    declared = probes.plan.options.form
+    usual = (Cost(), Cost(of_n=-1), Cost(2), Cost(0.5), Cost(of_c=0))
     candidates = [
-        Neighbour(Formulation(loss, bias), cost, sign)
+        Neighbour(probes.plan.pose.form, Formulation(loss, kind), cost, sign)
         for loss in Loss
-        for cost in _costs(probes, loss)
-        for bias, sign in itertools.product(Bias, (1, -1))
-        if sign > 0 or bias is not Bias.NONE
+        for cost in (*usual, *measured_costs(probes, loss))
+        for kind, sign in itertools.product(Bias, (1, -1))
+        if sign > 0 or kind is not Bias.NONE
     ]
-    changes = {neighbour: len(neighbour.causes(declared, "")) for neighbour in candidates}
+    changes = {neighbour: len(neighbour.causes("")) for neighbour in candidates}
     return sorted(filter(changes.__getitem__, changes), key=changes.__getitem__)
 
 
-def _costs(probes: Probes, loss: Loss) -> Iterator[Cost]:
-    """The usual costs, and each kind of cost with the factor that one measurement implies."""
-    yield from (Cost(), Cost(of_n=-1), Cost(2), Cost(0.5), Cost(of_c=0))
-    if probes.plan.pose(_pair(1)).kernel:
-        return
+def measured_costs(probes: Probes, loss: Loss = Loss.HINGE) -> Iterator[Cost]:
+    """Each kind of cost, with the factor that one measurement implies."""
     measured = _measured_cost(probes, loss)
-    for of_c, of_n in ((1, 0), (1, -1), (1, 1), (0, 0), (0, -1), (-1, 0), (-1, -1)):
+    kinds = ((1, 0), (1, -1), (1, 1), (0, 0), (0, -1), (-1, 0), (-1, -1))
+    for of_c, of_n in kinds if 0 < measured < HARD_MARGIN else ():
         factor = measured / Cost(1, of_c, of_n)(_pair(1))
-        if factor > 0:
-            yield from (Cost(f, of_c, of_n) for f in _ROUND_FACTORS if 0.9 < factor / f < 1.1)
-            yield Cost(float(f"{factor:.3g}"), of_c, of_n)
+        yield from (Cost(f, of_c, of_n) for f in _ROUND_FACTORS if 0.9 < factor / f < 1.1)
+        yield Cost(float(f"{factor:.3g}"), of_c, of_n)
+
+
+def has_a_soft_margin(probes: Probes) -> bool:
+    """Whether it has been seen to leave two close points inside the margin."""
+    return 0 < _measured_cost(probes, Loss.HINGE) < HARD_MARGIN
 
 
 def _pair(x: float) -> Problem:
@@ -151,10 +161,10 @@ def _pair(x: float) -> Problem:
 def _measured_cost(probes: Probes, loss: Loss) -> float:
     """On the points ∓x, with both inside the margin, w is 2cx, or 4cx(1 − wx) if squared."""
     for x in (1 / 2, 1 / 16, 1 / 256):
-        answer = probes.bench.reply(probes.plan.pose(_pair(x))).answer
-        if not answer or not answer.finite:
+        problem = probes.plan.pose(_pair(x))
+        answer = None if problem.kernel else probes.bench.reply(problem).answer
+        if not answer or not math.isfinite(w := float(answer.w[0])):
             return 0
-        w = float(answer.w[0])
         if w * x < 0.9:
             return w / (2 * x) if loss is Loss.HINGE else w / (4 * x * (1 - w * x))
-    return _HARD_MARGIN
+    return HARD_MARGIN

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Protocol
 
 import numpy as np
 
@@ -9,13 +10,24 @@ from hingecheck.checking import approximate
 from hingecheck.checking.bench import Bench
 from hingecheck.checking.plan import Plan
 from hingecheck.problems.pool import posable, well_conditioned_pool
+from hingecheck.reports.report import Diagnosis
 from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.setup import Feature
 from hingecheck.verdict.problem import Answer, Problem
 
 # A guess turns a problem and the answer to it into a pair that it says is accepted.
 Guess = Callable[[Problem, Answer], tuple[Problem, Answer]]
 
 FEWEST_EASY = 30
+_MOST_UNANSWERED = 3
+
+
+class Suspect(Protocol):
+    """A guess that can say what it is."""
+
+    def __call__(self, problem: Problem, answer: Answer) -> tuple[Problem, Answer]: ...
+
+    def causes(self, lead: str) -> list[Diagnosis]: ...
 
 
 class Probes:
@@ -25,7 +37,10 @@ class Probes:
         bench: Bench,
         replies: Mapping[Problem, Reply],
         failed: Sequence[Problem] = (),
+        witness: "Probes | None" = None,
     ) -> None:
+        """`witness` holds the one wrong answer that the report shows."""
+        self.witness = witness
         self.plan, self.bench, self.replies, self.rule = plan, bench, replies, bench.rulebook
         # The failures come first, because they rule a false guess out soonest.
         self.answers = {
@@ -35,6 +50,21 @@ class Probes:
         }
         self.wrong = [p for p, answer in self.answers.items() if not self.accepts(p, answer)]
         self.failed = list(failed) or self.wrong
+
+    @property
+    def is_python(self) -> bool:
+        """Only then can it be run in other ways than it asks for."""
+        return Feature.EXPERIMENTS in self.bench.features
+
+    def only(self, problems: Sequence[Problem]) -> "Probes":
+        replies = {problem: self.replies[problem] for problem in problems}
+        return Probes(self.plan, self.bench, replies, witness=self.witness)
+
+    def seen_as(self, guess: Guess) -> "Probes":
+        """The same answers, as answers to the problems that the guess says were solved."""
+        pairs = ((self.replies[p], *guess(p, answer)) for p, answer in self.answers.items())
+        replies = {posed: replace(reply, answer=answer) for reply, posed, answer in pairs}
+        return Probes(self.plan, self.bench, replies)
 
     def accepts(self, problem: Problem, answer: Answer) -> bool:
         primal = replace(answer, alpha=None)
@@ -52,18 +82,23 @@ class Probes:
         return [self.excess(problem, reply.answer) for problem, reply in self.replies.items()]
 
 
+def easy_problems(plan: Plan) -> list[Problem]:
+    """Those of `approximate`."""
+    return list(posable(map(plan.pose, well_conditioned_pool(plan.options.seed))))
+
+
 def well_conditioned(probes: Probes) -> Probes:
-    """Its answers to the problems of `approximate`, until it is plain that it fails them."""
+    """Its answers to the easy problems, until it is plain that it fails them."""
     plan, bench = probes.plan, probes.bench
     if plan.options.approximate:
         return probes
     replies: dict[Problem, Reply] = {}
-    problems, far_off = well_conditioned_pool(plan.options.seed), 0
-    for problem in posable(map(plan.pose, problems)):
+    problems, far_off, unanswered = easy_problems(plan), 0, 0
+    for problem in problems:
         reply = replies[problem] = bench.reply(problem)
-        if not reply.usable:
-            return Probes(plan, bench, {problem: reply})
-        far_off += bench.rulebook(problem).excess(reply.usable) > approximate.NINETIETH
-        if far_off > len(problems) / 10 and len(replies) >= FEWEST_EASY:
+        far_off += probes.excess(problem, reply.answer) > approximate.NINETIETH
+        unanswered += not reply.answer
+        is_plain = far_off > len(problems) / 10 and len(replies) >= FEWEST_EASY
+        if is_plain or unanswered >= _MOST_UNANSWERED:
             break
     return Probes(plan, bench, replies)

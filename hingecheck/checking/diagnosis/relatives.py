@@ -51,5 +51,5 @@ def _schemes(form: Formulation) -> Iterator[Suspect]:
 
 def _terms(form: Formulation) -> Iterator[Suspect]:
     for loss, bias in product(Loss, Bias):
-        if found := Neighbour(Formulation(loss, bias), Cost(), 1).causes(form, _LEAD):
+        if found := Neighbour(form, Formulation(loss, bias), Cost()).causes(_LEAD):
             yield {"loss": loss, "bias": bias}, found

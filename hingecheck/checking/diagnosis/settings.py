@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from hingecheck.checking.diagnosis import causes
+from hingecheck.checking.diagnosis import causes, dual
 from hingecheck.checking.diagnosis.probes import Probes
 from hingecheck.reports.report import Diagnosis
 from hingecheck.solvers.protocol import texts
-from hingecheck.solvers.setup import Experiment, Feature
+from hingecheck.solvers.setup import Experiment
 from hingecheck.verdict.problem import Answer, Problem
 
 _LIBRARY_PROBES, _STEP_PROBES = 20, 5  # ten times the steps take ten times as long
@@ -37,6 +37,8 @@ def too_few_steps(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
     for experiment in (Experiment.MORE_STEPS, Experiment.LONGER_LOOPS, Experiment.LESS_TOLERANCE):
         if setting := _experiment(probes, experiment, typical, much_closer):
             text = f"It stops short of the optimum: with {setting} its answers are much closer."
+            if state := dual.commonest(probes, probes.wrong):
+                text += f" Where it fails, {state}"
             return [causes.named("not-converged", text)]
     warned = [" ".join(probes.replies[problem].warnings) for problem in probes.failed]
     if warned and all("converge" in warnings.lower() for warnings in warned):
@@ -51,7 +53,7 @@ def _experiment(
     mended: Callable[[Problem, Answer], bool],
 ) -> str:
     """The settings that the experiment changed, if that mends every one of the problems."""
-    if Feature.EXPERIMENTS not in probes.bench.features:
+    if not probes.is_python:
         return ""
     changed: dict[str, None] = {}
     for problem in problems:
