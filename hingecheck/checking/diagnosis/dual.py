@@ -14,6 +14,7 @@ from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Rule
 
 _AT_A_BOUND = 1e-6  # as a share of the largest α
+_MOST_SHOWN = 16  # entries of X
 
 
 def _outside_the_box(rule: Rule, answer: Answer) -> str:
@@ -81,6 +82,9 @@ def example(probes: Probes, flaw: Flaw, problems: Sequence[Problem]) -> str:
     else:
         problem = min(problems, key=complexity)
         answer = probes.answers[problem]
+        if problem.X.size > _MOST_SHOWN:
+            what = flaw(probes.rule(problem), _without_b(answer))
+            return f"One such problem has {problem.n} rows. {what}"
         place = f"X = {plain(problem.X)}, y = {plain(problem.y)} and C = {plain(problem.C)}"
     what = flaw(probes.rule(problem), _without_b(answer))
     return f"On {place}, α = {number(answer.alpha)}. {what}"
