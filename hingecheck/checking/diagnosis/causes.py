@@ -146,6 +146,8 @@ TITLES = {
     "wrong-alpha": "w and b are right, and α is wrong",
     "not-converged": "It stops before it has converged",
     "loose-tolerance": "The library's tolerance is too loose",
+    "class-weights": "The classes have other weights",
+    "other-model": "It is another model for several classes",
     "hard-margin": "The margin is hard",
     "stalled": "α is feasible, and not yet optimal",
     "infeasible-alpha": "α breaks the constraints of the dual",
@@ -158,4 +160,4 @@ TITLES = {
 
 
 def named(cause: str, text: str) -> Diagnosis:
-    return Diagnosis(cause, text, *CAUSES[cause], TITLES.get(cause, ""))
+    return Diagnosis(cause, text, *CAUSES[cause], TITLES[cause])
