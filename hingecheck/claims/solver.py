@@ -75,8 +75,8 @@ class Solver:
         rules: Rulebook | Accuracy,
         channel: Channel | None = None,
     ) -> None:
-        self.rule = rules if isinstance(rules, Rulebook) else Rulebook(rules)
-        self.accuracy, self.optimum = self.rule.accuracy, self.rule.optimum
+        self._rulebook = rules if isinstance(rules, Rulebook) else Rulebook(rules)
+        self.accuracy = self._rulebook.accuracy
         self.replies: dict[Problem, Reply] = {}  # in the order asked; no problem is posed twice
         self._fit, self.channel = fit, channel
 
@@ -90,6 +90,12 @@ class Solver:
         if answer is None:
             raise NoAnswer
         return answer
+
+    def rule(self, problem: Problem) -> Rule:
+        return self._rulebook(problem)
+
+    def optimum(self, problem: Problem) -> Answer:
+        return self._rulebook.optimum(problem)
 
     def reply(self, problem: Problem) -> Reply:
         if problem not in self.replies:
