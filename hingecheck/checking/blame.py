@@ -147,7 +147,6 @@ def root_cause(claim: Claim, plan: Plan, log: Log, exhibits: Exhibits) -> Claim 
     root = claim if claim in exhibits else blocker(claim, plan, log)
     if root:
         return exhibits[root].claim if root in exhibits else root
-    outcomes = log.outcomes(claim)
-    cut_short = outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED] < law_of(claim).count
+    cut_short = log.outcomes(claim)[Outcome.BLOCKED] and log.judged(claim) < law_of(claim).count
     first: Finding | None = next(iter(exhibits.values()), None)
-    return first.claim if first and outcomes[Outcome.BLOCKED] and cut_short else None
+    return first.claim if first and cut_short else None

@@ -102,6 +102,10 @@ def hangs_on(entries: Iterable[Entry], rulebook: Rulebook, problem: Problem) -> 
     return any(entry.foresees_a_hang(problem, rulebook) for entry in entries)
 
 
+def hangs_under(entries: Iterable[Entry], claim: Claim | None) -> bool:
+    return any((entry.claim, entry.symptom) == (claim, Symptom.TIMEOUT) for entry in entries)
+
+
 def updated(
     entries: Iterable[Entry], log: Log, exhibits: Exhibits, rulebook: Rulebook
 ) -> tuple[Entry, ...]:
@@ -143,7 +147,7 @@ def read(path: Path, catalogue: Catalogue) -> tuple[Entry, ...]:
 def _read_entry(record: Mapping[str, object], catalogue: Catalogue) -> Entry:
     written = validated(_Written, record, f"in the entry for {record['claim']}, the ")
     from_record(written.input)  # a bad input should not wait for the solver to load
-    return Entry(**dict(written) | {"claim": catalogue.about_solvers(written.claim)})
+    return Entry(catalogue.about_solvers(written.claim), **written.model_dump(exclude={"claim"}))
 
 
 def write(entries: Iterable[Entry], path: Path) -> None:

@@ -109,6 +109,14 @@ class Log:
     def outcomes(self, claim: Claim) -> Counter[Outcome]:
         return Counter(t.outcomes[claim.id] for t in self.trials if claim.id in t.outcomes)
 
+    def judged(self, claim: Claim) -> int:
+        """On how many problems it passed or failed."""
+        outcomes = self.outcomes(claim)
+        return outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED]
+
+    def known_failures(self, claim: Claim) -> dict["Entry", Finding]:
+        return {entry: found for entry, found in self.still_failing.items() if entry.claim is claim}
+
     @cached_property
     def replies(self) -> Mapping[Problem, Reply]:
         """Those to the pool, and the wrong ones to other problems."""

@@ -10,7 +10,6 @@ from hingecheck.checking.blame import unrepeated
 from hingecheck.checking.log import Finding, Log
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim
-from hingecheck.claims.law import OPTIMAL
 from hingecheck.errors import ExerciseError
 from hingecheck.problems.shrink import complexity, shrink
 from hingecheck.reports.report import is_shown
@@ -24,7 +23,7 @@ _MOST_SECONDS = 30  # of the solver's, since one call on a large problem can tak
 
 def minimise(findings: Sequence[Finding], plan: Plan, log: Log, bench: Bench) -> Finding:
     first = findings[0]
-    if plan.own_problems or (plan.options.approximate and first.claim.id == OPTIMAL):
+    if not plan.shrinks(first.claim):
         return first
     hang, stage = first.symptom == Symptom.TIMEOUT, f"shrinking {first.claim.id}"
     with bench.stage(stage, hurried=hang):

@@ -1,6 +1,7 @@
 """The plan: which laws run, on what, for how long, and why the others do not. It is pure."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -12,7 +13,6 @@ from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL, Given
 from hingecheck.claims.suite import CONTRACT, LIBRARY, SEARCH, STRESS, WHOLE_POOL, Event, Quota
-from hingecheck.errors import HingecheckError
 from hingecheck.problems.exploring import Explorer
 from hingecheck.problems.pool import (
     Posing,
@@ -37,6 +37,13 @@ class Step:
     problems: Callable[[], Iterable[Problem]]  # made as they are needed
     quota: Quota
     explorer: Explorer | None = None  # in place of those two
+
+    @property
+    def name(self) -> str:
+        return self.claim.id if self.claim else "checking"
+
+    def is_done(self, counts: Counter[Event]) -> bool:
+        return any(counts[event] >= most for event, most in self.quota.items())
 
     def standing_in(self, helpers: Iterable[str]) -> "Step":
         names = tuple(sorted(helpers))
@@ -107,6 +114,10 @@ class Plan:
         # A few deaths often show what kind of problem kills it. If not, the rest must be listed.
         listing = any(e.symptom in DEATHS and not e.only_when for e in self.known)
         return replace(self, raised=raised | ({Event.DEATH: MOST_LISTED_DEATHS} if listing else {}))
+
+    def shrinks(self, claim: Claim) -> bool:
+        """The user's own problem is shown as it is, and so is one picked out by quantiles."""
+        return not (self.own_problems or (self.options.approximate and claim.id == OPTIMAL))
 
     def why_skipped(self, claim: Claim, offered: Collection[Given]) -> str:
         law, declared = law_of(claim), self._declared
@@ -216,9 +227,7 @@ def _own_problems(options: Options, pose: Posing, claims: Iterable[Claim]) -> tu
 
 def asked_for(options: Options, catalogue: Catalogue) -> list[Claim]:
     """The claims about solvers that these options ask for, in the order in which they run."""
-    if unknown := options.exercises.keys() - catalogue.exercises:
-        choices = ", ".join(catalogue.exercises)
-        raise HingecheckError(f"There is no exercise {min(unknown)!r}. There are: {choices}.")
+    catalogue.require_exercises(options.exercises)
     named = list(map(catalogue.about_solvers, options.claims))
     if (named or options.exercises_only) and all(law_of(claim).exercise for claim in named):
         return [claim for claim in catalogue.laws if claim in named]

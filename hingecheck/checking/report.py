@@ -16,6 +16,7 @@ from hingecheck.checking.snippet import snippet, takes_the_whole_check
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.solver import Rulebook
+from hingecheck.problems.pool import Posing
 from hingecheck.reports.report import ClaimResult, Failure, Outcome, Report
 from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.running import Account
@@ -36,12 +37,9 @@ def report(
     account: Account,
     rulebook: Rulebook,
 ) -> Report:
-    options, kernel = plan.options, plan.pose.kernel
-    listed = [claim for claim in plan.claims if not _left_out(claim, plan, log)]
-    claims = [*dict.fromkeys([*listed, *(exhibit.claim for exhibit in exhibits.values())])]
-    claims.sort(key=lambda claim: not leads(claim, exhibits))
+    options = plan.options
     failure = partial(_failure, account.target, options, log, rulebook)
-    results = [_result(claim, plan, log, exhibits, failure) for claim in claims]
+    claims = _listed(plan, log, exhibits)
     fits = log.answers.items() if options.data else ()
     mended = (entry.notice for entry in log.mended)
     measured = (options.scored or exhibits) and plan.pose.form.is_textbook
@@ -50,12 +48,11 @@ def report(
         source=source_file(account.target),
         reading=account.reading,
         data=_data_read(plan),
-        formulation=plan.pose.form.description
-        + f" with the {kernel} kernel" * (kernel != KernelName.LINEAR),
+        formulation=_formulation(plan.pose),
         accuracy=str(options.accuracy),
         seed=options.seed,
         solver_calls=account.calls,
-        claims=tuple(results),
+        claims=tuple(_result(claim, plan, log, exhibits, failure) for claim in claims),
         diagnoses=explanation.diagnoses,
         notes=(*account.notes, *plan.notes, *mended, *explanation.remarks),
         tally=extent.tally(plan, log, rulebook, OPTIMAL in by_failed_claim(exhibits)),
@@ -66,6 +63,18 @@ def report(
         missing_module=account.missing_module,
         certificates=tuple(Certificate.of(rulebook(problem), answer) for problem, answer in fits),
     )
+
+
+def _formulation(pose: Posing) -> str:
+    linear = pose.kernel is KernelName.LINEAR
+    return pose.form.description + ("" if linear else f" with the {pose.kernel} kernel")
+
+
+def _listed(plan: Plan, log: Log, exhibits: Exhibits) -> list[Claim]:
+    """Those planned, and any other that turned out to fail."""
+    planned = [claim for claim in plan.claims if not _left_out(claim, plan, log)]
+    claims = dict.fromkeys([*planned, *(exhibit.claim for exhibit in exhibits.values())])
+    return sorted(claims, key=lambda claim: not leads(claim, exhibits))
 
 
 def _left_out(claim: Claim, plan: Plan, log: Log) -> bool:
@@ -84,7 +93,7 @@ def _data_read(plan: Plan) -> str:
 def _result(
     claim: Claim, plan: Plan, log: Log, exhibits: Exhibits, failure: Callable[[Finding], Failure]
 ) -> ClaimResult:
-    outcomes, exercise = log.outcomes(claim), law_of(claim).exercise
+    exercise = law_of(claim).exercise
     outcome, reason, finding = _outcome(claim, plan, log, exhibits)
     implied = outcome is Outcome.PASSED and law_of(claim).suite.implied
     return ClaimResult(
@@ -92,7 +101,7 @@ def _result(
         claim.statement,
         outcome,
         "implied by the claims that judge every call" if implied else reason,
-        checked=outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED],
+        checked=log.judged(claim),
         failure=failure(finding) if finding else None,
         exercise=exercise.name if exercise else "",
         mended=tuple(entry.notice for entry in log.mended if entry.claim is claim),
@@ -105,21 +114,20 @@ def _outcome(
     claim: Claim, plan: Plan, log: Log, exhibits: Exhibits
 ) -> tuple[Outcome, str, Finding | None]:
     """With its reason, and the finding to show."""
-    outcomes = log.outcomes(claim)
     if exhibit := by_failed_claim(exhibits).get(claim.id):
         return Outcome.FAILED, "", exhibit
     if reason := log.skipped.get(claim.id):
         return Outcome.SKIPPED, reason, None
-    if known := [entry for entry in log.still_failing if entry.claim is claim]:
+    if known := log.known_failures(claim):
         reasons = dict.fromkeys(entry.reason for entry in known)
-        return Outcome.KNOWN, "; ".join(reasons), log.still_failing[known[0]]
+        return Outcome.KNOWN, "; ".join(reasons), next(iter(known.values()))
     if blamed := _blamed_instead(claim, plan, log, exhibits):
         return Outcome.BLOCKED, blamed, None
-    if undecided := outcomes[Outcome.INCONCLUSIVE]:
+    if undecided := log.outcomes(claim)[Outcome.INCONCLUSIVE]:
         reason = f"on {undecided} problems the optimum is not known closely enough to decide"
         return Outcome.INCONCLUSIVE, reason, None
     reach = str(log.reached.get(claim.id, ""))
-    if outcomes[Outcome.PASSED] + outcomes[Outcome.FAILED]:
+    if log.judged(claim):
         return Outcome.PASSED, reach, None
     return Outcome.SKIPPED, reach or "no problem suited it", None
 

@@ -9,7 +9,7 @@ from hingecheck.checking import approximate
 from hingecheck.checking.bench import Bench
 from hingecheck.checking.blame import blocker, charged_once, excuse, foregone
 from hingecheck.checking.explore import explore
-from hingecheck.checking.known import Entry, hangs_on
+from hingecheck.checking.known import Entry, hangs_on, hangs_under
 from hingecheck.checking.log import Log, Trial
 from hingecheck.checking.plan import Plan, Step
 from hingecheck.claims.law import OPTIMAL
@@ -51,19 +51,18 @@ def _after(step: Step, plan: Plan, log: Log, bench: Bench) -> Log:
 def _take(step: Step, plan: Plan, bench: Bench, known: Collection[Entry]) -> Iterator[Trial]:
     """The step's trials, until its quota is met."""
     claim, counts = step.claim, Counter[Event]()
-    hangs = any((entry.claim, entry.symptom) == (claim, Symptom.TIMEOUT) for entry in known)
     foreseen = partial(hangs_on, known, bench.rulebook)
     for problem in step.problems():
         expected = not claim and foreseen(problem)
         if expected and counts[Event.KNOWN_HANG] >= MOST_KNOWN_HANGS:
             continue
         # Once a hang is proved, further ones are not worth the full wait.
-        hurried = hangs or expected or counts[Event.HANG] > 0
-        with bench.stage(claim.id if claim else "checking", hurried, paced=not claim):
+        hurried = hangs_under(known, claim) or expected or counts[Event.HANG] > 0
+        with bench.stage(step.name, hurried, paced=not claim):
             trial = excuse(bench.attempt(claim, problem, foreseen), known, bench.rulebook)
         yield trial
         counts.update(_events(trial))
-        if any(counts[event] >= most for event, most in step.quota.items()):
+        if step.is_done(counts):
             return
 
 
@@ -110,13 +109,7 @@ def _require_sparse_input(log: Log, bench: Bench) -> None:
 
 def _replay(plan: Plan, bench: Bench) -> Log:
     """Run each known failure's own input. One that passes excuses nothing."""
-    trials: dict[Entry, Trial] = {}
-    for entry in plan.known:
-        problem = entry.problem(plan.pose)
-        if entry.claim in plan.claims and not plan.why_skipped(entry.claim, bench.offered):
-            # A short wait, so that a hang does not seem mended on a faster machine.
-            with bench.stage(f"replaying {entry.claim.id}", entry.symptom == Symptom.TIMEOUT):
-                trials[entry] = bench.attempt(entry.claim, problem)
+    trials = dict(_replayed(plan, bench))
     failing = {e: f for e, trial in trials.items() for f in trial.findings if f.claim is e.claim}
     replays = (Trial({}, trial.findings, is_replay=True) for trial in trials.values())
     return Log(
@@ -124,6 +117,16 @@ def _replay(plan: Plan, bench: Bench) -> Log:
         still_failing=failing,
         mended=tuple(e for e, t in trials.items() if t.outcomes.get(e.claim.id) is Outcome.PASSED),
     )
+
+
+def _replayed(plan: Plan, bench: Bench) -> Iterator[tuple[Entry, Trial]]:
+    for entry in plan.known:
+        problem = entry.problem(plan.pose)
+        if entry.claim in plan.claims and not plan.why_skipped(entry.claim, bench.offered):
+            # A short wait, so that a hang does not seem mended on a faster machine.
+            with bench.stage(f"replaying {entry.claim.id}", entry.symptom == Symptom.TIMEOUT):
+                trial = bench.attempt(entry.claim, problem)
+            yield entry, trial
 
 
 def _require_a_usable_reply(log: Log) -> None:

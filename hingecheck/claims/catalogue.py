@@ -59,6 +59,11 @@ class Catalogue(dict[str, Claim]):
         found = (law_of(claim).exercise for claim in self.laws)
         return {exercise.name: exercise for exercise in found if exercise}
 
+    def require_exercises(self, names: Iterable[str]) -> None:
+        if unknown := {*names} - self.exercises.keys():
+            choices = ", ".join(self.exercises)
+            raise HingecheckError(f"There is no exercise {min(unknown)!r}. There are: {choices}.")
+
     def named(self, claim_id: str) -> Claim:
         wanted = claim_id.strip().lower().replace("_", "-")
         if wanted in self:

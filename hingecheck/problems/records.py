@@ -24,8 +24,9 @@ _KEYS = "A problem is a dict with the keys X, y and C."
 
 def _as_python(given: object) -> object:
     """NumPy's integers are no ints, and would be read as floats."""
-    items = given if isinstance(given, Iterable) and not isinstance(given, str) else None
-    return given if items is None else [v.item() if isinstance(v, np.generic) else v for v in items]
+    if not isinstance(given, Iterable):
+        return given
+    return [label.item() if isinstance(label, np.generic) else label for label in given]
 
 
 class _Extras(Settings):
@@ -58,21 +59,26 @@ def plain(values: object) -> object:
 
 def to_record(problem: Problem) -> dict[str, object]:
     record = {"X": plain(problem.X), "y": plain(problem.y), "C": plain(problem.C)}
-    delivery = problem.delivery
     extras = {
         "weights": problem.weights is not None and plain(problem.weights),
         "kernel": problem.kernel and asdict(problem.kernel) | {"name": str(problem.kernel.name)},
+        **_delivery_record(problem.delivery),
+        "seed": problem.borrowed_seed,
+    }
+    settings = problem.form.settings.items()
+    record |= {key: value if isinstance(value, str) else plain(value) for key, value in settings}
+    return record | {key: value for key, value in extras.items() if value}
+
+
+def _delivery_record(delivery: Delivery) -> dict[str, object]:
+    return {
         "layout": delivery.layout is not PLAIN.layout and str(delivery.layout),
         "labels": list(delivery.labels or ()),
         "earlier": [to_record(earlier) for earlier in delivery.earlier],
         "refit": delivery.refit,
         "scores": delivery.scores,
         "question": delivery.question and str(delivery.question),
-        "seed": problem.borrowed_seed,
     }
-    settings = problem.form.settings.items()
-    record |= {key: value if isinstance(value, str) else plain(value) for key, value in settings}
-    return record | {key: value for key, value in extras.items() if value}
 
 
 def from_record(record: Mapping[str, object], form: Formulation = STANDARD) -> Problem:
@@ -89,15 +95,13 @@ def _read(record: Mapping[str, object], form: Formulation) -> Problem:
     record = _needless(form, len(np.atleast_1d(X))) | given
     if not {"y", "C"} <= record.keys():
         raise HingecheckError(_KEYS)
-    y, C = targets_in(record["y"], form.targets), numbers(record["C"], "C")
+    y = targets_in(record["y"], form.targets)
     if X.ndim != 2 or len(X) != len(y) or not X.size:
         raise HingecheckError(f"X must have a row for each of the {len(y)} labels, not {X.shape}.")
     require_within_limits(*X.shape)
-    if C.ndim or C < 1 / LARGEST:
-        raise HingecheckError(f"C must be a positive number, not {record['C']!r}.")
-    weights = _weights(record.get("weights"), len(y))
-    cost, delivery = float(C) if form.takes_c else 1, _delivery(how, X, form)
-    return Problem(X, y, cost, weights, form, _kernel(how.kernel), delivery, borrowed_seed=how.seed)
+    C, weights = _cost(record["C"], form), _weights(record.get("weights"), len(y))
+    kernel, delivery = _kernel(how.kernel), _delivery(how, X, form)
+    return Problem(X, y, C, weights, form, kernel, delivery, borrowed_seed=how.seed)
 
 
 def own_problem(record: Mapping[str, object], pose: Posing) -> Problem:
@@ -147,6 +151,13 @@ def targets_in(given: object, targets: Targets) -> Array:
         if targets is Targets.NUMBERS
         else np.ones(np.asarray(given).size)
     )
+
+
+def _cost(given: object, form: Formulation) -> float:
+    C = numbers(given, "C")
+    if C.ndim or C < 1 / LARGEST:
+        raise HingecheckError(f"C must be a positive number, not {given!r}.")
+    return float(C) if form.takes_c else 1
 
 
 def _weights(given: object, n: int) -> Array | None:

@@ -179,12 +179,9 @@ class Running:
             {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in request.items()},
             reply_numbers=protocol.most_numbers(problem) if problem else 0,
         )
-        wait = partial(child.converse, serve) if serve else child.receive
+        wait = partial(child.converse, serve) if serve else partial(self._receive, child)
         try:
             message = self._during(meanwhile, wait, seconds) if meanwhile else wait(seconds)
-            if self._command and "protocol" in message:  # a command's greeting is optional
-                self._greet(message)
-                message = child.receive(seconds)
         except Lost as lost:
             reply = Reply(fault=Fault(lost.symptom, str(lost)), output=child.output())
             self.stop()
@@ -192,6 +189,13 @@ class Running:
         if not request.keys() & {"experiment", "conventions"}:  # those calls are our own doing
             self._take_account(message)
         return protocol.reply(message, child.output(), problem, self._setup.objective)
+
+    def _receive(self, child: Child, seconds: float) -> Message:
+        message = child.receive(seconds)
+        if self._command and "protocol" in message:  # a command's greeting is optional
+            self._greet(message)
+            return child.receive(seconds)
+        return message
 
     def _during(
         self, work: Callable[[], object], wait: Callable[[float], Message], seconds: float
