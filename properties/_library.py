@@ -45,12 +45,14 @@ def claim(
     suite: Suite = LIBRARY,
     count: int = 12,
     roughen: Callable[[Problem], Problem] = lambda problem: problem,
+    formula: str = "",
+    where: str = "",
 ) -> Claim:
     """Unless it has a law of its own, it says that the special problem gets an accepted answer.
 
     `roughen` changes the numbers of a problem from the pool, and is not applied to a user's own.
     """
-    made = Claim(claim_id, Status.HOLDS, statement, why)
+    made = Claim(claim_id, Status.HOLDS, statement, why, formula=formula, where=where)
     made.on_solver(
         suite=suite,
         any_model=True,

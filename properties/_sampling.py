@@ -48,7 +48,9 @@ def for_all(*domains: Domain) -> Callable[[Callable[..., None]], Check]:
             given = hyp.given(*(domain.strategy(strategies) for domain in domains))
             # A draw is solved exactly, and most of those with w* = 0 are then put back.
             slow = [hyp.HealthCheck.too_slow, hyp.HealthCheck.filter_too_much]
-            hyp.settings(deadline=None, suppress_health_check=slow)(given(holds))()
+            test = hyp.settings(deadline=None, suppress_health_check=slow)(given(holds))
+            # Properties that draw the same problems share the cost of solving them.
+            (hyp.seed(0)(test) if hyp.settings().derandomize else test)()
 
         # pytest is to pass it no arguments, and to collect its statistics.
         vars(check).update(__signature__=inspect.Signature(), is_hypothesis_test=True)

@@ -38,12 +38,14 @@ class_weights = claim(
     _LISTED,
     *_CLASS_WEIGHTS,
     Given.SUMMED,
+    formula=r"P = \frac{1}{2} \Vert w \Vert^2 + C \sum_i c_i h(m_i)",
+    where="The class of row i has the weight cᵢ.",
 )
 
 balanced_classes = claim(
     "balanced-classes",
     "`balanced` gives each class the same total weight, and all of them together a weight of n.",
-    "A class of m rows among k classes gets n/(k·m). Without the k, each cost is k times too high.",
+    "A class of r rows among k classes gets n/(k·r). Without the k, each cost is k times too high.",
     _BALANCED,
     *_CLASS_WEIGHTS,
     after=(class_weights.id,),

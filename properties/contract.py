@@ -1,6 +1,7 @@
 """What every solver owes.
 
-These laws are applied to every call that a check makes, whichever claim makes it.
+Every answer that a solver gives during a check is held to these claims, whichever other claim
+asked for that answer.
 """
 
 import numpy as np
@@ -81,8 +82,11 @@ optimal = Claim(
     OPTIMAL,
     Status.HOLDS,
     "The objective is the minimum.",
-    "The minimum is bracketed in exact rationals. An answer fails only if another (w, b) is better "
-    "even after every margin of the answer is raised by the tolerance.",
+    "The minimum is bounded from above and below in exact fractions. An answer fails only if "
+    "another (w, b) is better even after every margin of the answer is raised by the tolerance.",
+    formula=r"\frac{1}{2} \Vert w \Vert^2 + C \sum_i h(m_i + \delta) \quad \leq (1 + 2 \delta) P^*",
+    where="The tolerance is δ. A relative of the SVM, such as regression or the ν-SVM, is judged "
+    "in the same way by its own objective.",
 )
 
 

@@ -258,7 +258,10 @@ one_against_the_rest = Claim(
     Status.HOLDS,
     "Several classes can be handled by one binary fit for each. The scores are not probabilities.",
     "The fits know nothing of each other. With classes at 0, 1 and 2, all three give x = 1 a score "
-    "of −1. It is one scheme among several, so no solver is held to it.",
+    "of −1. It is one scheme among several, so a solver is held to it only if it follows it.",
+    formula=r"f_k(x) = w_k \cdot x + b_k",
+    where="Fit k takes class k as positive and all the others as negative. A point gets the "
+    "class with the highest score.",
 )
 
 

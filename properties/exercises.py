@@ -25,7 +25,7 @@ from hingecheck.reference import Array, losses, primal, smo, squared_loss, zero_
 from hingecheck.reports.wording import number
 from hingecheck.solvers.symptom import Symptom
 
-CHAPTER = 22
+CHAPTER = 30
 _OF_A_LINE = ("X", "y", "w", "b", "C")
 
 

@@ -144,11 +144,13 @@ def forced_errors_are_support_vectors(solver: Solver, problem: Problem) -> None:
 loo_narrow_counts = Claim(
     "loo-narrow-counts",
     Status.FALSE,
-    "The bound has to count every support vector: on the margin or inside it, free or not.",
+    "The leave-one-out bound has to count every support vector: on the margin or inside it, free "
+    "or not.",
     "A row on the margin may be all that holds the boundary away from itself. With negatives at 0 "
     "and 2 and positives at 3 and 4, no row is inside, yet 2 is misclassified when left out. No "
     "support vector is beyond the margin, and at a small C none is free.",
-    usually="Count only the support vectors inside the margin, or only the free ones.",
+    usually="To bound the leave-one-out errors, count only the support vectors inside the margin, "
+    "or only the free ones.",
     formula=r"\#\{\mathrm{forced\ errors}\} \leq \#\{\alpha > 0\}",
 )
 
@@ -181,11 +183,11 @@ def the_fold_that_errs() -> Figure:
 loo_alpha_threshold = Claim(
     "loo-alpha-threshold",
     Status.HOLDS_IF,
-    "The bound survives counting only α > τ, for any τ below min(C, 1/D²).",
+    "The leave-one-out bound need count only the α above a cut-off, if that is below min(C, 1/D²).",
     "A row pulling with α < C moves its own margin by at most αD², and a forced error has to "
     "travel from 0 to 1. A fixed cut-off fails because α scales as 1/D², and one in proportion to "
     "C fails because α stops growing with C. Testing m ≤ 1 as well adds nothing at an optimum.",
-    usually="Count the rows with α > 1e-8.",
+    usually="To bound the leave-one-out errors, count the rows with α > 1e-8.",
     formula=r"\mathrm{forced\ error} \Rightarrow \alpha_i \geq \min(C,\ 1 / D^2)",
     shown=("gap-scaled", "gap-huge-c"),
 )
@@ -239,6 +241,7 @@ loo_closed_form = Claim(
     "Only the folds of support vectors can err, and the fit does not say which of them will. Two "
     "tetrahedra each have four free support vectors. One has four errors and the other none.",
     usually="The support vectors give the leave-one-out error in closed form.",
+    formula=r"0 \leq \#\{\mathrm{forced\ errors}\} \leq \#\{\alpha > 0\}",
     shown=("tetrahedron", "long-tetrahedron"),
 )
 
@@ -262,10 +265,12 @@ def the_same_count_with_different_errors() -> None:
 all_support_means_overfit = Claim(
     "all-support-means-overfit",
     Status.FALSE,
-    "If every row is a support vector, the bound is vacuous. That is all that follows.",
+    "If every row is a support vector, the leave-one-out bound says nothing. That is all that "
+    "follows.",
     "A large upper bound is no evidence of a large error. Positives at (2, ±1, 0) and negatives at "
     "(−2, 0, ±1) are all support vectors, with no error in training or in any fold.",
     usually="If every row is a support vector, the model has overfitted.",
+    formula=r"\#\{\mathrm{forced\ errors}\} \leq \#\{\alpha > 0\} = n",
     shown=("long-tetrahedron",),
 )
 

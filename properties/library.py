@@ -1,8 +1,8 @@
 """What users of a library rely on.
 
-These run under --library, each where the solver has the feature. A claim hands over an ordinary
-problem in some special way, and the laws of every call judge the answer. The claims are narrow, so
-that a known failure in one leaves the others in force.
+These claims run under `--library`, each only if the solver has the feature. Each hands over an
+ordinary problem in some special way, and the answer has to be as good as any other. The claims are
+narrow, so that you can list one as a known failure and keep the others in force.
 """
 
 from dataclasses import replace
@@ -100,6 +100,8 @@ fractional_weights = claim(
     weighted(0.125, 0.5, 0.75, 1.5, 2.25),
     *_WEIGHTS,
     after=(weight_repeats_row.id,),
+    formula=r"P = \frac{1}{2} \Vert w \Vert^2 + C \sum_i s_i h(m_i)",
+    where="Row i has the weight sᵢ.",
 )
 
 _UNEVEN = weighted(1, 1, 1, 8)
@@ -342,6 +344,7 @@ gamma_scale = claim(
     Given.GAMMA_SCALE,
     law=_by_its_own_gamma,
     suite=OWN_SETTINGS,
+    formula=r"\gamma = \frac{1}{d \cdot \mathrm{variance}}",
 )
 
 gamma_auto = claim(
@@ -353,6 +356,7 @@ gamma_auto = claim(
     Given.GAMMA_AUTO,
     law=_by_its_own_gamma,
     suite=OWN_SETTINGS,
+    formula=r"\gamma = \frac{1}{d}",
 )
 
 gamma_scale_sparse = claim(

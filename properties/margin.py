@@ -233,6 +233,7 @@ perceptron_order = Claim(
     "The perceptron ends on separable data, at a separator that depends on the order of the rows.",
     "It asks only for m > 0, which many lines satisfy, and stops at the first. Asking for the "
     "widest margin is what singles one out.",
+    formula=r"m_i \leq 0 \Rightarrow w \rightarrow w + y_i x_i, \quad b \rightarrow b + y_i",
 )
 
 

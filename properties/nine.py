@@ -40,6 +40,7 @@ nine_objectives = Claim(
     "On NINE, both forms of the problem reach the tabulated objective at each C.",
     "The data are symmetric about the first axis, so w = (w₁, 0). At C = 1/100 and C = 1 no α is "
     "free, and b is a whole interval.",
+    formula=r"P^* = \min_{w, b}\, \frac{1}{2} \Vert w \Vert^2 + C \sum_i h(m_i)",
 )
 
 
@@ -96,6 +97,7 @@ nine_error_table = Claim(
     "On NINE the fit makes 4, 1, 1 and 1 errors at C = 1/100, 1, 10 and 100.",
     "The best line makes 1. These counts give a score of 0 to the positive class. At C = 1 and "
     "b = −3/2 two points lie on the boundary, so a correct solver may show 3 after rounding.",
+    formula=r"\mathrm{errors} = \#\{y = +1,\ f < 0\} \quad +\ \#\{y = -1,\ f \geq 0\}",
 )
 
 

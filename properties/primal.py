@@ -239,6 +239,7 @@ objective_well_defined = Claim(
     "Correct solvers agree on the objective, even when their b differ.",
     "A minimum has one value however many points attain it. Swapping the labels negates the "
     "optimum, so it sends a solver that favours one end of B to the other, at the same P*.",
+    formula=r"b \in B \Rightarrow P(w^*, b) = P^*",
 )
 
 
@@ -277,6 +278,8 @@ row_order_free = Claim(
     Status.HOLDS,
     "Permuting the rows keeps w, P* and B.",
     "P is a sum over the rows. A solver may move within B when they are shuffled, and no further.",
+    formula=r"\sum_i h(m_i) = \sum_i h(m_{s(i)})",
+    where="Here s is any reordering of the rows.",
 )
 
 

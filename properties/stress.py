@@ -1,8 +1,8 @@
 """Extreme scales, offsets and C.
 
-These run under --stress. The mathematics is the same and only the arithmetic is harder, so each law
-is just that the answer is accepted. There is a claim for each family, so that a known failure in
-one leaves the others in force.
+These claims run under `--stress`. The mathematics is the same and only the arithmetic is harder, so
+each just asks for an optimal answer. There is a claim for each kind of extreme, so that you can
+list one as a known failure and keep the others in force.
 """
 
 from random import Random

@@ -222,6 +222,8 @@ drop_non_support = Claim(
     "The same α still proves the same lower bound. Yet such a row may be what ends B, by having "
     "m = 1 there. B is kept if some α is free, or if the row has m > 1 throughout B.",
     usually="Only the support vectors matter: deleting any other row changes nothing.",
+    formula=r"\alpha_i = 0 \Rightarrow w_{-i} = w",
+    where="The fit without row i has the weights w₋ᵢ.",
 )
 
 

@@ -1,8 +1,8 @@
-"""Problems beyond the pool.
+"""Larger problems.
 
-The pool's problems have at most 30 rows, and every coordinate is a multiple of 1/8. A fault that
-needs more rows, more columns or more digits lives on there. Each law here is just that the answer
-is accepted, and a call that runs out of time or memory is no failure.
+The other claims pose problems of at most 30 rows, in which every coordinate is a multiple of 1/8.
+These two look for a fault that needs more rows, more columns or more digits. They just ask for an
+optimal answer, and a call that runs out of time or memory is no failure.
 """
 
 from hingecheck.claims.claim import Claim, Status

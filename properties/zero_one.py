@@ -60,6 +60,8 @@ zero_one_pair_normals = Claim(
     "separates those. The line need not pass through the pair. If all the points are collinear the "
     "one normal sees them as one point, and the pair's own direction has to be tried too.",
     usually="In the plane, some optimal w is normal to a pair of points.",
+    formula=r"w \cdot (x_i - x_j) = 0",
+    where="Rows i and j are the pair.",
     shown=("pair-on-a-line",),
 )
 
@@ -108,6 +110,7 @@ nine_zero_one_minimum = Claim(
     "On the worked example NINE, the best line makes one error.",
     "The usual witness, w = (1, 0) and b = −3, runs through two positives. It makes one error if "
     "they count as right and three if not. With b = −2 it makes one either way.",
+    formula=r"\min_{w, b}\, \#\{m \leq 0\} = 1",
     shown=("nine-c-2",),
 )
 
@@ -221,6 +224,8 @@ surrogate_can_disagree = Claim(
     Status.HOLDS,
     "The hinge fit need not make the fewest errors, however large C is.",
     "The hinge asks how wrong a point is, so it may prefer two small mistakes to one large one.",
+    formula=r"\#\{m \leq 0\}\ \mathrm{at\ the\ optimum} \quad \geq \min_{w, b}\, \#\{m \leq 0\}",
+    where="The two sides need not be equal.",
 )
 
 

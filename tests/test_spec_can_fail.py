@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from hingecheck.claims import catalogue
-from hingecheck.claims.claim import Claim, Evidence
+from hingecheck.claims.claim import Evidence
+from hingecheck.learning import book
 from hingecheck.properties import _exact, _sampling
 from hingecheck.reference import (
     hard_margin,
@@ -25,7 +26,7 @@ from hingecheck.reference import (
     zero_one,
 )
 
-TOPICS = [topic for topic in catalogue.topics() if topic.module.CHAPTER in range(1, 20)]
+TOPICS = book.mathematics()
 PROOFS = {
     check.__name__: check
     for topic in TOPICS
@@ -253,16 +254,21 @@ def on_edge_cases(*domains):
     return quantify
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("topic", TOPICS, ids=lambda topic: topic.module.__name__.split(".")[-1])
-def test_every_assertion_fails_when_something_is_wrecked(monkeypatch, topic):
+def recorded(monkeypatch, topic):
+    """A copy of the topic that records, and the assertions of each of its checks."""
     recording, copy = Recording(), type(sys)("hingecheck.recorded")
     tree = ast.fix_missing_locations(recording.visit(ast.parse(inspect.getsource(topic.module))))
     monkeypatch.setattr(_sampling, "for_all", on_edge_cases)
     monkeypatch.setitem(sys.modules, copy.__name__, copy)
     exec(compile(tree, topic.module.__file__, "exec"), vars(copy))
-    claims = [value for value in vars(copy).values() if isinstance(value, Claim)]
-    checks = {check: recording.parts[check.__name__] for c in claims for _, check in c.checks}
+    checks = [check for claim in catalogue.claims_in(copy) for _, check in claim.checks]
+    return copy, {check: recording.parts[check.__name__] for check in checks}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("topic", TOPICS, ids=lambda topic: topic.module.__name__.split(".")[-1])
+def test_every_assertion_fails_when_something_is_wrecked(monkeypatch, topic):
+    copy, checks = recorded(monkeypatch, topic)
 
     def record(text, holds):
         if not holds:

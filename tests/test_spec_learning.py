@@ -48,7 +48,23 @@ def test_every_claim_is_explained_and_its_code_is_where_it_says():
         assert len(places) == len(claim.checks) + bool(claim.law)
         for file, line in places:
             start = Path(file).read_text(encoding="utf-8").splitlines()[int(line) - 1]
-            assert start.strip().startswith(("@", "def "))
+            assert re.match(r"@|\w+ = \w+\($", start), claim.id
+
+
+def test_what_is_asked_of_a_solver_is_not_called_taught_and_shows_its_own_declaration():
+    text = " ".join(printed("explain", "sparse-unsorted").split())
+    assert "asked of your solver" in text and "taught" not in text
+    assert "CSR is SciPy's format" in text and "price of one unit" not in text
+    assert "run under `--library`" in text
+    for claim in (claim for topic in book.requirements() for claim in topic.claims):
+        law = book.code_of(claim)[-1]
+        assert law.file.name == Path(book.topic_of(claim).module.__file__).name
+        assert law.source.startswith("@") or f'"{claim.id}"' in law.source
+
+
+def test_every_claim_of_the_mathematics_that_can_be_checked_has_a_formula():
+    claims = [claim for topic in book.mathematics() for claim in topic.claims]
+    assert [claim.id for claim in claims if claim.checks and not claim.formula] == []
 
 
 def test_a_counterexample_is_given_in_fractions():

@@ -96,9 +96,12 @@ def require_exact_readings(page):
     assert int(readings["errors"]) == fit.errors()
     assert numbers(readings["forced"])[0] == fit.forced_errors
     assert lines == np.count_nonzero(fit.slack()) * fit.w.any()
-    for m, kind in zip(fit.margins(), kinds, strict=True):
-        assert m == 1 or kind == ("idle" if m > 1 else "bound")
+    require_kinds(fit, np.array(kinds))
     return fit
+
+
+def require_kinds(fit, kinds):
+    assert set(kinds[fit.margins() > 1]) <= {"idle"} and set(kinds[fit.margins() < 1]) <= {"bound"}
 
 
 def test_the_solver_in_the_page_passes_a_check(file, program, tmp_path):
@@ -149,6 +152,8 @@ def test_search_and_filters_narrow_the_claims_and_a_link_reveals_a_hidden_one(pa
         return set(page.eval_on_selector_all("article:not([hidden])", "all => all.map(a => a.id)"))
 
     claims = catalogue.claims().values()
+    page.select_option("[name=status]", book.REQUIRED)
+    assert visible() == {claim.id for topic in book.requirements() for claim in topic.claims}
     page.select_option("[name=status]", "false")
     assert visible() == {claim.id for claim in claims if claim.status is Status.FALSE}
     page.fill("[name=words]", "Saturation ALPHA")
@@ -244,7 +249,7 @@ def test_every_example_opens_in_the_playground_with_its_exact_optimum(page):
 
 def test_every_claim_of_the_mathematics_has_a_way_into_the_playground(page):
     linked = page.eval_on_selector_all("article:has(a.play)", "all => all.map(a => a.id)")
-    assert {claim.id for claim in catalogue.claims().values() if claim.checks} <= set(linked)
+    assert {c.id for topic in book.mathematics() for c in topic.claims if c.checks} == set(linked)
 
 
 def test_a_counterexample_brings_its_words_along_and_leads_back(page):

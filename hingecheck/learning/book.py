@@ -1,26 +1,30 @@
 """The claims as a reader meets them, in the terminal or on the page."""
 
+import ast
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache
 from pathlib import Path
 
 from hingecheck.claims import catalogue
 from hingecheck.claims.catalogue import Topic
 from hingecheck.claims.claim import Claim, Evidence, Status
+from hingecheck.claims.suite import SEARCH
 from hingecheck.exercises.judging import Judge
 from hingecheck.learning import formulas, terms
 from hingecheck.problems.worked import examples
 
 _MATHEMATICS = range(1, 20)  # its chapters
+REQUIRED = "required"
 
-MEANINGS = {
+MEANINGS: dict[str, str] = {
     Status.HOLDS: "true as usually taught",
-    Status.HOLDS_IF: "true only under a condition",
+    Status.HOLDS_IF: "often taught without its condition",
     Status.FALSE: "often taught wrongly, and corrected here",
     Status.FIGURE: "numbers, recomputed",
     Status.REMARK: "cannot be checked",
+    REQUIRED: "asked of your solver",
 }
 
 
@@ -29,28 +33,32 @@ class Code:
     """One check of a claim."""
 
     kind: str
-    function: Callable[..., None]
+    title: str
+    file: Path
+    line: int
+    source: str
 
-    @property
-    def title(self) -> str:
-        return self.function.__name__.replace("_", " ")
 
-    @property
-    def file(self) -> Path:
-        return Path(self.function.__code__.co_filename)
+def mathematics() -> list[Topic]:
+    return [topic for topic in catalogue.topics() if topic.module.CHAPTER in _MATHEMATICS]
 
-    @property
-    def line(self) -> int:
-        return self.function.__code__.co_firstlineno
 
-    @property
-    def source(self) -> str:
-        return inspect.getsource(self.function)
+def requirements() -> list[Topic]:
+    """What the judge asks of a solver besides."""
+    return [topic for topic in catalogue.topics() if topic.module.CHAPTER not in _MATHEMATICS]
 
 
 def chapters() -> list[Topic]:
-    """The mathematics, and then what the judge asks of a solver besides."""
-    return sorted(catalogue.topics(), key=lambda topic: topic.module.CHAPTER not in _MATHEMATICS)
+    return [*mathematics(), *requirements()]
+
+
+def topic_of(claim: Claim) -> Topic:
+    return next(topic for topic in catalogue.topics() if claim in topic.claims)
+
+
+def standing(claim: Claim) -> str:
+    """A key of MEANINGS. Nobody teaches what is only asked of a solver."""
+    return REQUIRED if topic_of(claim) in requirements() else claim.status
 
 
 def introduction(topic: Topic) -> str:
@@ -58,19 +66,51 @@ def introduction(topic: Topic) -> str:
 
 
 def code_of(claim: Claim) -> list[Code]:
-    checks: list[tuple[str, Callable[..., None]]] = list(claim.checks)
-    if claim.law:
-        checks.append(("law", claim.law.check))
-    return [Code(str(kind), _as_written(check)) for kind, check in checks]
+    checks = [_written(str(kind), check) for kind, check in claim.checks]
+    return [*checks, _law(claim, claim.law.check)] if claim.law else checks
 
 
-def _as_written(check: Callable[..., None]) -> Callable[..., None]:
+def _written(kind: str, check: Callable[..., None]) -> Code:
+    function = inspect.unwrap(check)
+    title, code = function.__name__.replace("_", " "), function.__code__
+    return Code(kind, title, Path(code.co_filename), code.co_firstlineno, inspect.getsource(code))
+
+
+def _law(claim: Claim, check: Callable[..., None]) -> Code:
+    """Many claims share one law, and then it is the declaration that says what each one poses."""
     if isinstance(check, Judge):
-        return check.function
-    written: Callable[..., None] = (
-        check.func if isinstance(check, partial) else inspect.unwrap(check)
+        return _written("law", check.function)
+    if inspect.isfunction(check) and inspect.getsource(check).startswith("@"):
+        return _written("law", check)
+    module = topic_of(claim).module
+    name = next(name for name, value in vars(module).items() if value is claim)
+    file = Path(inspect.getfile(module))
+    return Code("law", "the claim and the problems that it poses", file, *_assignments(file)[name])
+
+
+@cache
+def _assignments(file: Path) -> dict[str, tuple[int, str]]:
+    """The line and the text of each, by the name that it binds."""
+    source = file.read_text(encoding="utf-8")
+    lines = source.splitlines(keepends=True)
+    return {
+        ast.unparse(node.targets[0]): (
+            node.lineno,
+            "".join(lines[node.lineno - 1 : node.end_lineno]),
+        )
+        for node in ast.parse(source).body
+        if isinstance(node, ast.Assign)
+    }
+
+
+def commands(claim: Claim) -> list[str]:
+    """How to run its checks."""
+    on_reference = f"pytest --pyargs hingecheck.properties -m theory -k {claim.id}"
+    searches = claim.law and claim.law.suite is SEARCH
+    on_solver = "hingecheck check my_svm.py " + (
+        "--search 60" if searches else f"--claim {claim.id}"
     )
-    return written
+    return [on_reference] * bool(claim.checks) + [on_solver] * bool(claim.law)
 
 
 def runs_on(claim: Claim) -> list[str]:
@@ -117,7 +157,8 @@ def worked_parts(name: str) -> list[list[str]]:
     example = examples()[name]
     low, high = example["b_interval"]
     b = f"b = {low}" if low == high else f"any b in [{low}, {high}]"
-    X, y, w, alpha = (_cell(example[key]) for key in ("X", "y", "w", "alpha"))
+    y, w, alpha = (_cell(example[key]) for key in ("y", "w", "alpha"))
+    X = _cell([_cell(row).replace(" ", "") for row in example["X"]])  # lines break between rows
     return [
         [f"X = {X}"],
         [f"y = {y}", f"C = {example['C']}"],

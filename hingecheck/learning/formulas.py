@@ -3,7 +3,7 @@
 import re
 
 _SYMBOLS = {
-    **{"alpha": "α", "delta": "δ", "xi": "ξ", "nu": "ν", "rho": "ρ", "epsilon": "ε"},
+    **{"alpha": "α", "delta": "δ", "xi": "ξ", "gamma": "γ"},
     **{"sum": "Σ", "Sigma": "Σ", "infty": "∞", "Vert": "‖", "cdot": "·", "in": "∈"},
     **{"leq": "≤", "geq": "≥", "rightarrow": "→", "Rightarrow": "⇒", "{": "｛", "}": "｝"},
     **dict.fromkeys(("quad", ",", " "), " "),

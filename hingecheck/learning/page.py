@@ -48,12 +48,15 @@ def page() -> str:
 def _typeset(formula: str) -> Iterator[tuple[str, str]]:
     """Each part as text, and as an image whose glyphs are paths. A phone wraps between parts."""
     font = FontProperties(size=14, math_fontfamily="stix")
-    for part in map(str.strip, formula.split(r"\quad")):
-        extent = MathTextParser("path").parse(f"${part}$", _POINTS_PER_INCH, font)
-        width, height = extent.width + 2 * _PADDING, extent.height + 2 * _PADDING
+    parts = [part.strip() for part in formula.split(r"\quad")]
+    extents = [MathTextParser("path").parse(f"${part}$", _POINTS_PER_INCH, font) for part in parts]
+    # With one height and one depth, the parts share a baseline.
+    below = max(extent.depth for extent in extents) + _PADDING
+    height = below + max(extent.height - extent.depth for extent in extents) + _PADDING
+    for part, extent in zip(parts, extents, strict=True):
+        width = extent.width + 2 * _PADDING
         figure = Figure(figsize=(width / _POINTS_PER_INCH, height / _POINTS_PER_INCH))
-        place = _PADDING / width, (extent.depth + _PADDING) / height
-        figure.text(*place, f"${part}$", fontproperties=font)
+        figure.text(_PADDING / width, below / height, f"${part}$", fontproperties=font)
         yield formulas.plain(part), image_address(figure)
 
 

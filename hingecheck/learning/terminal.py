@@ -27,16 +27,17 @@ def listing() -> Iterator[RenderableType]:
             line.rstrip()
             yield line
         yield ""
-    counts = Counter(claim.status for claim in claims)
-    for status, meaning in book.MEANINGS.items():
-        yield f"{counts[status]:4} {status:10}{meaning}"
+    counts = Counter((claim.status, book.standing(claim)) for claim in claims)
+    for (status, standing), count in counts.items():
+        yield f"{count:4} {status:10}{book.MEANINGS[standing]}"
     yield "\nThe last column is what a claim is checked on: the reference, or your solver too."
     yield "`hingecheck explain ID` explains one. `hingecheck claims --html FILE` shows all."
 
 
 def explanation(claim: Claim) -> Iterator[RenderableType]:
     status = str(claim.status), _STYLES.get(claim.status, "")
-    yield Text.assemble((claim.id, "bold"), "  ", status, f": {book.MEANINGS[claim.status]}")
+    meaning = book.MEANINGS[book.standing(claim)]
+    yield Text.assemble((claim.id, "bold"), "  ", status, f": {meaning}")
     if claim.usually:
         yield from _section("As often taught", claim.usually)
         yield from _section("Counterexample", *book.counterexamples(claim))
@@ -46,6 +47,15 @@ def explanation(claim: Claim) -> Iterator[RenderableType]:
     if claim.where:
         yield Padding(claim.where, (0, 0, 0, 2), expand=False)
     yield from _section(book.reason_heading(claim), claim.why)
+    yield from _particulars(claim)
+
+
+def _particulars(claim: Claim) -> Iterator[RenderableType]:
+    if book.standing(claim) == book.REQUIRED:
+        topic = book.topic_of(claim)
+        yield from _section(f"Its group: {topic.title}", book.introduction(topic))
+    if not claim.usually:
+        yield from _section("Example", *book.counterexamples(claim))
     for name in claim.shown:
         yield from _section(f"Example: {name}", *map("   ".join, book.worked_parts(name)))
     for caption, (header, *rows) in book.tables(claim):
@@ -77,10 +87,7 @@ def whereabouts(claim: Claim) -> Iterator[Text]:
         yield Text(f"  {check.title}\n  {check.file}:{check.line}")
     if book.code_of(claim):
         yield Text("\nTo run it", "bold")
-    if claim.checks:
-        yield Text(f"  pytest --pyargs hingecheck.properties -m theory -k {claim.id}")
-    if claim.law:
-        yield Text(f"  hingecheck check my_svm.py --claim {claim.id}")
+    yield from (Text(f"  {command}") for command in book.commands(claim))
 
 
 def _section(heading: str, *parts: RenderableType) -> Iterator[RenderableType]:

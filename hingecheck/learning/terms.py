@@ -49,7 +49,11 @@ TERMS = (
         "The zero-one loss counts a mistake. It is 1 if t ≤ 0 and otherwise 0, written 1[t ≤ 0].",
     ),
     Term("ξ", r"ξ|\b[Ss]lacks?\b", "The slack ξ = h(m) is how far a row falls short of m = 1."),
-    Term("C", r"(?<![A-Za-z])C(?![a-z]{2})", "C is the price of one unit of slack. You choose it."),
+    Term(
+        "C",
+        r"(?<![A-Za-z])C(?![a-z]{2}|SR)",
+        "C is the price of one unit of slack. You choose it.",
+    ),
     Term(
         "P, P*",
         rf"\bobjectives?\b|\boptim(um|a|al)\b|{_symbol('P')}",
@@ -64,7 +68,7 @@ TERMS = (
     ),
     Term(
         "support vector",
-        r"[Ss]upport vector|\b[Ff]ree\b",
+        r"[Ss]upport vector|\b[Ff]ree\b(?! b\b)",
         "A support vector is a row with α > 0. It is free if α < C, and at the bound if α = C.",
     ),
     Term(
@@ -76,7 +80,7 @@ TERMS = (
     Term("D", _symbol("D"), "The diameter D is the largest distance between two points."),
     Term(
         "fold",
-        r"\bfolds?\b|[Ll]eave-one-out|forced",
+        r"\bfolds?\b(?! of a cross)|[Ll]eave-one-out|forced",
         "To estimate the error, leave one row out, fit the rest, and test that fold on the row. It "
         "is a forced error if it has m ≤ 0 whichever optimal b the fold takes.",
     ),
@@ -85,7 +89,67 @@ TERMS = (
         "subgradient",
         "A subgradient g is the slope of a plane that touches P and is nowhere above it.",
     ),
-    Term("K", r"\bkernel\b|Gram", "A kernel K stands for the inner product of two points."),
+    Term(
+        "K",
+        r"\bkernel\b|Gram",
+        "A kernel K stands for the inner product of two points. The Gram matrix holds it for every "
+        "pair of rows.",
+    ),
+    Term("convex", "convex", "A function is convex if no chord of its graph dips below the graph."),
+    Term(
+        "hyperplane",
+        "hyperplane",
+        "A hyperplane is a flat boundary: a line in the plane, or a plane in space.",
+    ),
+    Term(
+        "regulariser",
+        "regulariser",
+        "The regulariser is the term ½‖w‖², which keeps the weights small whatever the data are.",
+    ),
+    Term(
+        "squared loss",
+        "squared.(loss|fit|error)",
+        "The squared loss is (1 − m)², which least-squares regression charges for the labels ±1.",
+    ),
+    Term(
+        "duality gap",
+        "duality gap|Lagrangian",
+        "The Lagrangian is the objective with each constraint priced by a multiplier. Its minimum "
+        "is the value of the dual, which is never above P*. The duality gap is P less that value.",
+    ),
+    Term(
+        "perceptron",
+        "perceptron",
+        "The perceptron goes through the rows, and adds y·x to w and y to b at each mistake.",
+    ),
+    Term(
+        "accepted",
+        "accepted answer|is accepted like|answer as good|fit is accepted|tolerance",
+        "An answer is accepted if it is optimal once each margin is forgiven a small tolerance, "
+        "which is about 0.001 unless you ask for another accuracy.",
+    ),
+    Term(
+        "CSR",
+        "CSR",
+        "CSR is SciPy's format for a sparse matrix, which stores only the filled cells.",
+    ),
+    Term(
+        "γ",
+        r"gamma|γ",
+        "Gamma, or γ, sets the scale of a kernel, as in the Gaussian K = exp(−γ·distance²).",
+    ),
+    Term(
+        "one-vs-rest",
+        "one-vs-|one against one|binary problems",
+        "With several classes, one-vs-rest fits each class against all the others, and one-vs-one "
+        "fits each pair of classes and lets the fits vote.",
+    ),
+    Term(
+        "SMO, LIBSVM",
+        "SMO|LIBSVM|LIBLINEAR",
+        "SMO is a method that improves two multipliers at a time. The library LIBSVM uses it, and "
+        "LIBLINEAR is its relative for the linear kernel.",
+    ),
     Term(
         "EIGHT",
         "EIGHT|NINE",
