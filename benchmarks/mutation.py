@@ -177,23 +177,31 @@ class Suite:
             sys.exit("The tests fail with no mutant.")
         self.kills, self.hangs = defaultdict(Counter), 0
 
-    def kills_it(self, mutant):
-        """The tests go in the order of their kills in the same file for each second."""
+    def reaching(self, mutant):
+        """The tests, in the order of their kills in the same file for each second."""
         place, kills = (str(mutant.file), mutant.line), self.kills[mutant.file]
         reach = [test for test in self.tests if place in test[2]]
         # A constant is in no function.
         reach = reach or [test for test in self.tests if any(place[0] == at for at, _ in test[2])]
-        reach.sort(key=lambda test: test[1] / (kills[test[0]] + 0.1))
+        return sorted(reach, key=lambda test: test[1] / (kills[test[0]] + 0.1))
+
+    def kills_it(self, mutant):
+        reach = self.reaching(mutant)
         # Collecting the claims takes longer than most mutants take to die, so they come last.
         for folder in ("tests", "properties"):
             seconds = {name: cost for name, cost, _ in reach if name.startswith(folder)}
             files = sorted({str(ROOT / name.partition("::")[0]) for name in seconds})
             status, started = in_a_fork(files, seconds, mutant) if files else (0, [])
             if status:
-                kills.update(started[-1:])
+                self.kills[mutant.file].update(started[-1:])
                 self.hangs += status == -signal.SIGPROF
                 return True
         return False
+
+
+def shuffled(possible, seed, only):
+    order = only or sorted(possible, key=lambda name: digest(seed, name))
+    return (possible[name] for name in order if possible[name].changes_the_code)
 
 
 def main():
@@ -204,9 +212,7 @@ def main():
     asked = parser.parse_args()
 
     possible = {mutant.name: mutant for file in MUTATED for mutant in mutants_of(file)}
-    order = asked.only or sorted(possible, key=lambda name: digest(asked.seed, name))
-    drawn = (possible[name] for name in order)
-    sample = islice((mutant for mutant in drawn if mutant.changes_the_code), asked.mutants)
+    sample = islice(shuffled(possible, asked.seed, asked.only), asked.mutants)
     reasons = tomllib.loads(SURVIVORS.read_text(encoding="utf-8"))
     for module in WARM.split():
         importlib.import_module(module)
