@@ -43,7 +43,8 @@ def shrink(
     """A problem that still `fails` and that no step simplifies, unless the budget is `spent`."""
     tried = {problem}
     while True:
-        for candidate in chain(_smaller(problem), problem.form.simpler(problem), _rounder(problem)):
+        steps = (_smaller, problem.form.simpler, _rounder, _with_one_simpler_entry)
+        for candidate in chain.from_iterable(step(problem) for step in steps):
             if spent():
                 return problem
             if candidate in tried or complexity(candidate) >= complexity(problem):
@@ -77,7 +78,7 @@ def _without_a_stretch(count: int, cuts: int) -> Iterator[Array]:
 
 
 def _rounder(problem: Problem) -> Iterator[Problem]:
-    X, n = problem.X, problem.n
+    X = problem.X
     for rounded in (np.round(X), np.round(X / 2), np.round(2 * X) / 2, np.sign(X)):
         yield problem.but(X=rounded + 0.0)
     for places in range(1, 5) if _decimals(X) else ():
@@ -87,6 +88,10 @@ def _rounder(problem: Problem) -> Iterator[Problem]:
     for moved in (X - np.round(np.median(X, axis=0)), X - X.min(axis=0)):
         if np.abs(moved).max() <= np.abs(X).max():
             yield problem.but(X=moved)
+
+
+def _with_one_simpler_entry(problem: Problem) -> Iterator[Problem]:
+    X, n = problem.X, problem.n
     if problem.weights is not None:
         for row in range(n):
             yield problem.but(weights=np.where(np.arange(n) == row, 1.0, problem.weights))
