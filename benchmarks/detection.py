@@ -46,20 +46,20 @@ POINTLESS = re.compile(r"_(Bit\w+|[LR]Shift|Is|IsNot|Invert)$")
 RULES = []
 
 
-def mutants(count):
-    """A seeded sample of all that cosmic-ray's operators make of the two exact solvers."""
-    operators = [
-        get_operator(name)()
-        for name in sorted(operator_names())
-        if not POINTLESS.search(name) and not get_operator(name).arguments()
-    ]
-    places = []
-    for module in (smo, interior_point):
-        source = inspect.getsource(module)
-        nodes = list(ast_nodes(parso.parse(source)))
-        for operator in operators:
+def places_in(module):
+    """Each change that one of cosmic-ray's operators can make to the module."""
+    source = inspect.getsource(module)
+    nodes = list(ast_nodes(parso.parse(source)))
+    for name in sorted(operator_names()):
+        if not POINTLESS.search(name) and not get_operator(name).arguments():
+            operator = get_operator(name)()
             found = sum(len(list(operator.mutation_positions(node))) for node in nodes)
-            places += [(source, operator, occurrence) for occurrence in range(found)]
+            yield from ((source, operator, occurrence) for occurrence in range(found))
+
+
+def mutants(count):
+    """A seeded sample of those of the two exact solvers. A larger one begins with a smaller."""
+    places = [*places_in(smo), *places_in(interior_point)]
     print(f"{len(places)} possible mutants")
     random.Random(0).shuffle(places)
     mutated = ((place[0], mutate_code(*place)) for place in places)
@@ -149,17 +149,22 @@ def examine(asked, pair):
     fit, failure = loaded(source), how_check_fails(source)
     # A mutant that the check has seen hang is not waited out a second time.
     fault = first_fault(fit, HASTY if failure == "hang" else SECONDS)
-    caught, kind = {DEFAULT: bool(failure)}, "live" if fault else "other"
-    if fault and not failure and is_merely_slow(fit, fault):
-        kind = "merely slow"
-    if fault and asked.search:
-        caught[SEARCH] = bool(failure or how_check_fails(source, search=asked.search))
-    if fault and asked.peers:
-        caught |= {peer: not peers.passes(peer, fit, seconds=4) for peer in peers.PEERS}
+    caught, kind = {DEFAULT: bool(failure)}, "other"
+    if fault:
+        kind = "merely slow" if not failure and is_merely_slow(fit, fault) else "live"
+        caught |= other_tests(asked, source, bool(failure))
     if bool(fault) != caught[DEFAULT]:
         change = difflib.ndiff(original.splitlines(), source.splitlines())
         print(f"{kind}: {caught}", *(d for d in change if d[0] in "+-"), sep="\n", flush=True)
     return kind, caught
+
+
+def other_tests(asked, source, caught_by_default):
+    """Whether each catches a live mutant. A search begins with the default check."""
+    caught = {SEARCH: caught_by_default or bool(how_check_fails(source, search=asked.search))}
+    for peer in peers.PEERS if asked.peers else ():
+        caught[peer] = not peers.passes(peer, loaded(source), seconds=4)
+    return caught
 
 
 def show(results):

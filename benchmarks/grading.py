@@ -1,6 +1,6 @@
 """What grading a class costs, against checking each submission alone.
 
-Every submission is the interior-point reference under a name of its own.
+Every submission is the interior-point reference under a name of its own. It takes about 4 minutes.
 """
 
 import argparse
@@ -18,6 +18,8 @@ from pathlib import Path
 
 import psutil
 
+from hingecheck.checking import pipeline
+from hingecheck.checking.options import Options
 from hingecheck.reference import interior_point
 
 
@@ -55,23 +57,40 @@ def grade(root: Path, size: int, jobs: int) -> Cost:
     return cost
 
 
+def own_seconds() -> float:
+    """What the solver itself spends on the problems of a check, which no judge can save."""
+    problems = {}
+    pipeline.check(interior_point.fit, Options(most_rows=0), brackets=problems)
+    started = time.process_time()
+    for problem in problems:
+        interior_point.fit(problem.X, problem.y, problem.C)
+    return time.process_time() - started
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=200, help="submissions in the class")
-    parser.add_argument("--small", type=int, default=20, help="the class to compare memory with")
-    parser.add_argument("--checks", type=int, default=5, help="lone checks to take the median of")
+    parser.add_argument("--size", type=int, default=30, help="submissions in the class")
+    parser.add_argument("--small", type=int, default=6, help="the class to compare memory with")
+    parser.add_argument("--checks", type=int, default=3, help="lone checks to take the median of")
     asked = parser.parse_args()
     print(f"{os.cpu_count()} cores, Python {sys.version.split()[0]}")
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         solver = root / "solver.py"
         solver.write_text(inspect.getsource(interior_point), encoding="utf-8")
-        lone = statistics.median(run("check", solver).seconds for _ in range(asked.checks))
-        print(f"a lone check: {lone:.2f} s", flush=True)
+        check = ("check", solver, "--most-rows", 0)  # the same problems as a grade's
+        lone, own = (
+            statistics.median(run(*check).seconds for _ in range(asked.checks)),
+            own_seconds(),
+        )
+        print(f"a lone check: {lone:.2f} s, of which the solver computes {own:.2f} s", flush=True)
         small = grade(root, asked.small, 2)
         one, two = grade(root, asked.size, 1), grade(root, asked.size, 2)
     each = one.seconds / asked.size
     print(f"a submission at --jobs 1: {each:.2f} s, {each / lone:.2f} of a lone check")
+    print(
+        f"less the solver's own time: {each - own:.2f} s, {(each - own) / lone:.2f} of a lone check"
+    )
     print(f"--jobs 2 against --jobs 1: {one.seconds / two.seconds:.2f} times as fast")
     print(f"memory at {asked.size} against {asked.small}: {two.megabytes / small.megabytes:.2f}")
 
