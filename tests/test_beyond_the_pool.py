@@ -1,6 +1,7 @@
 """The wider problems, the search, and the laws that are implied. Few of these start a process."""
 
 import hashlib
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -151,7 +152,8 @@ def test_only_schema_2_has_wider_problems(terms, rows):
     assert (options.most_rows, CLAIMS[WIDER] in planned) == (rows, rows > 0)
 
 
-def test_a_known_fault_is_not_found_again_on_wider_problems():
+def test_a_known_fault_is_not_found_again_on_wider_problems(monkeypatch):
+    monkeypatch.setattr("hingecheck.checking.minimise.MOST_TRIES", 0)
     first = pool(0)[0]
     entry = Entry(CLAIMS["optimal"], "ours", "not-optimal", to_record(first))
     fit = wrong_if(lambda p: p == first or p.n > 32)
@@ -239,6 +241,27 @@ def test_a_search_finds_and_shrinks_a_fault_beyond_the_wider_problems(monkeypatc
     assert (500 < problem.n < 520, problem.d) == (True, 1)
     assert f"{problem.n} rows, 1 column, C" in str(found)
     assert str(found).count("[[") == 1  # in the lines that repeat it
+
+
+def test_a_problem_that_is_drawn_again_counts_once(monkeypatch):
+    first, second, *_ = ladder(0)
+
+    def draws(scope, attempt):
+        assert [attempt(cloud, 1).failed for cloud in (first, second, first)] == [False] * 3
+
+    monkeypatch.setattr(search, "search", draws)
+    assert checked(right, claims="search")["search"].reach.problems == 2
+
+
+def test_a_fresh_process_has_the_full_time_to_load_what_it_needs():
+    """Or a solver that compiles in its first call would never answer again after one overrun."""
+    running = InProcess(right)
+    running.fit = mock.Mock(wraps=running.fit)
+    bench = Bench(plan_for(Options(), Profile(), CLAIMS), running)
+    with bench.stage("search", within=1):
+        for problem in pool(0)[:2]:
+            bench.reply(problem)
+    assert [call.args[1] for call in running.fit.call_args_list] == [10, 1]
 
 
 def test_a_search_goes_smaller_when_calls_run_out_of_time():

@@ -1,5 +1,7 @@
 """Recording a solver that hangs, and then accepting it, takes little waiting."""
 
+from dataclasses import replace
+
 import pytest
 from in_process import InProcess
 
@@ -21,7 +23,9 @@ class Hanging(InProcess):
 
     def __init__(self, hangs):
         hang = Reply(fault=Fault("timeout", "No answer."))
-        super().__init__(lambda p: hang if hangs(p) else Reply(RULES.optimum(p)))
+        super().__init__(
+            lambda p: hang if hangs(p) else Reply(replace(RULES.optimum(p), alpha=None))
+        )
         self.waited = 0
 
     def fit(self, problem, seconds, **more):

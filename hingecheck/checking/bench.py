@@ -162,10 +162,11 @@ class Bench:
         return self._timed(partial(self._running.call, call, serve))
 
     def _timed(self, call: Callable[[float], Reply]) -> Reply:
-        limit = min(self._running.limits.seconds, self._within)
+        warm, started = bool(self._running.history), time.monotonic()
+        # The first call of a process may have to import or compile.
+        limit = min(self._running.limits.seconds, self._within if warm else math.inf)
         if self._hurried:
             limit = min(limit, max(limit / 10, 0.5, round(2 * self._slowest, 1)))
-        warm, started = bool(self._running.history), time.monotonic()
         spent = self._running.seconds
         reply = call(limit)
         self.seconds += warm * (self._running.seconds - spent)

@@ -33,24 +33,29 @@ def explore(claim: Claim, explorer: Explorer, plan: Plan, log: Log, bench: Bench
 class _Walk:
     def __init__(self, claim: Claim, plan: Plan, bench: Bench, known: Collection[Entry]) -> None:
         self._claim, self._plan, self._bench, self._known = claim, plan, bench, known
-        self._held: list[Problem] = []
+        self._held: dict[Problem, Result] = {}
         self._entries = 0
         self.trials: list[Trial] = []
         self.reach = Reach()
 
     def attempt(self, source: Cloud | Problem, seconds: float) -> Result:
-        plan, bench, claim = self._plan, self._bench, self._claim
         plain = source.problem() if isinstance(source, Cloud) else source
-        problem, before = plan.pose(plain), bench.seconds
-        if problem.obstacle or hangs_on(self._known, bench.rulebook, problem):
+        problem = self._plan.pose(plain)
+        if problem.obstacle or hangs_on(self._known, self._bench.rulebook, problem):
             return Result()
-        self._make_room(problem)
+        if problem not in self._held:  # many draws give the same one, which counts once
+            self._make_room(problem)
+            # A user's own problem is posed as it stands, and only then would the cloud repeat this.
+            as_drawn = self._plan.pose(plain, False) == problem
+            cloud = source if as_drawn and isinstance(source, Cloud) else None
+            self._held[problem] = self._judge(problem, seconds, cloud)
+        return self._held[problem]
+
+    def _judge(self, problem: Problem, seconds: float, cloud: Cloud | None) -> Result:
+        bench, claim, before = self._bench, self._claim, self._bench.seconds
         with bench.stage(claim.id, within=seconds):
             trial = excuse(bench.attempt(claim, problem), self._known, bench.rulebook)
-        # A user's own problem is posed as it stands, so only then would the cloud repeat this one.
-        if trial.findings and isinstance(source, Cloud) and plan.pose(plain, False) == problem:
-            trial = replace(trial, cloud=source)
-        self.trials.append(trial)
+        self.trials.append(replace(trial, cloud=cloud) if trial.findings else trial)
         reply = bench.reply(problem)
         if reply.symptom in TOO_LARGE:
             self.reach = self.reach.without_answer(problem)
@@ -65,8 +70,7 @@ class _Walk:
         if self._entries > _MOST_HELD:
             self._bench.restart()
             self._bench.rulebook.forget(self._held)
-            self._held, self._entries = [], 0
-        self._held.append(problem)
+            self._held, self._entries = {}, 0
         self._entries += problem.features.size + _OVERHEAD
 
 
