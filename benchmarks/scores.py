@@ -78,12 +78,21 @@ def score(work: Work, accuracy: str, seed: int, brackets: dict) -> tuple[float, 
     return marked.score.total, " ".join(diagnosis.id for diagnosis in marked.report.diagnoses)
 
 
+def row(work: Work, accuracy: str, seeds: int, brackets: dict) -> Sequence[float]:
+    """Its score on each seed, which is printed too."""
+    marks = [score(work, accuracy, seed, brackets) for seed in range(1, seeds + 1)]
+    shown = "".join(f"{points:5g}" for points, _ in marks)
+    named = " | ".join(dict.fromkeys(diagnoses or "-" for _, diagnoses in marks))
+    print(f"{work.kind:<9} {work!s:<36}{shown}   {named}", flush=True)
+    return [points for points, _ in marks]
+
+
 def breaches(works: Sequence[Work], scores: Sequence[Sequence[float]]) -> Iterator[str]:
-    for work, row in zip(works, scores, strict=True):
+    for work, got in zip(works, scores, strict=True):
         least, most = BANDS[work.kind]
-        if not least <= min(row) <= max(row) <= most:
+        if not least <= min(got) <= max(got) <= most:
             yield f"{work} is not within {least} to {most}"
-        if max(row) - min(row) > MOST_MOVEMENT:
+        if max(got) - min(got) > MOST_MOVEMENT:
             yield f"{work} moves by more than {MOST_MOVEMENT}"
     for work, (less, more) in zip(works[1:], pairwise(scores), strict=True):
         if any(after < before for before, after in zip(less, more, strict=True)):
@@ -100,13 +109,7 @@ def main() -> None:
     for accuracy in [asked.accuracy] if asked.accuracy else CLASSES:
         print(f"\n{accuracy}, seeds 1 to {asked.seeds}")
         for works in (w for w in CLASSES[accuracy] if asked.only in f"{w[0]} {w[0].kind}"):
-            scores = []
-            for work in works:
-                marks = [score(work, accuracy, n + 1, brackets) for n in range(asked.seeds)]
-                scores.append([points for points, _ in marks])
-                shown = "".join(f"{points:5g}" for points in scores[-1])
-                named = " | ".join(dict.fromkeys(diagnoses or "-" for _, diagnoses in marks))
-                print(f"{work.kind:<9} {work!s:<36}{shown}   {named}", flush=True)
+            scores = [row(work, accuracy, asked.seeds, brackets) for work in works]
             found += [f"At {accuracy}, {breach}." for breach in breaches(works, scores)]
     print("", *found or ["Every score is within its bounds."], sep="\n")
     sys.exit(bool(found))

@@ -94,7 +94,7 @@ Teilnehmer/in5,Nora,Abgegeben,Grün,,2.000E+01,Ja,-,-,
 """
 # Each team's id is also that of a member of another team.
 ON_MOODLE = {
-    "Rot_3_assignsubmission_file_/svm.py": RIGHT,
+    "Rot_3_assignsubmission_file/svm.py": RIGHT,
     "Blau_5_assignsubmission_file_/svm.py": RIGHT,
     "Standardgruppe_assignsubmission_file_/svm.py": WRONG,
     "Grün_1_assignsubmission_file_/svm.py": hinge(FULL_DISK),
@@ -186,6 +186,9 @@ def test_moodle_teams_in_german(tmp_path):
     assert {name: row[0] for name, row in rows.items()} == {"Jörg": "20", "Lena": "16", "Max": "0"}
     assert "It was handed in late" in rows["Lena"][1]
     feedback = zipfile.ZipFile(tmp_path / "out" / "feedback.zip")
+    assert {Path(name).parent for name in feedback.namelist()} == {
+        Path(name).parent for name in list(ON_MOODLE)[:2]
+    }
     assert "Blau: 8 of 10" in feedback.read("Blau_5_assignsubmission_file_/report.html").decode()
 
 
@@ -236,6 +239,7 @@ def test_what_would_go_wrong_in_silence_is_refused(graded):
     assert "name it with --column" in grade(graded, export=midterm)
     assert "is an input" in grade(graded, gradebook=graded / "out" / "gradebook.csv")
     assert "a folder of its own" in grade(graded, submissions=graded / "out")
+    assert "--late goes with" in grade(graded, late=True)
     assert "other problems or terms" in grade(graded, assignment=None)
     assert (graded / "out" / "grades.csv").read_bytes() == before
 

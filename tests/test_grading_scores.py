@@ -44,6 +44,8 @@ def score(stored, flags=(), late=False, overrides=None, **rubric):
         (report([0]), 98, "For failing optimal, it is held to 98%"),
         (report([0], failed="inputs-unchanged"), 90, "failing inputs-unchanged"),
         (report([0], diagnoses=["scaled-c"]), 70, "diagnosis scaled-c, it is held to 70%"),
+        (report([0] * 20 + [1], [0], ["wrong-bias"]), 90, "diagnosis wrong-bias"),
+        (report([0] * 300 + [1], [0], ["wrong-bias"]), 98, "For failing optimal"),
         (report([1], diagnoses=["no-bias"]), 50, "One mistake, no-bias, explains it all"),
         (report([1], diagnoses=["no-bias", "scaled-c"]), 0, "The mean is 0%"),
         (report([1], diagnoses=["not-converged"]), 0, "The mean is 0%"),

@@ -81,6 +81,8 @@ def grade(
     connect = executors.chosen(jobs, scheduler)
     if (column or keep_marks) and not gradebook:
         raise HingecheckError("--column and --keep-marks go with --gradebook.")
+    if late and not submissions:
+        raise HingecheckError("--late goes with the submissions that are late.")
     ours = own_files(assignment) if assignment else []
     outputs.require_apart(out, submissions, [gradebook, *ours])
     exam = grading.exam(assignment, seed, sandbox)

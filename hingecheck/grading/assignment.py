@@ -205,11 +205,14 @@ class Assignment(Table):
         ours = catalogue.claims()
         if not self.by_closeness:
             return ours
-        own = [task for task in self.materials.tasks.values() if isinstance(task, Claim)]
         usual = [claim for claim in ours.laws if law_of(claim).exercise]
-        kept = [c for c in usual if not self.course or exercise_of(c).name in self.exercises]
-        exercises = (bound(claim, self.setting(model, trying)) for claim in [*kept, *own])
+        exercises = (bound(claim, self.setting(model, trying)) for claim in self._posed(usual))
         return Catalogue.of([*(claim for claim in ours.values() if claim not in usual), *exercises])
+
+    def _posed(self, usual: list[Claim]) -> list[Claim]:
+        """A course has its own exercises, and of ours only those that it sets."""
+        own = [task for task in self.materials.tasks.values() if isinstance(task, Claim)]
+        return [c for c in usual if not self.course or exercise_of(c).name in self.exercises] + own
 
     def surroundings(self, folder: Path) -> Surroundings:
         if not self.course:

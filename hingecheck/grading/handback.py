@@ -43,6 +43,6 @@ def reworded(report: Report, ours: Callable[[str], str], theirs: Callable[[str],
     return replace(
         report,
         claims=tuple(map(claim, report.claims)),
-        notes=tuple(map(ours, report.notes)),
+        notes=tuple(note for note in map(ours, report.notes) if note != _INSTEAD),
         diagnoses=tuple(diagnoses),
     )

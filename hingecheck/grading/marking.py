@@ -76,10 +76,7 @@ class Marker:
     ) -> dict[Flag, str]:
         flags = {} if report is None else dict(_remarks(report, files))
         unsolved = report is None or (self.assignment.solver.points and not has_solver(report))
-        modules = [error.missing_module for error in errors if unsolved]
-        if report is not None and (unsolved or report.failures):
-            modules.append(report.missing_module)
-        if module := next(filter(None, modules), ""):
+        if module := _missing_module(report, errors, bool(unsolved)):
             return flags | {Flag.MISSING_MODULE: f"It needs {module}, which is not installed here."}
         return self._why_unsolved(files, errors) | flags if unsolved else flags
 
@@ -91,6 +88,16 @@ class Marker:
             return {Flag.MISREAD: str(misread[0])}
         absent = "It holds no solver." if files else "It holds no .py or .ipynb file."
         return {Flag.UNLOADABLE: str(next(iter(errors), absent))}
+
+
+def _missing_module(
+    report: Report | None, errors: Sequence[HingecheckError], unsolved: bool
+) -> str:
+    """One for want of which marks were lost."""
+    modules = [error.missing_module for error in errors if unsolved]
+    if report is not None and (unsolved or report.failures):
+        modules.append(report.missing_module)
+    return next(filter(None, modules), "")
 
 
 def _remarks(report: Report, files: Sequence[str]) -> Iterator[tuple[Flag, str]]:

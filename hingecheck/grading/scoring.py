@@ -16,6 +16,9 @@ from hingecheck.reports.report import Measure, Outcome
 
 Credit = tuple[float, str]  # a share of the points, and the reason for it
 
+# A b that is off on a problem or two comes of a library's tolerance, and not of a wrong formula.
+_WRONG_BIAS, _HARDLY_EVER = "wrong-bias", 0.99
+
 
 def marks(assignment: Assignment, report: Stored | None) -> list[Mark]:
     """A mark for each part of the assignment. Without a report, nothing could be run."""
@@ -118,12 +121,17 @@ def _by_closeness(rubric: Rubric, report: Stored, failed: Sequence[str]) -> Cred
     if share < rubric.floor and len(diagnoses) == 1 and diagnoses[0] in MISTAKES:
         share = rubric.floor
         reason += f" One mistake, {diagnoses[0]}, explains it all, which earns {_percent(share)}."
-    ceilings = {f"the diagnosis {name}": rubric.ceilings.get(name, 1) for name in diagnoses}
-    ceilings |= {f"failing {name}": rubric.ceilings.get(name, rubric.ceiling) for name in failed}
-    cause = min(ceilings, key=ceilings.__getitem__)
-    if ceilings[cause] < share:
-        return ceilings[cause], f"{reason} For {cause}, it is held to {_percent(ceilings[cause])}."
+    charged = [name for name in diagnoses if name != _WRONG_BIAS or given < _HARDLY_EVER]
+    ceiling, cause = _lowest_ceiling(rubric, charged, failed)
+    if ceiling < share:
+        return ceiling, f"{reason} For {cause}, it is held to {_percent(ceiling)}."
     return share, reason
+
+
+def _lowest_ceiling(rubric: Rubric, diagnoses: Sequence[str], failed: Sequence[str]) -> Credit:
+    ceilings = [(rubric.ceilings.get(name, 1), f"the diagnosis {name}") for name in diagnoses]
+    ceilings += [(rubric.ceilings.get(name, rubric.ceiling), f"failing {name}") for name in failed]
+    return min(ceilings, key=lambda ceiling: ceiling[0])
 
 
 def closeness(scale: StoredDistances, distances: Sequence[float | None]) -> float:

@@ -15,7 +15,8 @@ from hingecheck.grading.platforms.sheet import Sheet, at
 
 TYPED = ("onlinetext.html",)
 _FOLDER = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-_NO = re.compile(r"n[a-z]{1,3}|ei|ez|hayir|tidak|нет|не|ні|οχι|لا|否|いいえ|아니[오요]")
+_OTHER_NOES = "ei ez hayır tidak không нет не ні όχι לא لا 否 いいえ 아니오 아니요 ไม่"
+_NO = re.compile("|".join(["n[a-z]{1,3}", *map(bare, _OTHER_NOES.split())]))
 _MOMENT = re.compile(r"-|.*(\d{4}|\d:\d\d).*")
 _FIRST_FIELD = 2  # after the identifier and the name
 
@@ -25,16 +26,19 @@ class Folder:
     name: str  # of a student or a team
     id: str  # a participant's or a group's, which are counted apart; the default group has none
     file: str  # in a download without folders
+    ending: str  # of a folder's name, which lost its last underscore in some version
 
     @property
     def reply_to(self) -> str:
         name = self.name.replace("_", " ")  # Moodle reads the id after the first underscore
-        return f"{name}_{self.id}_assignsubmission_file_/report.html" if self.id else ""
+        return f"{name}_{self.id}_assignsubmission_file{self.ending}/report.html" if self.id else ""
 
 
 def folder(name: str) -> Folder | None:
-    match = _FOLDER.fullmatch(name)
-    return Folder(match["name"], match["id"] or "", match["file"] or "") if match else None
+    if not (match := _FOLDER.fullmatch(name)):
+        return None
+    ending = "" if match["file"] is None else "_"
+    return Folder(match["name"], match["id"] or "", match["file"] or "", ending)
 
 
 class Worksheet(Roster):
