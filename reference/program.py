@@ -11,6 +11,7 @@ and under power 2, Σ_j α_gj = 2c_g·ξ_g. The method is that of `interior_poin
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,11 +43,12 @@ def solve(program: Program, gap: float = 1e-13) -> tuple[Array, Array]:
     centred = Program(A @ shear, r, program.costs[counted], program.q @ shear, d, program.power)
 
     least, z, alpha = np.inf, np.zeros(len(program.q)), np.zeros(program.r.shape)
-    for point, multipliers, error in _central_path(centred):
-        if error < least:
-            least, z, alpha[counted] = error, shear @ point, multipliers[:, : r.shape[1]]
-        if least <= gap:
-            break
+    with suppress(np.linalg.LinAlgError):  # the best point so far is still the answer
+        for point, multipliers, error in _central_path(centred):
+            if error < least:
+                least, z, alpha[counted] = error, shear @ point, multipliers[:, : r.shape[1]]
+            if least <= gap:
+                break
     return z, alpha
 
 
@@ -89,7 +91,8 @@ class _Newton:
     """The optimality conditions, linearised at one point, with each ξ eliminated."""
 
     def __init__(self, A: Array, penalised: Array, stiffness: Array, curvature: Array) -> None:
-        self.A, self.penalised, self.stiffness, self.curvature = A, penalised, stiffness, curvature
+        self.penalised, self.stiffness, self.curvature = penalised, stiffness, curvature
+        self.pieces = A.reshape(stiffness.size, -1)
         self.total = stiffness.sum(axis=1) + curvature
         self.mean = np.einsum("gj,gjk->gk", stiffness / self.total[:, None], A)
         self.centred = A - self.mean[:, None]
@@ -105,7 +108,7 @@ class _Newton:
         for _ in range(3):
             lift = (d_alpha.sum(axis=1) - self.curvature * d_xi - unpaid) / self.total
             d_xi, d_alpha = d_xi + lift, d_alpha - self.stiffness * lift[:, None]
-            unmet = np.tensordot(d_alpha, self.A) - self.penalised * d_z - pull
+            unmet = d_alpha.ravel() @ self.pieces - self.penalised * d_z - pull
             rest = np.linalg.solve(self.matrix, unmet)
             d_z, d_xi = d_z + rest, d_xi - self.mean @ rest
             d_alpha = d_alpha - self.stiffness * (self.centred @ rest)

@@ -85,6 +85,7 @@ def test_a_planted_fault_of_each_model_gets_a_proof_that_repeats(name):
         (FAMILY["balanced"].right, {}, ["class-weights"]),
         (interior_point.fit, {"class_weight": (1, 3)}, ["class-weights"]),
         (LinearSVC(multi_class="crammer_singer", **TIGHT), {}, ["penalised-bias"]),
+        (SVR(kernel="linear", max_iter=2), {}, ["not-converged"]),
     ],
 )
 def test_another_member_of_the_family_is_named(solver, options, causes):
@@ -152,6 +153,7 @@ def test_a_pipeline_takes_the_names_of_its_step():
         (make_pipeline(StandardScaler(), SVC()), {}, "standardscaler"),
         (hinge_loss, {}, "--exercise hinge-metric"),
         (family.fit_nu_svc, {}, "--model"),
+        (family.fit_one_class, {}, "--model one-class"),
         (interior_point.fit, {"model": "svr"}, "--epsilon"),
         (interior_point.fit, {"nu": 0.5}, "has no nu"),
         (interior_point.fit, {"model": "tree"}, "one of c-svc, nu-svc"),

@@ -8,7 +8,14 @@ from dataclasses import dataclass
 
 from hingecheck.checking import approximate
 from hingecheck.checking.bench import Bench
-from hingecheck.checking.diagnosis import causes, conventions, relatives, scales, wrong_answers
+from hingecheck.checking.diagnosis import (
+    causes,
+    conventions,
+    relatives,
+    scales,
+    settings,
+    wrong_answers,
+)
 from hingecheck.checking.diagnosis.probes import Probes, well_conditioned
 from hingecheck.checking.log import Exhibits, Log, by_failed_claim
 from hingecheck.checking.plan import Plan
@@ -51,8 +58,7 @@ def _probes(plan: Plan, log: Log, exhibits: Exhibits, bench: Bench) -> Probes:
 
 def _explain(probes: Probes, failed: set[str]) -> Explanation:
     if not probes.plan.pose.form.is_textbook:
-        found = [] if probes.plan.own_problems else relatives.solved_exactly(probes)
-        return Explanation((*_old_numpy(probes), *found))
+        return Explanation((*_old_numpy(probes), *_of_a_relative(probes)))
     if misreading := conventions.misreading(probes):
         return Explanation(misreading=misreading)
     found = [*_old_numpy(probes), *scales.uneven_columns(probes)]
@@ -64,6 +70,12 @@ def _explain(probes: Probes, failed: set[str]) -> Explanation:
     would_pass = easy and only_inexact and approximate.within_bounds(easy.excesses())
     found = wrong_answers.explain(probes, easy)
     return Explanation(tuple(found), (_WOULD_PASS,) if would_pass else ())
+
+
+def _of_a_relative(probes: Probes) -> list[Diagnosis]:
+    if probes.plan.own_problems:
+        return []
+    return relatives.solved_exactly(probes) or settings.too_few_steps(probes, None)
 
 
 def _old_numpy(probes: Probes) -> list[Diagnosis]:

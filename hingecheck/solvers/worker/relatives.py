@@ -177,8 +177,8 @@ def _in_our_order(parts: Parts, model: Theirs, inputs: RelativeInputs) -> Parts:
         if len(np.atleast_1d(value)) != arrangement.shape[1]:
             raise Unreadable(
                 f"has {len(inputs.order(model))} classes, which need {arrangement.shape[1]} "
-                f"scores, but its {name} has shape {value.shape}. So a score cannot be matched "
-                "with its class."
+                f"scores, but its {name} has shape {value.shape}. It should have a row for each "
+                "score."
             )
         arranged[name] = (abs(arrangement) if name == "alpha" else arrangement) @ value
     return arranged

@@ -64,7 +64,10 @@ class Roles(dict[str, Role]):
             missing.remove(Role.Y)
         spare = self._free(interface.called)
         if len(spare) < len(missing):
-            raise TakesNoData(f"{self._name} does not take X and y.\n{ADAPTER}")
+            advice = (
+                "If it is a one-class SVM, say --model one-class." if self.takes_nu else ADAPTER
+            )
+            raise TakesNoData(f"{self._name} does not take X and y.\n{advice}")
         self |= zip(spare, missing, strict=False)
 
     def _place_unnamed_cost(self) -> None:

@@ -9,8 +9,8 @@ from random import Random
 import numpy as np
 
 from hingecheck.reference import Array, family
-from hingecheck.reference.program import Program, solve
-from hingecheck.verdict.family.translated import Translated, filled
+from hingecheck.reference.program import Program
+from hingecheck.verdict.family.translated import Translated, filled, solved
 from hingecheck.verdict.formulation import Formulation, Model, Solution, Targets
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import Rationals
@@ -83,8 +83,7 @@ class NuClassifier(_WithNu):
             return f"nu must be below {most:.4g}, twice the smaller class's share of the rows."
         if cause := super().obstacle(problem):
             return cause
-        with np.errstate(all="ignore"):
-            w = solve(self.program(problem), gap=1e-6)[0][:-2]
+        w = solved(problem.plain)[0][:-2]
         if w @ w < _LEAST_RHO * self.mass(problem):  # ‖w*‖² ≤ νn·ρ
             return f"With nu = {self.nu:g} the optimal w is 0 or nearly so. Try a larger nu."
         return ""

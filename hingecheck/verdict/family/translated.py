@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -90,12 +90,19 @@ class Translated(Relative, ABC):
         return value - _squared_term(program, feasible) if program.power == 2 else value
 
     def solutions(self, problem: Problem) -> Iterator[Solution]:
-        with suppress(np.linalg.LinAlgError):
-            with np.errstate(all="ignore"):
-                z, alpha = solve(self.program(problem))
-                missing_b = np.zeros(0 if self.has_b else self.signs(problem).size // problem.n)
-                found = self.solution(problem, np.append(z, missing_b), alpha)
-            yield found
+        z, alpha = solved(problem.plain)
+        missing_b = np.zeros(0 if self.has_b else self.signs(problem).size // problem.n)
+        with np.errstate(all="ignore"):
+            found = self.solution(problem, np.append(z, missing_b), alpha)
+        yield found
+
+
+@lru_cache(maxsize=2048)
+def solved(problem: Problem) -> tuple[Array, Array]:
+    """The program's z and multipliers. A ν-SVC needs them both to be posed and to be judged."""
+    assert isinstance(problem.form, Translated)
+    with np.errstate(all="ignore"):
+        return solve(problem.form.program(problem))
 
 
 def filled(alpha: Rationals, costs: Array, rows: Array, mass: Fraction) -> Rationals:
