@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import hingecheck
+from hingecheck import exercises
 from hingecheck.checking.diagnosis.causes import CAUSES
 
 ROOT = Path(__file__).parents[1]
@@ -51,7 +52,7 @@ def test_every_flag_name_and_cause_is_documented():
     commands = typer.main.get_command(app).commands
     flags = {word for c in commands.values() for p in c.params for word in p.opts if "--" in word}
     manual = "".join(map(text, PAGES))
-    public = [*commands, *flags, *hingecheck.__all__, *CAUSES]
+    public = [*commands, *flags, *hingecheck.__all__, *exercises.__all__, *CAUSES]
     assert [name for name in public if name not in manual] == []
 
 
