@@ -21,6 +21,8 @@ def fit(X: Array, y: Array, C: float) -> tuple[Array, float, Array]:
 
 def solve_dual(K: Array, y: Array, C: float, tol: float = 1e-10) -> tuple[Array, float]:
     """The optimal α and b for the Gram matrix K, to within `tol` in the margins."""
+    if not np.isin(y, (-1, 1)).all():  # with a label 0 the loop would never end
+        raise ValueError("The labels must be -1 and +1.")
     low, high = np.minimum(0.0, C * y), np.maximum(0.0, C * y)
     beta = np.zeros(len(y))
     while True:

@@ -15,6 +15,9 @@ from hingecheck.claims import catalogue
 from hingecheck.errors import Misread
 from hingecheck.reference import interior_point, subgradient
 from hingecheck.reference.smo import fit as exact
+from hingecheck.verdict.bracket import bracket
+from hingecheck.verdict.formulation import Bias, Formulation
+from hingecheck.verdict.problem import Problem
 
 WRONG = Path(__file__).parent / "planted" / "wrong.py"
 SMO = {"engine": "smo"}
@@ -216,6 +219,10 @@ def hard_margin(X, y, C):
     return w, b
 
 
+def through_the_origin(X, y, C):
+    return bracket(Problem(X, y, C, form=Formulation(bias=Bias.NONE))).best.w
+
+
 def mostly_negated_b(X, y, C):
     w, b, _ = exact(X, y, C)
     return (w, -b) if len(y) % 6 else (w / 2, b)
@@ -251,12 +258,27 @@ FAULTS = {
         "ignores-c stalled",
         "C = 2",
     ),
-    "no C, and no SVM": (lambda X, y: (X.T @ y, 0), "ignores-c something-else", "no parameter"),
+    "no C, and no SVM": (
+        lambda X, y: (X.T @ y, 0),
+        "ignores-c no-bias something-else",
+        "no parameter",
+    ),
     "doubled C, and b": (
         lambda X, y, C: averaged(X, y, exact(X, y, 2 * C)[0]),
         "scaled-c wrong-bias",
         "2·C",
     ),
+    "a dual without Σαy = 0": (
+        lambda X, y, C: averaged(X, y, through_the_origin(X, y, C)),
+        "no-bias wrong-bias",
+        "over all rows",
+    ),
+    "the same, inexactly": (
+        lambda X, y, C: averaged(X, y, 1.01 * through_the_origin(X, y, C)),
+        "no-bias",
+        "Every w is nearly optimal",
+    ),
+    "no b, and no SVM": (lambda X, y, C: C * X.T @ y, "no-bias something-else", "b is always 0"),
     "mostly the sign of b": (mostly_negated_b, "bias-sign something-else", "Another fault remains"),
     "mostly b": (mostly_averaged_b, "wrong-bias something-else", "still violates KKT"),
     "and a crash": (doubled_c_or_a_crash, "scaled-c something-else", "with no answer"),
@@ -267,6 +289,7 @@ FAULTS = {
         "--convention labels-01.",
     ),
     "old NumPy": (lambda X, y, C: np.mat(X), "old-numpy", "`mat`. Use `np.asmatrix`"),
+    "older NumPy": (lambda X, y, C: np.float(C), "old-numpy", "Use `float`"),
     "a crash": (lambda X, y, C: (X @ np.ones((99, 99)), 0), "", ""),
 }
 
@@ -283,6 +306,7 @@ def test_broken_duals_own_costs_and_two_faults(name):
     ("solver", "flags"),
     [
         (lambda X, y, C: exact(X.values, y.values, C), ["pandas"]),
+        (lambda X, y, C: exact(X.A, y, C), ["matrix"]),
         (lambda X, y, C: exact(X, 2 * y[:, 0] - 1, C), ["y-column", "labels-01"]),
         (lambda X, y, C: exact(X.T, y.reshape(X.shape[1]), C), ["points-as-columns"]),
         (lambda X, y, C: exact(X, y, C)[1::-1], ["b-first"]),

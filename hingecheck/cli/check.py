@@ -73,7 +73,7 @@ def check(
         option(
             "WORD",
             "minus-b, b-first, b-last, from-scores, labels-01, y-column, y-row, "
-            "points-as-columns or pandas.",
+            "points-as-columns, pandas or matrix.",
             "--convention",
         ),
     ] = None,

@@ -10,7 +10,7 @@ import numpy as np
 
 from hingecheck.claims.law import Exercise, Spared, Undecided, Unsuitable, Violation
 from hingecheck.claims.solver import Solver
-from hingecheck.errors import ExerciseError, OutOfTime
+from hingecheck.errors import ExerciseError, HingecheckError
 from hingecheck.exercises.drawing import some_line
 from hingecheck.exercises.model import Answers, Function, Mistake, Model, Sketch, Unrecorded
 from hingecheck.exercises.objective import Declared
@@ -123,7 +123,7 @@ class Judge:
         """The model answer passes, so an error that a result brings about is the result's."""
         try:
             yield
-        except (Violation, Unsuitable, Undecided, ExerciseError, OutOfTime):
+        except (Violation, Unsuitable, Undecided, HingecheckError):
             raise
         except Exception as error:
             file = self.function.__code__.co_filename

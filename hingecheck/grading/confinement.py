@@ -80,6 +80,9 @@ def _quota(root: Path, home: Path, megabytes: int) -> Iterator[None]:
     watcher.start()
     try:
         yield
+    except Exception:
+        if not overfull.is_set():  # otherwise it comes of the killing
+            raise
     finally:
         done.set()
         watcher.join()

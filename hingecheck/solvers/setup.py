@@ -17,6 +17,7 @@ class Convention(StrEnum):
     Y_ROW = "y-row"  # y has shape (1, n)
     POINTS_AS_COLUMNS = "points-as-columns"  # X has shape (d, n)
     PANDAS = "pandas"
+    MATRIX = "matrix"  # whatever has two axes is a numpy.matrix
 
 
 class Objective(StrEnum):

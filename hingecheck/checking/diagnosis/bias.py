@@ -55,6 +55,17 @@ def wrong_bias(probes: Probes) -> list[Diagnosis]:
     return describe_bias(probes, "w is right on every problem, and b is not.", say_when=True)
 
 
+def always_zero(probes: Probes) -> list[Diagnosis]:
+    """For when nothing explains its w. That b is missing can be seen all the same."""
+    answers = probes.answers.values()
+    if probes.plan.pose.form.has_b and any(a.w.any() for a in answers):
+        rest = causes.named(causes.REMAINDER, "Its w is not optimal even for that problem.")
+        return (
+            [] if any(a.b for a in answers) else [causes.named("no-bias", "b is always 0."), rest]
+        )
+    return []
+
+
 def describe_bias(probes: Probes, lead: str, say_when: bool) -> list[Diagnosis]:
     sentences = [lead, _recipe(probes)]
     optimum = probes.rule.optimum

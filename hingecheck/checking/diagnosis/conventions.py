@@ -20,10 +20,11 @@ _MEANINGS = {
     Convention.Y_ROW: "y has shape (1, n)",
     Convention.POINTS_AS_COLUMNS: "the points are the columns of X",
     Convention.PANDAS: "X and y are pandas objects",
+    Convention.MATRIX: "X is a numpy.matrix",
     Convention.FROM_SCORES: "w and b are measured from its decision_function",
 }
 _RIVALS = (
-    (Convention.POINTS_AS_COLUMNS, Convention.PANDAS),
+    (Convention.POINTS_AS_COLUMNS, Convention.PANDAS, Convention.MATRIX),
     (Convention.Y_COLUMN, Convention.Y_ROW),
     (Convention.LABELS_01,),
 )

@@ -94,6 +94,9 @@ def solved_nearly(probes: Probes) -> list[Diagnosis]:
     if declared.bias is Bias.FREE and fits(bias.mended(probes)):
         lead = "w is nearly right on every problem, and b is not."
         return bias.describe_bias(probes, lead, say_when=False)
+    through_0 = Neighbour(declared, Formulation(declared.loss, Bias.NONE), Cost())
+    if declared.has_b and fits(bias.mended(probes, through_0)):
+        return through_0.causes("Every w is nearly optimal for")
     # On the mean, b moves so slowly that the answers are not even close to that problem's optimum.
     if fits(lambda p, answer: (p, probes.bench.reply(p.but(C=p.C * p.n)).usable or answer)):
         text = "Given n times C it is nearly optimal for C, so it takes the mean of the losses."
@@ -121,8 +124,9 @@ def one_step_away(probes: Probes) -> list[Neighbour]:
     return [neighbour for neighbour in _neighbours(probes) if len(neighbour.causes("")) == 1]
 
 
-def with_a_free_b(probes: Probes) -> list[Neighbour]:
-    return [each for each in _neighbours(probes) if each.form.free_b and each.sign > 0]
+def with_another_w(probes: Probes) -> list[Neighbour]:
+    """Without Σαy = 0 the dual gives the w of the problem with no b, so that one is among them."""
+    return [n for n in _neighbours(probes) if n.form.bias is not Bias.PENALISED and n.sign > 0]
 
 
 def _neighbours(probes: Probes) -> list[Neighbour]:

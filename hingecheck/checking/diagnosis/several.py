@@ -21,7 +21,7 @@ def with_a_wrong_bias(probes: Probes) -> list[Diagnosis]:
     """Every w is optimal for a neighbouring problem, and b is wrong even for that."""
     if len(probes.wrong) < _FEWEST:
         return []
-    for suspect in neighbours.with_a_free_b(probes):
+    for suspect in neighbours.with_another_w(probes):
         if probes.explained_by(bias.mended(probes, suspect)):
             lead = "For that problem, b is wrong as well."
             second = bias.describe_bias(probes.seen_as(suspect), lead, say_when=False)
@@ -29,9 +29,17 @@ def with_a_wrong_bias(probes: Probes) -> list[Diagnosis]:
     return []
 
 
-def the_main_one(probes: Probes) -> list[Diagnosis]:
+def the_main_mistake(probes: Probes) -> list[Diagnosis]:
+    """One for which most of the wrong answers are optimal."""
+    return _the_largest(probes, _guessed(probes))
+
+
+def the_main_flaw(probes: Probes) -> list[Diagnosis]:
+    return _the_largest(probes, _measured(probes))
+
+
+def _the_largest(probes: Probes, shares: Iterator[Share]) -> list[Diagnosis]:
     """The cause of most of the wrong answers, and what is left."""
-    shares = [*_guessed(probes), *_measured(probes)]
     best = max(shares, key=lambda share: len(share.explained), default=None)
     if not best or 3 * len(best.explained) < len(probes.wrong):
         return []

@@ -45,9 +45,11 @@ def _causes(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
         or _at_its_own_cost(probes, easy)
         or _on_the_right_problem(probes, easy)
         or several.with_a_wrong_bias(probes)
+        or several.the_main_mistake(probes)
         or (neighbours.solved_nearly(easy) if easy else [])
         or conventions.mends_the_answers(easy)
-        or several.the_main_one(probes)
+        or several.the_main_flaw(probes)
+        or bias.always_zero(probes)
     )
 
 
@@ -64,7 +66,11 @@ def _at_its_own_cost(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
     if not (easy and (own := fixed_cost.own_cost(probes))):
         return []
     probes, easy = probes.seen_as(own), easy.seen_as(own)
-    more = _on_the_right_problem(probes, easy) or several.the_main_one(probes)
+    more = (
+        _on_the_right_problem(probes, easy)
+        or several.the_main_mistake(probes)
+        or several.the_main_flaw(probes)
+    )
     rest = f"Even at that C, {len(probes.wrong)} of its {len(probes.answers)} answers are wrong."
     more = more or [causes.named(causes.REMAINDER, rest)]
     (fixed,) = own.causes("Its w suits")

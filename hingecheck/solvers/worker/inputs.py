@@ -91,8 +91,11 @@ class Inputs:
         return self._framed(y)
 
     def _framed(self, array: Theirs) -> Theirs:
-        if Convention.PANDAS not in self._conventions or not isinstance(array, np.ndarray):
+        if not isinstance(array, np.ndarray):
             return array
+        if Convention.PANDAS not in self._conventions:
+            as_matrix = Convention.MATRIX in self._conventions and array.ndim == 2
+            return array.view(np.matrix) if as_matrix else array
         import pandas
 
         return pandas.Series(array) if array.ndim == 1 else pandas.DataFrame(array)

@@ -1,5 +1,6 @@
 """Errors that come from a name which NumPy once had."""
 
+import re
 import traceback
 
 import numpy as np
@@ -10,14 +11,22 @@ _FUNCTIONS = {
     **{"product": "np.prod", "row_stack": "np.vstack", "in1d": "np.isin"},
 }
 _METHODS = {"itemset": "array[index] = value", "ptp": "np.ptp(array)"}
+# NumPy's own errors carry the name only in their words.
+_ASKED_OF_NUMPY = re.compile(
+    r"`np\.(\w+)` was removed|module 'numpy' has no attribute '(\w+)'"
+    r"|cannot import name '(\w+)' from 'numpy'"
+)
 
 
 def removed_from_numpy(error: BaseException) -> str:
     """What became of the name that the error is about, if NumPy has removed it."""
-    name, owner = _missing_name(error), getattr(error, "obj", None)
-    if isinstance(owner, np.ndarray):
+    if not isinstance(error, AttributeError | ImportError | NameError):
+        return ""
+    asked = _ASKED_OF_NUMPY.match(str(error))
+    name = "".join(asked.groups("")) if asked else str(error.name)
+    if isinstance(getattr(error, "obj", None), np.ndarray):
         advice = _instead(_METHODS)
-    elif owner is np or isinstance(error, ImportError) or _follows_a_star_import(error):
+    elif asked or _follows_a_star_import(error):
         advice = getattr(np, "__expired_attributes__", {}) | _instead(_FUNCTIONS)
     else:
         return ""
@@ -26,13 +35,6 @@ def removed_from_numpy(error: BaseException) -> str:
 
 def _instead(replacements: dict[str, str]) -> dict[str, str]:
     return {old: f"Use `{new}` instead." for old, new in replacements.items()}
-
-
-def _missing_name(error: BaseException) -> str:
-    name = getattr(error, "name", None) or ""
-    if isinstance(error, ImportError):  # its name is the module's
-        return str(error).partition("'")[2].partition("'")[0] if name == "numpy" else ""
-    return str(name)
 
 
 def _follows_a_star_import(error: BaseException) -> bool:

@@ -2,18 +2,19 @@
 
 import re
 
+# Python reserves the word, so everyone spells it in a way of their own.
+_SPELT_LAMBDA = re.compile(r"(reg_)?(lam(bda+|bd|b|da)?|lm?bda?)(_?(param|reg|val|value))?")
+
 
 def normal(name: str) -> str:
-    return name.strip("_").lower()
+    word = name.strip("_").lower()
+    return "lambda" if _SPELT_LAMBDA.fullmatch(word) else word
 
 
 ROWS = ("x", "xs", "x_train", "train_x", "xtrain", "data", "features", "inputs", "points")
 LABELS = ("y", "ys", "y_train", "train_y", "ytrain", "labels", "label", "targets", "target")
 COST = ("c", "cost", "c_param", "c_value")
-LAMBDA = (
-    *("lambda", "lam", "lamb", "lambd", "lmbda", "lmbd", "lamda", "lambda_param", "lambda_reg"),
-    *("reg_lambda", "reg", "reg_param", "reg_strength", "regularization", "regularisation", "l2"),
-)
+LAMBDA = ("lambda", "reg", "reg_param", "reg_strength", "regularization", "regularisation", "l2")
 ROW_WEIGHTS = ("sample_weight", "sample_weights")
 EPSILON = ("epsilon", "eps")
 SCORED = ("y_true", "y_pred", "y_score", "pred_decision")  # the arguments of a metric
