@@ -89,7 +89,8 @@ def test_init_again_writes_only_what_is_missing_and_follows_the_file(tmp_path):
     (tmp_path / "handout.md").unlink()
     list(write_assignment(tmp_path, None))
     handout = (tmp_path / "handout.md").read_text()
-    assert "107 points" in handout and "0.000001" in handout and "CLARABEL" not in handout
+    assert f"{100 + len(EXERCISES)} points" in handout
+    assert "0.000001" in handout and "CLARABEL" not in handout
     assert assignment.private_seed(tmp_path) == seed
     assert len(ast.parse((tmp_path / "a.py").read_text()).body) == 3 + len(EXERCISES)
     with pytest.raises(HingecheckError, match="another preset"):
@@ -122,7 +123,8 @@ def test_a_mistake_names_the_key_and_the_choices(tmp_path, text, said):
         assignment.read(tmp_path)
 
 
-def test_flags_cannot_change_an_assignments_terms(cli):
+def test_flags_cannot_change_an_assignments_terms(cli, tmp_path):
+    (tmp_path / "assignment.toml").write_text("")
     done = cli("check", "svm.py", "--assignment", "assignment.toml", "--accuracy", "approximate")
     assert done.returncode == 2 and "--accuracy does not go with --assignment" in done.stderr
 

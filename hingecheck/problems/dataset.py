@@ -1,6 +1,7 @@
 """The user's own data as a problem: a large one, where rationals would take too long."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 
 import numpy as np
 from scipy import sparse
@@ -42,7 +43,7 @@ def from_data(record: Mapping[str, object], pose: Posing) -> Problem:
     kernel = rest.kernel or _kernel(X, pose)
     if _is_large(X, kernel) and rest.delivery == PLAIN and type(rest.form) is Formulation:
         return LargeProblem(X, rest.y, rest.C, rest.weights, rest.form, kernel)
-    return own_problem({**record, "X": X, "kernel": kernel}, pose)
+    return own_problem({**record, "X": X, "kernel": kernel and asdict(kernel)}, pose)
 
 
 def _has_more_classes(y: object) -> bool:

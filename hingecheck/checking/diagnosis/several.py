@@ -30,8 +30,9 @@ def with_a_wrong_bias(probes: Probes) -> list[Diagnosis]:
 
 
 def the_main_mistake(probes: Probes) -> list[Diagnosis]:
-    """One for which most of the wrong answers are optimal."""
-    return _the_largest(probes, _guessed(probes))
+    """One for which most of the wrong answers are optimal, or else a wrong b beside most w."""
+    mostly_b = 2 * len(bias.with_a_right_w(probes)) > len(probes.wrong)
+    return _the_largest(probes, _guessed(probes)) or (the_main_flaw(probes) if mostly_b else [])
 
 
 def the_main_flaw(probes: Probes) -> list[Diagnosis]:
@@ -73,7 +74,7 @@ def _holds(probes: Probes, guess: Guess, problems: list[Problem], share: float) 
     misses = 0
     for problem in problems:
         misses += not probes.accepts(*guess(problem, probes.answers[problem]))
-        if misses > (1 - share) * len(problems):
+        if misses > max(1, (1 - share) * len(problems)):
             return False
     return True
 
