@@ -23,7 +23,7 @@ from hingecheck.problems.pool import MOST_KERNEL_ROWS
 from hingecheck.solvers.running import Limits
 from hingecheck.solvers.setup import Convention, Objective, Setup
 from hingecheck.validation import EmptyIsNone, NotText, Truth, Word, validated
-from hingecheck.verdict.family import Settings
+from hingecheck.verdict.family.settings import Settings
 from hingecheck.verdict.formulation import Bias, Formulation, KernelName, Loss, Model
 from hingecheck.verdict.rule import Accuracy
 

@@ -10,7 +10,8 @@ from hingecheck.problems.records import classes_in
 from hingecheck.solvers.running import OwnKernel, Profile
 from hingecheck.solvers.setup import Feature, Objective
 from hingecheck.validation import validated
-from hingecheck.verdict.family import Settings, formulate
+from hingecheck.verdict.family import formulate
+from hingecheck.verdict.family.settings import Settings
 from hingecheck.verdict.family.several import MOST_CLASSES
 from hingecheck.verdict.formulation import Formulation, KernelName, Model
 from hingecheck.verdict.problem import Label

@@ -12,7 +12,8 @@ from hingecheck.errors import HingecheckError
 from hingecheck.problems.pool import MOST_KERNEL_ROWS, Posing
 from hingecheck.reference import Array
 from hingecheck.validation import EmptyIsNone, NotText, Truth, validated
-from hingecheck.verdict.family import Settings, formulate
+from hingecheck.verdict.family import formulate
+from hingecheck.verdict.family.settings import Settings
 from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, KernelName, Targets
 from hingecheck.verdict.problem import PLAIN, Delivery, Label, Layout, Problem, Question
 
