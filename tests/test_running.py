@@ -4,12 +4,15 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing, nullcontext
 from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
 
 import hingecheck
+from hingecheck.solvers.child import Child, Lost
 
 WRONG = Path(__file__).parent / "planted" / "wrong.py"
 PAIR = {"X": [[-1], [1]], "y": [-1, 1], "C": 1}
@@ -99,3 +102,17 @@ def test_no_process_outlives_a_run(tmp_path, ending):
         alive = [p for p in alive if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
         time.sleep(0.05 * bool(alive))
     assert alive == []
+
+
+@pytest.mark.parametrize(("spare_cores", "sleep_is_charged"), [(1, True), (0, False)])
+def test_where_all_processes_look_runnable_a_spare_core_tells_of_sleep(
+    monkeypatch, spare_cores, sleep_is_charged
+):
+    monkeypatch.setattr("hingecheck.solvers.child._ALL_LOOK_RUNNABLE", True)
+    monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
+    monkeypatch.setattr(psutil, "cpu_times", lambda: Mock(idle=spare_cores * time.monotonic()))
+    child = Child(
+        [sys.executable, "-c", "import time; time.sleep(2); print('{}')"], 500, None, None
+    )
+    with closing(child), pytest.raises(Lost) if sleep_is_charged else nullcontext():
+        assert child.receive(0.5) == {}

@@ -23,6 +23,7 @@ from hingecheck.solvers.worker.values import Message
 
 OUTPUT_KEPT = 2000  # bytes of what the child printed during one call
 WALL_FACTOR = 20  # the backstop on a loaded machine, as a multiple of the time limit
+_ALL_LOOK_RUNNABLE = psutil.WINDOWS  # even those that sleep
 _POLL = 0.05
 _LONGEST_LINE = 1 << 20
 _ENVIRONMENT = {
@@ -53,6 +54,7 @@ class Child:
         self._megabytes, self._mark = megabytes, secrets.token_hex(8)
         self._longest_line, self._polled = _LONGEST_LINE, time.monotonic()
         self._cpu_seconds, self._idle_seconds, self.alive = 0.0, 0.0, True
+        self._spare_seconds = 0.0  # for which the machine's cores have had nothing to do
         # A file, not a pipe: all that was printed before a reply is there when the reply comes.
         self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         try:
@@ -140,11 +142,14 @@ class Child:
                 with suppress(queue.Empty):  # its last line may still be on the way
                     return self._lines.get(timeout=10 * _POLL)
                 return b""
-            previous = self._polled
+            previous, spare = self._polled, self._spare_seconds
             runnable = self._measure()
             if cpu is not None:
                 computed = self._cpu_seconds - cpu
-                idle = 0 if runnable else max(self._polled - previous - computed, 0)
+                waited = max(self._polled - previous - computed, 0)
+                # No process waits for a core while one is spare.
+                slept = min(waited, self._spare_seconds - spare) if _ALL_LOOK_RUNNABLE else 0
+                idle = slept if runnable else waited
                 charged += computed + idle
                 self._idle_seconds += idle
             cpu = self._cpu_seconds
@@ -165,6 +170,7 @@ class Child:
                         psutil.STATUS_DISK_SLEEP,
                     )
         self._cpu_seconds, self._polled = max(cpu, self._cpu_seconds), time.monotonic()
+        self._spare_seconds = psutil.cpu_times().idle
         if os.fstat(self._output.fileno()).st_size > _LONGEST_LINE:
             self._output.write(self.output().encode())
         if memory > self._megabytes << 20:
