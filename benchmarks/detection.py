@@ -46,9 +46,8 @@ POINTLESS = re.compile(r"_(Bit\w+|[LR]Shift|Is|IsNot|Invert)$")
 RULES = []
 
 
-def places_in(module):
-    """Each change that one of cosmic-ray's operators can make to the module."""
-    source = inspect.getsource(module)
+def places_in(source):
+    """Each change that one of cosmic-ray's operators can make to the code."""
     nodes = list(ast_nodes(parso.parse(source)))
     for name in sorted(operator_names()):
         if not POINTLESS.search(name) and not get_operator(name).arguments():
@@ -59,7 +58,7 @@ def places_in(module):
 
 def mutants(count):
     """A seeded sample of those of the two exact solvers. A larger one begins with a smaller."""
-    places = [*places_in(smo), *places_in(interior_point)]
+    places = [at for module in (smo, interior_point) for at in places_in(inspect.getsource(module))]
     print(f"{len(places)} possible mutants")
     random.Random(0).shuffle(places)
     mutated = ((place[0], mutate_code(*place)) for place in places)

@@ -392,3 +392,19 @@ def test_verify_needs_no_model_answer_for_our_own_presets(tmp_path, cli):
     (tmp_path / "course" / "private.toml").unlink()
     done = cli("verify", "course", "--seeds", 0)
     assert done.returncode == 0 and "the model answer gets 100 of 100" in done.stdout, done
+
+
+IN_MATRICES = """
+@exercise(points=1, count=5)
+def scores(work, X, w):
+    found = work.scores(np.asmatrix(X), np.asmatrix(w).T)
+    require_close(found * found, ((X @ w) ** 2)[:, None])
+"""
+
+
+def test_a_matrix_reaches_the_student_as_one_and_comes_back_as_an_array(course):
+    right = "def scores(X, w):\n    return X * w\n"
+    folder = course(IN_MATRICES, right)
+    assert graded(folder, right).score.total == 1
+    wrong = graded(folder, right.replace("X * w", "2 * X * w")).report["exercise-scores"]
+    assert "scores(X=np.matrix([[" in wrong.failure.message

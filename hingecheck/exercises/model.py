@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NoReturn
 
+import numpy as np
 from pydantic import BaseModel
 
 from hingecheck.claims.law import Unsuitable
@@ -106,7 +107,7 @@ class Answers:
                     "the assignment's own seed, so use that seed and the course's latest files."
                 )
             answer = self.__model.answer(name, wire.encode([arguments, keywords], refuse))
-            return wire.decode(answer["value"], refuse)
+            return wire.decode(answer["value"], refuse, np.ndarray)
 
         def refuse(*_: object) -> NoReturn:
             raise ExerciseError(f"model.{name} can take and return only data, and no function.")

@@ -27,7 +27,8 @@ def _written(value: Theirs, digits: int | None) -> str:
 
     match value:
         case np.ndarray() if value.ndim and not digits:
-            return f"np.array({_written(value.tolist(), digits)})"
+            kind = "matrix" if isinstance(value, np.matrix) else "array"
+            return f"np.{kind}({_written(value.tolist(), digits)})"
         case np.ndarray() | np.generic():
             return _written(value.tolist(), digits)
         case float():

@@ -106,7 +106,8 @@ class Work:
         with suppress(Exception):  # nothing in a reply is trusted
             told: Theirs = reply.extras["call"]
             call.function = str(told.get("function", written))
-            call.arguments = {str(k): self._decoded(v, k) for k, v in told["arguments"].items()}
+            given = told["arguments"].items()
+            call.arguments = {str(k): self._decoded(v, k, np.matrix) for k, v in given}
         self.function = self.function if "of" in where else call.function
         if self._trouble:
             raise self._trouble
@@ -133,14 +134,16 @@ class Work:
             raise Violation("What it returned cannot be read.", Symptom.SHAPE) from None
         self.check_inputs(call)
 
-    def _decoded(self, data: Theirs, written: str) -> Theirs:
+    def _decoded(self, data: Theirs, written: str, matrix: type = np.ndarray) -> Theirs:
+        """An exercise gets plain arrays, so that its arithmetic is the same for every student."""
+
         def resolve(tag: str, number: int) -> Theirs:
             if tag == "callback":
                 return self._passed[number]
             where = {"of": int(number), "name": ""}
             return self._handles.setdefault(number, Remote(self, written, where))
 
-        return wire.decode(data, resolve)
+        return wire.decode(data, resolve, matrix)
 
     def _refer(self, value: Theirs) -> Message:
         if handles := [number for number, remote in self._handles.items() if remote is value]:

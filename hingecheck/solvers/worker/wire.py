@@ -23,6 +23,8 @@ def encode(value: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
             return {"set": encode(sorted(value, key=repr), refer)}
         case dict():
             return {"dict": encode([[*pair] for pair in value.items()], refer)}
+        case np.matrix():  # on which * means another thing
+            return {"matrix": _array(np.asarray(value), refer)}
         case np.ndarray() | np.generic() | range():
             return _array(np.asarray(value), refer)
     return _foreign(value, refer)
@@ -40,15 +42,17 @@ def _array(array: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
     return {"array": [array.dtype.kind, array.shape, array.ravel().tolist()]}
 
 
-def decode(data: Theirs, resolve: Callable[[str, int], Theirs]) -> Theirs:
+def decode(data: Theirs, resolve: Callable[[str, int], Theirs], matrix: type = np.matrix) -> Theirs:
     """`resolve` undoes `refer`. Data that `encode` did not make may raise any error."""
     if isinstance(data, list):
-        return [decode(item, resolve) for item in data]
+        return [decode(item, resolve, matrix) for item in data]
     if not isinstance(data, dict):
         return data
     ((tag, content),) = data.items()
     if tag == "array":
         kind, shape, entries = content
         return np.array(entries, _KINDS[kind]).reshape(shape)
+    if tag == "matrix":
+        return decode(content, resolve).view(matrix)
     container = {"tuple": tuple, "set": set, "dict": dict}.get(tag)
-    return container(decode(content, resolve)) if container else resolve(tag, content)
+    return container(decode(content, resolve, matrix)) if container else resolve(tag, content)
