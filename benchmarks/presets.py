@@ -119,7 +119,7 @@ class Preset:
         return score.total == score.max_score
 
     def detection(self, count):
-        """A mutant is live if it differs from the model answer on real inputs, which have no ties."""
+        """A live mutant differs from the model answer on real inputs, which have no ties."""
         rng, places = np.random.default_rng(1), list(places_in(self.source))
         random.Random(0).shuffle(places)
         unchanged = self.allclose(INDEPENDENT, lambda *shape: rng.normal(size=shape))

@@ -402,6 +402,7 @@ def scores(work, X, w):
 """
 
 
+@pytest.mark.filterwarnings("ignore:the matrix subclass")
 def test_a_matrix_reaches_the_student_as_one_and_comes_back_as_an_array(course):
     right = "def scores(X, w):\n    return X * w\n"
     folder = course(IN_MATRICES, right)

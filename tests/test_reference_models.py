@@ -218,3 +218,13 @@ def test_with_two_classes_the_relatives_for_several_are_the_binary_svm(C):
     W, b = family.fit_crammer_singer(X, (y > 0).astype(int), C / 2)
     assert np.allclose([-2 * W[0], 2 * W[1]], interior_point.fit(X, y, C)[0], atol=1e-6)
     assert len(b) == 2
+
+
+@pytest.mark.parametrize(("class_weight", "factors"), [((2, 3), (2, 3)), ("balanced", (2, 2 / 3))])
+def test_a_weighted_row_counts_as_so_many_copies(class_weight, factors):
+    X, y = np.array([[0.0], [3], [1], [2], [4]]), np.array([-1.0, -1, 1, 1, 1])
+    weights, C = np.array([2, 0, 3, 1, 2]), 0.01
+    w, _, alpha = family.fit_class_weighted(X, y, C, class_weight, weights * 1.0)
+    copies, labels = X.repeat(weights, axis=0), y.repeat(weights)
+    right = interior_point.solve(copies, labels, C * np.where(labels < 0, *factors))[0]
+    assert w == pytest.approx(right) and alpha[1] == 0
