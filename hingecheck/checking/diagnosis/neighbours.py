@@ -3,7 +3,7 @@
 import itertools
 import math
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -83,14 +83,21 @@ def solved_exactly(probes: Probes) -> list[Diagnosis]:
     return []
 
 
-def solved_nearly(probes: Probes) -> list[Diagnosis]:
+def solved_nearly(probes: Probes | None) -> list[Diagnosis]:
     """For iterative solvers: the problem that the answers are all close to, and far closer."""
-    if len(probes.answers) < FEWEST_EASY or (ours := statistics.median(probes.excesses())) < 2e-3:
+    if not probes or len(probes.answers) < FEWEST_EASY:
         return []
-    declared, fits = probes.plan.pose.form, partial(_nearly, probes, min(MEDIAN, ours / 10))
+    if (ours := statistics.median(probes.excesses())) < 2e-3:
+        return []
+    fits = partial(_nearly, probes, min(MEDIAN, ours / 10))
     for neighbour in _neighbours(probes):
         if neighbour.cost.factor in _ROUND_FACTORS and fits(neighbour):
             return neighbour.causes("Every answer is nearly optimal for")
+    return _nearly_but_for_b(probes, fits)
+
+
+def _nearly_but_for_b(probes: Probes, fits: Callable[[Guess], bool]) -> list[Diagnosis]:
+    declared = probes.plan.pose.form
     if declared.bias is Bias.FREE and fits(bias.mended(probes)):
         lead = "w is nearly right on every problem, and b is not."
         return bias.describe_bias(probes, lead, say_when=False)

@@ -1,6 +1,7 @@
 """The order in which the causes of wrong answers are looked for."""
 
 from dataclasses import replace
+from functools import partial
 
 from hingecheck.checking.diagnosis import (
     bias,
@@ -37,20 +38,21 @@ def explain(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
 
 def _causes(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
     """From the most certain kind of evidence to the least."""
-    return (
-        neighbours.solved_exactly(probes)
-        or relatives.solved_exactly(probes)
-        or lookalikes.solved_exactly(probes)
-        or fixed_cost.hard_margin(probes)
-        or _at_its_own_cost(probes, easy)
-        or _on_the_right_problem(probes, easy)
-        or several.with_a_wrong_bias(probes)
-        or several.the_main_mistake(probes)
-        or (neighbours.solved_nearly(easy) if easy else [])
-        or conventions.mends_the_answers(easy)
-        or several.the_main_flaw(probes)
-        or bias.always_zero(probes)
+    searches = (
+        partial(neighbours.solved_exactly, probes),
+        partial(relatives.solved_exactly, probes),
+        partial(lookalikes.solved_exactly, probes),
+        partial(fixed_cost.hard_margin, probes),
+        partial(_at_its_own_cost, probes, easy),
+        partial(_on_the_right_problem, probes, easy),
+        partial(several.with_a_wrong_bias, probes),
+        partial(several.the_main_mistake, probes),
+        partial(neighbours.solved_nearly, easy),
+        partial(conventions.mends_the_answers, easy),
+        partial(several.the_main_flaw, probes),
+        partial(bias.always_zero, probes),
     )
+    return next(filter(None, (search() for search in searches)), [])
 
 
 def _on_the_right_problem(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
