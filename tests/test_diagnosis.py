@@ -148,6 +148,11 @@ def test_approximate_tells_slow_from_wrong(name, cause):
     assert causes(report) == [cause]
 
 
+def test_allowed_inexactness_is_not_called_a_second_fault():
+    report = check_here(__import__("coursework").descent_negating_b, accuracy="approximate")
+    assert causes(report) == ["bias-sign"]
+
+
 def test_an_inexact_solver_is_told_of_the_level_that_it_would_pass():
     report = check_here(subgradient.fit, params={"steps": 200})
     assert not report.passed

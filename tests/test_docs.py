@@ -15,6 +15,7 @@ from hingecheck.checking.diagnosis.causes import CAUSES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIALS = ("learner", "instructor", "exercises", "maintainer")
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -22,7 +23,11 @@ def text(page):
     return page.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if BLOCK.search(text(p))], ids=lambda p: p.name)
+def marked(page):
+    return pytest.param(page, id=page.name, marks=[pytest.mark.tutorial] * (page.stem in TUTORIALS))
+
+
+@pytest.mark.parametrize("page", [marked(page) for page in PAGES if BLOCK.search(text(page))])
 def test_the_examples_run(page, tmp_path, program):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

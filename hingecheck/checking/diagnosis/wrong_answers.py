@@ -38,6 +38,8 @@ def explain(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
 
 def _causes(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
     """From the most certain kind of evidence to the least."""
+    mostly = partial(several.the_main_mistake, probes)
+    nearly = partial(neighbours.solved_nearly, easy)
     searches = (
         partial(neighbours.solved_exactly, probes),
         partial(relatives.solved_exactly, probes),
@@ -46,8 +48,8 @@ def _causes(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
         partial(_at_its_own_cost, probes, easy),
         partial(_on_the_right_problem, probes, easy),
         partial(several.with_a_wrong_bias, probes),
-        partial(several.the_main_mistake, probes),
-        partial(neighbours.solved_nearly, easy),
+        # Where inexact answers are allowed, they are no sign of a second fault.
+        *((nearly, mostly) if probes.plan.options.approximate else (mostly, nearly)),
         partial(conventions.mends_the_answers, easy),
         partial(several.the_main_flaw, probes),
         partial(bias.always_zero, probes),
