@@ -111,6 +111,14 @@ def test_the_hinge_metric_of_scikit_learn_passes():
     assert [(c.id, c.outcome) for c in report.claims] == [("exercise-hinge-metric", "passed")]
 
 
+@pytest.mark.parametrize(("floor", "passes"), [(0, True), (-1, False)])
+def test_a_function_itself_can_be_given_as_an_exercise(floor, passes):
+    def loss(t):
+        return max(floor, 1 - t)
+
+    assert hingecheck.check(loss, exercises={"hinge": "loss"}).passed is passes
+
+
 @pytest.mark.parametrize(
     ("right", "wrong"),
     [

@@ -37,8 +37,8 @@ def test_the_zero_one_line_makes_its_errors_and_no_random_line_makes_fewer(seed)
 
 
 def test_the_zero_one_search_refuses_three_columns():
-    with pytest.raises(ValueError, match="one or two columns"):
-        zero_one.minimise(np.eye(3), np.array([1, -1, 1]))
+    with pytest.raises(ValueError, match="one or two columns, and X has 3"):
+        zero_one.minimise(np.eye(4, 3), np.array([1, -1, 1, 1]))
 
 
 @pytest.mark.parametrize("C", [0.01, 1, 100])
@@ -173,6 +173,7 @@ def test_subgradient_descent_stops_where_the_subgradient_vanishes():
         ([3, 2.25, 1.5, 0], [-1, 1, -1, 1], (1, -1, 0.75)),
         ([0, 1], [1, 1], (0, 0, 1)),
         ([0, 0], [-1, 1], (1, 0, 1)),
+        ([0] * 7, [1, 1, 1, -1, -1, -1, -1], (3, 0, -1)),
         ([0, 1, 2], [-1, 1, -1], (1, 0, -1)),  # no line beats the constant rule
     ],
 )

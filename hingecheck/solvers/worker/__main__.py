@@ -11,6 +11,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers.protocol import VERSION
@@ -36,16 +37,26 @@ class Worker:
         self.scripts = Scripts(setup.passed_over, send)
         self.exercises: dict[str, Theirs] = {}
         self._ask = ask
-        self.adapter, self.tried = (
-            (Adapter(pickle.loads(setup.pickled), setup), False) if setup.pickled else self._load()
-        )
+        self.adapter, self.tried = (self._given(), False) if setup.pickled else self._load()
         self.scripts.finish()
+
+    def _given(self) -> Adapter | None:
+        """The object itself is the solver, unless it is named as the function of an exercise."""
+        given = pickle.loads(self.setup.pickled)
+        if (name := getattr(given, "__name__", "")) and name in self.setup.exercises.values():
+            setattr(module := ModuleType(name), name, given)
+            self._offer_exercises(module)
+            return None
+        return Adapter(given, self.setup)
+
+    def _offer_exercises(self, module: ModuleType) -> None:
+        self.exercises = exercises.find(module, self.setup)
+        self._calls = Calls(vars(module), self.exercises, self.setup, self._ask)
 
     def _load(self) -> tuple[Adapter | None, bool]:
         module = self.scripts.load(_settled(self.setup))
         exec(self.setup.surroundings.epilogue, vars(module))
-        self.exercises = exercises.find(module, self.setup)
-        self._calls = Calls(vars(module), self.exercises, self.setup, self._ask)
+        self._offer_exercises(module)
         if self.setup.exercises_only or self.setup.name in {*self.setup.exercises.values()} - {""}:
             return None, False
         try:
