@@ -40,9 +40,14 @@ def solve(program: Program, gap: float = 1e-13) -> tuple[Array, Array]:
     # A free u absorbs part of w's columns, as a free b absorbs the mean of the rows.
     flat, shear = A.reshape(r.size, -1), np.eye(len(program.q))
     shear[d:, :d] = -np.linalg.lstsq(flat[:, d:], flat[:, :d])[0]
+    # A move of u that changes no piece, as of every class's b alike, makes the equations singular.
+    rank = np.linalg.matrix_rank(flat[:, d:]) if d < len(shear) else 0
+    if d + rank < len(shear):
+        moves = np.linalg.eigh(flat[:, d:].T @ flat[:, d:])[1][:, ::-1][:, :rank]
+        shear = np.column_stack([shear[:, :d], shear[:, d:] @ moves])
     centred = Program(A @ shear, r, program.costs[counted], program.q @ shear, d, program.power)
 
-    least, z, alpha = np.inf, np.zeros(len(program.q)), np.zeros(program.r.shape)
+    least, z, alpha = np.inf, np.zeros(len(shear)), np.zeros(program.r.shape)
     with suppress(np.linalg.LinAlgError):  # the best point so far is still the answer
         for point, multipliers, error in _central_path(centred):
             if error < least:

@@ -155,3 +155,10 @@ def test_a_nu_svc_answer_of_the_wrong_scale_is_rejected():
     rule = Rule(problem, bracket(problem), Accuracy.STANDARD)
     verdicts = [rule.optimal(Answer(np.array([k]), -2 * k)) for k in (0.9, 1, 1.1)]
     assert verdicts == [False, True, False]
+
+
+def test_moving_every_b_alike_does_not_widen_crammer_singers_bracket():
+    posed = (Posing(CrammerSinger())(problem) for problem in pool(1))
+    found = [bracket(problem) for problem in posed if problem.n in (4, 18, 29)]
+    assert len(found) > 20
+    assert max((b.upper - b.lower) / b.upper for b in found) <= 1e-9
