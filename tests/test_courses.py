@@ -254,6 +254,46 @@ def test_each_of_several_solvers_is_scored_by_closeness(course):
     assert "seed" not in json.dumps(marked.to_dict()["claims"][0]["part"])
 
 
+WITH_A_HELPER = """
+@exercise(points=10, count=3)
+def twice(C):
+    same_as_model("twice", C)
+
+@solver(points=40, accuracy="approximate")
+def train(work, X, y, C):
+    return work.train(X, y, C / 2)
+"""
+CALLS_IT_OFTEN = """
+from hingecheck.reference import interior_point
+def twice(x):
+    return 2 * x
+def train(X, y, half):
+    return interior_point.fit(X, y, max(twice(half) for _ in range(5)))[:2]
+"""
+
+
+@pytest.mark.parametrize(("budget", "score"), [(50, 40), (20, None)])
+def test_a_solver_that_calls_a_wrong_helper_often_is_not_charged(
+    course, monkeypatch, budget, score
+):
+    monkeypatch.setattr("hingecheck.grading.adapted._MOST_STAND_IN_CALLS", budget)
+    marked = graded(
+        course(WITH_A_HELPER, CALLS_IT_OFTEN), CALLS_IT_OFTEN.replace("2 * x", "20 * x")
+    )
+    assert marked.score.total == score
+    assert score or "too often" in marked.flags["undecided"]
+
+
+def test_without_the_model_answer_such_a_solver_waits_for_its_helper(course, tmp_path):
+    folder = course(WITH_A_HELPER, CALLS_IT_OFTEN)
+    list(presets.write_assignment(folder, None))
+    terms = assignment.read(students_copy(folder, tmp_path / "public"))
+    (tmp_path / "hw.py").write_text(CALLS_IT_OFTEN.replace("2 * x", "20 * x"))
+    marked = Marker(terms, terms.seed).mark([str(tmp_path / "hw.py")])
+    assert lost(marked) == {"twice"}
+    assert "mend that first" in marked.report["exercise-train"].reason
+
+
 ONE = "@exercise(points=1, count=3)\ndef twice(work, C):\n    {}\n"
 TWICE = "def twice(x):\n    return 2 * x\n"
 
@@ -292,8 +332,10 @@ def test_a_result_that_the_exercise_cannot_use_is_the_students(course):
 def test_verify_finds_a_starter_that_earns_and_a_mistake_that_passes(course, cli):
     harmless = f"{IMPORTS}{TWICE}@mistake(twice)\ndef added(x):\n    return x + x\n"
     folder = course(ONE.format("same_as_model('twice', C)"), harmless, **{"hw.py": TWICE})
+    (folder / "handout.md").write_text("Write thrice.")
     done = cli("verify", folder, "--seeds", 0)
     assert done.returncode == 1
+    assert "WRONG handout.md does not mention twice" in done.stdout
     assert "WRONG The starter should get 0" in done.stdout
     assert "WRONG The mistake added in twice gets full marks" in done.stdout
 

@@ -324,6 +324,17 @@ def test_crashes_of_our_making_are_no_verdict(solver, flags):
     assert check_here(solver, conventions=flags, claims="optimal", most_rows=0).passed
 
 
+def test_a_program_that_is_mostly_unbounded_is_wrong_and_not_misread():
+    def fit(X, y, C):
+        if X.shape[1] == len(y) or not y.sum():
+            return exact(X.T if X.shape[1] == len(y) != len(X) else X, y, C)
+        return None, None
+
+    report = check_here(fit, seed=2)  # whose first easy problems are all unbounded
+    assert [claim.id for claim in report.failures] == ["well-shaped"]
+    assert "infeasible or unbounded" in report.failures[0].failure.message
+
+
 def test_columns_of_very_different_scales_are_named_only_if_scaling_helps():
     rng = np.random.default_rng(0)
     y = np.repeat([-1, 1], 10)

@@ -1,5 +1,6 @@
 """hingecheck init, grade and gradescope"""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -40,7 +41,11 @@ def verify(
     if model and not model.is_file():
         raise HingecheckError(f"There is no file {model}.")
     exam, sound = grading.exam(assignment, None, False), True
-    for result in verify.verify(exam, model.read_bytes() if model else None, max(seeds, 0)):
+    handout = (assignment if assignment.is_dir() else assignment.parent) / "handout.md"
+    for result in chain(
+        verify.verify(exam, model.read_bytes() if model else None, max(seeds, 0)),
+        verify.handout_is_current(exam.assignment, handout),
+    ):
         say(f"{'ok    ' if result.good else 'WRONG '}{result.text}".replace("\n", "\n      "))
         sound &= result.good
     if sound and (file := refresh_recording(assignment)):

@@ -89,6 +89,10 @@ class Work:
     def helpers(self) -> str:
         return " and ".join(dict.fromkeys(self.helped_by))
 
+    @property
+    def ran_out_of_help(self) -> bool:
+        return len(self.helped_by) > _MOST_STAND_IN_CALLS
+
     def get(self, written: str, where: Message) -> Theirs:
         reply = self._channel(where, self._serve)
         if reply.fault:
@@ -175,5 +179,4 @@ class Work:
     def _stand_in(self, name: str, arguments: Theirs) -> Message:
         assert self._model
         self.helped_by.append(name)
-        within = len(self.helped_by) <= _MOST_STAND_IN_CALLS
-        return self._model.answer(name, arguments) if within else {}
+        return {} if self.ran_out_of_help else self._model.answer(name, arguments)

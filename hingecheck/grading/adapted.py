@@ -29,6 +29,7 @@ class Adapted(Running):
         judge: Judge,
         stand_ins: Sequence[str],
         shown: dict[Problem, str],
+        kept: dict[Problem, Reply] | None,
         solver: object,
         setup: Setup,
         limits: Limits,
@@ -36,6 +37,7 @@ class Adapted(Running):
     ) -> None:
         super().__init__(solver, replace(setup, exercises_only=True), limits, place)
         self._judge, self._stand_ins, self._shown, self._helps = judge, tuple(stand_ins), shown, 0
+        self._kept = kept  # the replies, if they are too costly to ask for twice
 
     def fit(
         self,
@@ -46,8 +48,15 @@ class Adapted(Running):
         conventions: tuple[Convention, ...] = (),
     ) -> Reply:
         """The instructor's function settles the conventions, so no other is tried."""
+        if self._kept is None or experiment or conventions:
+            return self._fit(problem, seconds)
+        if problem not in self._kept:
+            self._kept[problem] = self._fit(problem, seconds)
+        return self._kept[problem]
+
+    def _fit(self, problem: Problem, seconds: float) -> Reply:
         for earlier in problem.delivery.earlier:
-            if (reply := self.fit(earlier, seconds)).fault:
+            if (reply := self._fit(earlier, seconds)).fault:
                 return reply
         self.history.append(problem.plain)
         channel = partial(self.call, seconds=seconds)
@@ -67,7 +76,7 @@ class Adapted(Running):
         finally:
             self._shown[problem.plain] = sitting.work.shown
             self._helps += len(sitting.work.helped_by)
-            if self._helps > _MOST_STAND_IN_CALLS:
+            if self._helps > _MOST_STAND_IN_CALLS or sitting.work.ran_out_of_help:
                 raise Spared
 
     def _answer(self, found: Theirs, problem: Problem) -> Answer:

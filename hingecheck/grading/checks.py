@@ -10,14 +10,19 @@ from hingecheck.checking.options import Options
 from hingecheck.claims.law import OPTIMAL, Spared
 from hingecheck.errors import ExerciseError, HingecheckError, NoSuchName, OutOfTime
 from hingecheck.exercises.definition import SolverTask
+from hingecheck.exercises.judging import Judge
 from hingecheck.exercises.model import Mistake, Model
 from hingecheck.grading import own_answer
 from hingecheck.grading.adapted import Adapted, folded
 from hingecheck.grading.assignment import Assignment
 from hingecheck.grading.course import laid_out
+from hingecheck.problems.records import to_record
 from hingecheck.reports.report import ClaimResult, Outcome, Report
+from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.target import Place, source_file
 from hingecheck.verdict.problem import Problem
+
+_FEWEST_HELPED = 8  # problems, on which a solver with right helpers can be scored
 
 
 @dataclass(frozen=True)
@@ -106,13 +111,33 @@ class Checks:
         judge = replace(task.judge, course=self.assignment.setting(self.model, self.trying))
         options = self.assignment.options_of(task, self.seed)
         check, shown = partial(self.check, file, options, place=self.place), dict[Problem, str]()
-        part = check(start=partial(Adapted, judge, (), shown))
-        if part.failures and wrong and judge.course.helps:
-            with suppress(Spared, OutOfTime):
-                part = replace(part, helped=check(start=partial(Adapted, judge, wrong, {})))
+        part = check(start=partial(Adapted, judge, (), shown, None))
         name = judge.exercise.name
         claim = ClaimResult(task.claim.id, task.claim.statement, Outcome.PASSED, exercise=name)
-        return folded(claim, part, shown)
+        if not (part.failures and wrong and judge.course.helps):
+            return folded(claim, part, shown)
+        if (helped := self._with_stand_ins(judge, file, options, wrong)) is not None:
+            return folded(claim, replace(part, helped=helped), shown)
+        calls = f"it calls {' or '.join(dict.fromkeys(wrong))}"
+        if self.model and self.model.channel:
+            reason = f"{calls} too often to be tried with a right one in its place"
+            return replace(claim, outcome=Outcome.INCONCLUSIVE, reason=reason, part=part)
+        reason = f"{calls}, so mend that first; grading tries it with a right one"
+        return replace(claim, outcome=Outcome.BLOCKED, reason=reason, part=part)
+
+    def _with_stand_ins(
+        self, judge: Judge, file: str, options: Options, wrong: Sequence[str]
+    ) -> Report | None:
+        """A stand-in is slow, so a solver that calls it often is judged on the first problems."""
+        replies = dict[Problem, Reply]()
+        start = partial(Adapted, judge, wrong, {}, replies)
+        with suppress(Spared, OutOfTime):
+            return self.check(file, options, place=self.place, start=start)
+        if len(replies) >= _FEWEST_HELPED:
+            first = Options.of(options.model_dump() | {"problems": [*map(to_record, replies)]})
+            with suppress(Spared, OutOfTime):
+                return self.check(file, first, place=self.place, start=start)
+        return None
 
 
 @contextmanager

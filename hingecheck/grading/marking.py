@@ -105,5 +105,6 @@ def _remarks(report: Report, files: Sequence[str]) -> Iterator[tuple[Flag, str]]
         yield Flag.FORBIDDEN, f"It calls {', '.join(report.forbidden_calls)}."
     if len(files) > 1:
         yield Flag.CHOSEN_FILE, f"Of {', '.join(files)}, {report.source} was checked."
-    if undecided := [claim.id for claim in report.claims if claim.outcome is Outcome.INCONCLUSIVE]:
-        yield Flag.UNDECIDED, f"hingecheck could not decide {', '.join(undecided)}."
+    if undecided := [claim for claim in report.claims if claim.outcome is Outcome.INCONCLUSIVE]:
+        said = (f"{c.id} ({c.reason})" if c.exercise and c.reason else c.id for c in undecided)
+        yield Flag.UNDECIDED, f"hingecheck could not decide {', '.join(said)}."

@@ -29,7 +29,7 @@ def marks(assignment: Assignment, report: Stored | None) -> list[Mark]:
     claims = {claim.get("exercise"): claim for claim in report["claims"]} if report else {}
     for name, points in assignment.points.items():
         claim = claims.get(name)
-        if claim and "part" in claim:
+        if claim and "part" in claim and claim["outcome"] != Outcome.BLOCKED:
             share, reason = solver_credit(assignment, assignment.solver, claim["part"])
         else:
             share, reason = _exercise_credit(claim)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import textwrap
 from collections.abc import Sequence
 
 from hingecheck.grading.grade import Grade
@@ -48,7 +49,7 @@ def as_workbook(grades: Sequence[Grade], parts: Sequence[str]) -> bytes:
 
 def _row(grade: Grade) -> list[Cell]:
     sender, score = grade.sender, grade.score
-    note = " ".join(" ".join(score.flags.values()).split())[:_LONGEST_NOTE]
+    note = textwrap.shorten(" ".join(score.flags.values()), _LONGEST_NOTE, placeholder=" …")
     lists = " ".join(grade.failed), " ".join(grade.diagnoses), " ".join(score.flags)
     head = sender.student, score.total, score.max_score, sender.id, "late" * sender.late
     return [*head, *lists, note, grade.page]

@@ -1,8 +1,10 @@
 """Try an assignment before it is handed out."""
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from hingecheck.errors import ExerciseError, HingecheckError
@@ -45,6 +47,18 @@ def verify(exam: Exam, model: bytes | None, more_seeds: int) -> Iterator[Result]
         f"A submission like the model answer takes {slowest:.1f} s here, and may take {limit:g} s."
     )
     yield Result(True, took)
+
+
+def handout_is_current(assignment: Assignment, file: Path) -> Iterator[Result]:
+    """The instructor may reword it, so only the names of the exercises are looked for."""
+    text = _plain(file.read_text("utf-8-sig", errors="replace")) if file.is_file() else None
+    if absent := [name for name in assignment.points if text and _plain(name) not in text]:
+        advice = "Add that, or delete the file and run hingecheck init again."
+        yield Result(False, f"{file.name} does not mention {', '.join(absent)}. {advice}")
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[-_\\]", "", text.lower())
 
 
 def _for_our_own_answer(assignment: Assignment) -> Assignment:

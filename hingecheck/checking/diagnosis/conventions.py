@@ -39,9 +39,7 @@ def misreading(probes: Probes) -> str:
     if 2 * len(unread) > len(probes.replies):
         return unread[0].message
     problems = easy_problems(probes.plan)[:_TRIALS]
-    if any(probes.bench.reply(problem).answer for problem in problems):
-        return ""
-    excess = dict(_that_work(probes, problems))
+    excess = {} if _takes_the_usual_form(probes, problems) else dict(_that_work(probes, problems))
     if not excess:
         return ""
     best = min(excess, key=lambda tried: (round(excess[tried], 2), len(tried)))
@@ -49,6 +47,12 @@ def misreading(probes: Probes) -> str:
         f"The solver gives no answer on the usual arrays ({faults[0].message.rstrip('.')}), "
         f"but it runs when {_meaning(best)}. {_advice(best)}"
     )
+
+
+def _takes_the_usual_form(probes: Probes, easy: Sequence[Problem]) -> bool:
+    """With one column, or as many as there are rows, code for another form may run by chance."""
+    telling = any(1 < problem.d != problem.n for problem in probes.answers)
+    return telling or any(probes.bench.reply(problem).answer for problem in easy)
 
 
 def _that_work(probes: Probes, problems: Sequence[Problem]) -> Iterator[tuple[Conventions, float]]:

@@ -70,6 +70,9 @@ class Returned:
     def _items(self, returned: Theirs) -> list[_Item]:
         listed = isinstance(returned, list) and any(map(np.ndim, returned))
         raws = list(returned) if listed or isinstance(returned, tuple) else [returned]
+        if len(raws) > 1 and getattr(raws[0], "value", raws[0]) is None:
+            cause = "An optimiser leaves it so when its program is infeasible or unbounded."
+            raise Unreadable(f"returned None for w. {cause}")
         if not raws or numeric(raws[0]) is None:
             raise Unreadable(f"returned {repr(returned)[:80]}; it should return (w, b).")
         names = self._names if len(self._names) == len(raws) else [""] * len(raws)
