@@ -84,7 +84,7 @@ def test_each_cause_is_named_on_two_engines(name, cause, words, engine):
         ("standardised", "rescaled-data", "standardised"),
         ("drops_last_row", "ignores-row", "last row"),
         ("rounded", "rounded", "0.01"),
-        ("balances_classes", "class-weights", "balanc"),
+        ("balances_classes", "class-weights", "equal totals"),
         ("sorted_alpha", "wrong-alpha", "α is not."),
         ("few_smo_steps", "not-converged", "in place of 3"),
         ("few_svc_steps", "not-converged", "warns"),
