@@ -83,7 +83,7 @@ class Child:
         )
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._wanted = threading.Semaphore(0)
+        self._wanted, self._written = threading.Semaphore(0), threading.Event()
         # Threads, so that a child that neither reads nor writes cannot block the judge.
         for pump in (self._write, self._read):
             threading.Thread(target=pump, daemon=True).start()
@@ -95,7 +95,10 @@ class Child:
 
     def send(self, message: Mapping[str, object], reply_numbers: int = 0) -> None:
         self._longest_line = _LONGEST_LINE + 32 * reply_numbers
+        self._written.clear()
         self._requests.put(json.dumps(message).encode() + b"\n")
+        # Or the judge's own work would keep the writing thread, and so the child, from starting.
+        self._written.wait(_POLL)
 
     def receive(self, seconds: float) -> Message:
         """The next message, if it comes within the limits."""
@@ -213,6 +216,7 @@ class Child:
             while request := self._requests.get():
                 pipe.write(request)
                 pipe.flush()
+                self._written.set()
 
     def _read(self) -> None:
         assert self._process.stdout
