@@ -125,6 +125,12 @@ def test_a_fault_with_no_known_cause_is_caught_and_gets_none(name, claim, only_w
     assert only_when in report.tally.only_when
 
 
+def test_balancing_shows_only_when_the_classes_differ_in_size():
+    report = check("balances_classes")
+    assert [failed.id for failed in report.failures] == ["optimal"]
+    assert "the classes differ in size" in report.tally.only_when
+
+
 def test_a_short_w_is_no_alpha_even_on_as_many_rows():
     """The release took it for α on two rows, and so stopped shrinking at three."""
     report, then = check_here(planted("only_planar")), released.RUNS["only_planar"]["report"]

@@ -89,7 +89,7 @@ def test_init_again_writes_only_what_is_missing_and_follows_the_file(tmp_path):
     (tmp_path / "handout.md").unlink()
     list(write_assignment(tmp_path, None))
     handout = (tmp_path / "handout.md").read_text()
-    assert f"{100 + len(EXERCISES)} points" in handout
+    assert "108 points" in handout
     assert "0.000001" in handout and "CLARABEL" not in handout
     assert assignment.private_seed(tmp_path) == seed
     assert len(ast.parse((tmp_path / "a.py").read_text()).body) == 3 + len(EXERCISES)

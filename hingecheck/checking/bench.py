@@ -13,7 +13,7 @@ from hingecheck.checking.log import Finding, Trial
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import Given, Spared, Undecided, Unsuitable, Violation, assume
-from hingecheck.claims.solver import NoAnswer, Rulebook, Solver, is_small
+from hingecheck.claims.solver import NoAnswer, Rulebook, Solver
 from hingecheck.claims.suite import CONTRACT
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.child import Serve
@@ -22,7 +22,7 @@ from hingecheck.solvers.running import Running
 from hingecheck.solvers.setup import Convention, Experiment
 from hingecheck.solvers.symptom import Symptom
 from hingecheck.solvers.worker.values import Message
-from hingecheck.verdict.bracket import Bracket
+from hingecheck.verdict.bracket import Bracket, is_small
 from hingecheck.verdict.problem import Problem
 
 

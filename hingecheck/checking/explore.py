@@ -45,17 +45,18 @@ class _Walk:
             return Result()
         if problem not in self._held:  # many draws give the same one, which counts once
             self._make_room(problem)
-            # A user's own problem is posed as it stands, and only then would the cloud repeat this.
-            as_drawn = self._plan.pose(plain, False) == problem
-            cloud = source if as_drawn and isinstance(source, Cloud) else None
-            self._held[problem] = self._judge(problem, seconds, cloud)
+            self._held[problem] = self._judge(problem, seconds, source)
         return self._held[problem]
 
-    def _judge(self, problem: Problem, seconds: float, cloud: Cloud | None) -> Result:
+    def _judge(self, problem: Problem, seconds: float, source: Cloud | Problem) -> Result:
         bench, claim, before = self._bench, self._claim, self._bench.seconds
         with bench.stage(claim.id, within=seconds):
             trial = excuse(bench.attempt(claim, problem), self._known, bench.rulebook)
-        self.trials.append(replace(trial, cloud=cloud) if trial.findings else trial)
+        cloud = source if trial.findings and isinstance(source, Cloud) else None
+        # A user's own problem is posed as it stands, so only then would the cloud repeat this one.
+        if cloud and self._plan.pose(cloud.problem(), False) == problem:
+            trial = replace(trial, cloud=cloud)
+        self.trials.append(trial)
         reply = bench.reply(problem)
         if reply.symptom in TOO_LARGE:
             self.reach = self.reach.without_answer(problem)

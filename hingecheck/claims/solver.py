@@ -7,7 +7,7 @@ from hingecheck.reference import Array
 from hingecheck.solvers.child import Serve
 from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.worker.values import Message
-from hingecheck.verdict.bracket import Bracket, bracket
+from hingecheck.verdict.bracket import Bracket, bracket, is_small
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Accuracy, Rule
 
@@ -16,7 +16,6 @@ Channel = Callable[[Message, Serve], Reply]  # makes one call of a function of t
 
 # Several solvers checked in one process get the same problems.
 _remembered = lru_cache(maxsize=2048)(bracket)
-_LARGEST_REMEMBERED = 1000
 
 
 class NoAnswer(Exception):
@@ -62,10 +61,6 @@ class Rulebook:
     def optimum(self, problem: Problem) -> Answer:
         """Our own answer. Laws build problems from it, so that every solver gets the same ones."""
         return self(problem).bracket.best
-
-
-def is_small(problem: Problem) -> bool:
-    return not problem.is_large and problem.features.size <= _LARGEST_REMEMBERED
 
 
 class Solver:

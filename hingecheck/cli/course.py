@@ -36,12 +36,13 @@ def verify(
     """Try an assignment: the model answer, the starter, the typical mistakes and the time."""
     from hingecheck.cli import grading
     from hingecheck.grading import verify
-    from hingecheck.grading.presets import refresh_recording
+    from hingecheck.grading.assignment import private_file
+    from hingecheck.grading.presets import HANDOUT_FILE, refresh_recording
 
     if model and not model.is_file():
         raise HingecheckError(f"There is no file {model}.")
     exam, sound = grading.exam(assignment, None, False), True
-    handout = (assignment if assignment.is_dir() else assignment.parent) / "handout.md"
+    handout = private_file(assignment).with_name(HANDOUT_FILE)
     for result in chain(
         verify.verify(exam, model.read_bytes() if model else None, max(seeds, 0)),
         verify.handout_is_current(exam.assignment, handout),

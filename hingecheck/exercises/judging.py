@@ -96,8 +96,7 @@ class Judge:
                 model.callers.setdefault(call.function, set()).add(self.exercise.name)
         if helpers := sitting.work.helpers:
             proved = f"it is right, given a right {helpers}"
-            hoped = f"it calls {helpers}, so mend that first; grading tries it with a right one"
-            raise Spared(proved if model and model.channel else hoped)
+            raise Spared(proved if model and model.channel else left_to_grading(helpers))
 
     def sitting(self, solver: Solver, problem: Problem) -> Sitting:
         assert solver.channel
@@ -151,6 +150,11 @@ class Judge:
             trying.gives.setdefault(name, {})[problem] = found
         known = [(m.hint, m.gives.get(name, {})) for m in model.recording.mistakes] if model else []
         return tuple({hint: None for hint, gives in known if _alike(gives.get(problem), found)})
+
+
+def left_to_grading(helpers: str) -> str:
+    """Why a student's own check, which has no model answer, does not charge a caller."""
+    return f"it calls {helpers}, so mend that first; grading tries it with a right one"
 
 
 def _require_unchanged(call: Call) -> None:

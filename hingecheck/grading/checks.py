@@ -10,7 +10,7 @@ from hingecheck.checking.options import Options
 from hingecheck.claims.law import OPTIMAL, Spared
 from hingecheck.errors import ExerciseError, HingecheckError, NoSuchName, OutOfTime
 from hingecheck.exercises.definition import SolverTask
-from hingecheck.exercises.judging import Judge
+from hingecheck.exercises.judging import Judge, left_to_grading
 from hingecheck.exercises.model import Mistake, Model
 from hingecheck.grading import own_answer
 from hingecheck.grading.adapted import Adapted, folded
@@ -118,12 +118,11 @@ class Checks:
             return folded(claim, part, shown)
         if (helped := self._with_stand_ins(judge, file, options, wrong)) is not None:
             return folded(claim, replace(part, helped=helped), shown)
-        calls = f"it calls {' or '.join(dict.fromkeys(wrong))}"
+        helpers = " or ".join(dict.fromkeys(wrong))
         if self.model and self.model.channel:
-            reason = f"{calls} too often to be tried with a right one in its place"
+            reason = f"it calls {helpers} too often to be tried with a right one in its place"
             return replace(claim, outcome=Outcome.INCONCLUSIVE, reason=reason, part=part)
-        reason = f"{calls}, so mend that first; grading tries it with a right one"
-        return replace(claim, outcome=Outcome.BLOCKED, reason=reason, part=part)
+        return replace(claim, outcome=Outcome.BLOCKED, reason=left_to_grading(helpers), part=part)
 
     def _with_stand_ins(
         self, judge: Judge, file: str, options: Options, wrong: Sequence[str]

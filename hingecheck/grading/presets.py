@@ -17,6 +17,7 @@ from hingecheck.grading.sections import PRIVATE_FILE, PUBLIC_FILE, Rubric, Solve
 from hingecheck.solvers.setup import Convention
 from hingecheck.verdict.formulation import STANDARD, KernelName
 
+HANDOUT_FILE = "handout.md"
 _SVM_LIBRARIES = [
     "sklearn.svm",
     "sklearn.linear_model",
@@ -77,7 +78,7 @@ def write_assignment(folder: Path, preset: str | None) -> Iterator[tuple[Path, s
         yield written(
             Path(terms.solver.file).with_suffix(".py").name, "starter.py.j2", _PUBLIC, **context
         )
-    yield written("handout.md", "handout.md.j2", _PUBLIC, **context)
+    yield written(HANDOUT_FILE, "handout.md.j2", _PUBLIC, **context)
     if recording := refresh_recording(folder):
         yield recording, f"what the model answer gives on the public seed; {_PUBLIC}"
     remark = f"the grading seed; {_PRIVATE}"

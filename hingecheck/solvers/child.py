@@ -54,7 +54,7 @@ class Child:
         self._megabytes, self._mark = megabytes, secrets.token_hex(8)
         self._longest_line, self._polled = _LONGEST_LINE, time.monotonic()
         self._cpu_seconds, self._idle_seconds, self.alive = 0.0, 0.0, True
-        self._spare_seconds = 0.0  # for which the machine's cores have had nothing to do
+        self._spare_seconds = 0.0  # of the machine's cores, counted only where all look runnable
         # A file, not a pipe: all that was printed before a reply is there when the reply comes.
         self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         try:
@@ -151,8 +151,7 @@ class Child:
                 computed = self._cpu_seconds - cpu
                 waited = max(self._polled - previous - computed, 0)
                 # No process waits for a core while one is spare.
-                slept = min(waited, self._spare_seconds - spare) if _ALL_LOOK_RUNNABLE else 0
-                idle = slept if runnable else waited
+                idle = min(waited, self._spare_seconds - spare) if runnable else waited
                 charged += computed + idle
                 self._idle_seconds += idle
             cpu = self._cpu_seconds
@@ -173,7 +172,8 @@ class Child:
                         psutil.STATUS_DISK_SLEEP,
                     )
         self._cpu_seconds, self._polled = max(cpu, self._cpu_seconds), time.monotonic()
-        self._spare_seconds = psutil.cpu_times().idle
+        if _ALL_LOOK_RUNNABLE:
+            self._spare_seconds = psutil.cpu_times().idle
         if os.fstat(self._output.fileno()).st_size > _LONGEST_LINE:
             self._output.write(self.output().encode())
         if memory > self._megabytes << 20:

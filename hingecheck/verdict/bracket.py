@@ -12,6 +12,7 @@ from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import Rationals
 
 NARROW = Fraction(1, 10**9)  # a relative width that decides every accuracy level
+_LARGEST_REMEMBERED = 1000
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,10 @@ def size(problem: Problem, bound: Fraction, alpha: Array | None) -> Fraction:
     return max(
         abs(bound), Fraction(0) if alpha is None else problem.form.least_size(problem, alpha)
     )
+
+
+def is_small(problem: Problem) -> bool:
+    return not problem.is_large and problem.features.size <= _LARGEST_REMEMBERED
 
 
 def bracket(problem: Problem) -> Bracket:

@@ -58,12 +58,11 @@ def wrong_bias(probes: Probes) -> list[Diagnosis]:
 def always_zero(probes: Probes) -> list[Diagnosis]:
     """For when nothing explains its w. That b is missing can be seen all the same."""
     answers = probes.answers.values()
-    if probes.plan.pose.form.has_b and any(a.w.any() for a in answers):
-        rest = causes.named(causes.REMAINDER, "Its w is not optimal even for that problem.")
-        return (
-            [] if any(a.b for a in answers) else [causes.named("no-bias", "b is always 0."), rest]
-        )
-    return []
+    only_w = any(a.w.any() for a in answers) and not any(a.b for a in answers)
+    if not (probes.plan.pose.form.has_b and only_w):
+        return []
+    rest = causes.named(causes.REMAINDER, "Its w is not optimal even for that problem.")
+    return [causes.named("no-bias", "b is always 0."), rest]
 
 
 def describe_bias(probes: Probes, lead: str, say_when: bool) -> list[Diagnosis]:

@@ -31,8 +31,9 @@ def with_a_wrong_bias(probes: Probes) -> list[Diagnosis]:
 
 def the_main_mistake(probes: Probes) -> list[Diagnosis]:
     """One for which most of the wrong answers are optimal, or else a wrong b beside most w."""
-    mostly_b = 2 * len(bias.with_a_right_w(probes)) > len(probes.wrong)
-    return _the_largest(probes, _guessed(probes)) or (the_main_flaw(probes) if mostly_b else [])
+    if guessed := _the_largest(probes, _guessed(probes)):
+        return guessed
+    return the_main_flaw(probes) if 2 * len(bias.with_a_right_w(probes)) > len(probes.wrong) else []
 
 
 def the_main_flaw(probes: Probes) -> list[Diagnosis]:

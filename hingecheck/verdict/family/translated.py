@@ -10,6 +10,7 @@ import numpy as np
 
 from hingecheck.reference import Array
 from hingecheck.reference.program import Program, solve
+from hingecheck.verdict.bracket import is_small
 from hingecheck.verdict.formulation import Formulation, Solution
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import Rationals, row_combination, row_products
@@ -97,12 +98,18 @@ class Translated(Relative, ABC):
         yield found
 
 
-@lru_cache(maxsize=2048)
 def solved(problem: Problem) -> tuple[Array, Array]:
     """The program's z and multipliers. A ν-SVC needs them both to be posed and to be judged."""
+    return (_remembered if is_small(problem) else _solve)(problem)
+
+
+def _solve(problem: Problem) -> tuple[Array, Array]:
     assert isinstance(problem.form, Translated)
     with np.errstate(all="ignore"):
         return solve(problem.form.program(problem))
+
+
+_remembered = lru_cache(maxsize=2048)(_solve)
 
 
 def filled(alpha: Rationals, costs: Array, rows: Array, mass: Fraction) -> Rationals:
