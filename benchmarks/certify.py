@@ -77,7 +77,7 @@ def check(solver, X, y, _, **terms):
 
 
 def read(name, *_):
-    from hingecheck.problems.datafile import read
+    from hingecheck.data.datafile import read
 
     read(Path(name))
 

@@ -25,9 +25,9 @@ from sklearn.svm import SVC
 import hingecheck
 from hingecheck.problems.wider import ladder
 from hingecheck.solvers import protocol
-from hingecheck.solvers.setup import Objective, Setup
-from hingecheck.solvers.worker.adapter import Adapter
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.adapter import Adapter
+from hingecheck.worker.setup import Objective, Setup
 
 sys.path.append(str(Path(__file__).parents[1] / "tests" / "planted"))
 import right

@@ -25,8 +25,8 @@ import peers
 from cosmic_ray.mutating import mutate_code
 from detection import places_in
 
-from hingecheck.grading import assignment, presets
-from hingecheck.grading.exam import Exam
+from hingecheck.course import assignment, presets
+from hingecheck.marking.exam import Exam
 
 FIXED, INDEPENDENT = 3, 40  # sets of inputs
 # Edits of the model answer that leave it right.

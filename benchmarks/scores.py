@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
-from hingecheck.grading.assignment import Assignment
-from hingecheck.grading.marking import Marker
+from hingecheck.course.assignment import Assignment
+from hingecheck.marking.marker import Marker
 
 PLANTED = Path(__file__).parents[1] / "tests" / "planted"
 BANDS = {"textbook": (95, 100), "one slip": (40, 90), "junk": (0, 20), "effort": (0, 100)}

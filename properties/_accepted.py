@@ -7,12 +7,13 @@ from statistics import median
 from hingecheck.checking.approximate import MEDIAN, NINETIETH
 from hingecheck.claims.law import OPTIMAL, Violation, require_optimal
 from hingecheck.claims.solver import Solver
+from hingecheck.kinds import Model
 from hingecheck.problems.pool import Posing, posable, well_conditioned_pool
-from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.family import formulate
-from hingecheck.verdict.formulation import Formulation, Model
+from hingecheck.verdict.formulation import Formulation
 from hingecheck.verdict.problem import Problem
 from hingecheck.verdict.rule import Accuracy
+from hingecheck.worker.symptom import Symptom
 
 # With what these need in turn, every law of a single call. A solver that breaks one of them on
 # plain problems would break it again on each special kind.

@@ -10,11 +10,11 @@ import numpy as np
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import Given, LawCheck
 from hingecheck.claims.suite import LIBRARY, Suite
+from hingecheck.kinds import Question, Targets
 from hingecheck.problems.pool import first_posable
 from hingecheck.properties._accepted import ON_PLAIN_PROBLEMS, is_as_good
 from hingecheck.verdict.family import formulate
-from hingecheck.verdict.formulation import Targets
-from hingecheck.verdict.problem import Label, Problem, Question
+from hingecheck.verdict.problem import Label, Problem
 
 
 @dataclass(frozen=True)

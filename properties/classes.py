@@ -11,9 +11,10 @@ import numpy as np
 
 from hingecheck.claims.law import Given
 from hingecheck.claims.suite import OWN_SETTINGS
+from hingecheck.kinds import Layout
 from hingecheck.properties._library import SEVERAL, Special, claim, delivered, weighted
 from hingecheck.verdict.formulation import ClassWeight
-from hingecheck.verdict.problem import Layout, Problem
+from hingecheck.verdict.problem import Problem
 
 CHAPTER = 21
 

@@ -11,8 +11,8 @@ from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, assume, require, requir
 from hingecheck.claims.solver import Solver
 from hingecheck.claims.suite import CONTRACT, HISTORY
 from hingecheck.reports.wording import number
-from hingecheck.solvers.symptom import OVER_A_LIMIT, Symptom
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.symptom import OVER_A_LIMIT, Symptom
 
 CHAPTER = 0
 

@@ -20,10 +20,10 @@ from hingecheck.properties._sampling import for_all, optima, small_optima, steps
 from hingecheck.properties._tolerance import assume_textbook, require_carried_back
 from hingecheck.reference import Array, kernel, one_vs_rest, primal
 from hingecheck.reports.wording import number
-from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.bracket import NARROW, dual_bound
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import to_float
+from hingecheck.worker.symptom import Symptom
 
 CHAPTER = 8
 

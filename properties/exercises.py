@@ -23,7 +23,7 @@ from hingecheck.exercises import (
 )
 from hingecheck.reference import Array, losses, primal, smo, squared_loss, zero_one
 from hingecheck.reports.wording import number
-from hingecheck.solvers.symptom import Symptom
+from hingecheck.worker.symptom import Symptom
 
 CHAPTER = 30
 _OF_A_LINE = ("X", "y", "w", "b", "C")

@@ -16,13 +16,14 @@ from hingecheck.claims.law import HISTORY_FREE, Given, assume
 from hingecheck.claims.solver import Solver
 from hingecheck.claims.suite import OWN_SETTINGS
 from hingecheck.errors import Misread
+from hingecheck.kinds import Layout, Question
 from hingecheck.problems.families import overlapping
 from hingecheck.problems.pool import LARGEST_KERNEL_VALUE
 from hingecheck.properties._accepted import is_accepted, is_as_good
 from hingecheck.properties._library import Special, asking, claim, delivered, labelled, weighted
 from hingecheck.properties._sampling import Domain, for_all
 from hingecheck.verdict.bracket import bracket
-from hingecheck.verdict.problem import Layout, Problem, Question
+from hingecheck.verdict.problem import Problem
 from hingecheck.verdict.rule import Accuracy
 
 CHAPTER = 20

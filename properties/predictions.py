@@ -12,12 +12,13 @@ import numpy as np
 
 from hingecheck.claims.law import Given, LawCheck, Violation, assume, require
 from hingecheck.claims.solver import Solver
+from hingecheck.kinds import Layout, Question
 from hingecheck.properties._library import SEVERAL, asking, claim, delivered, labelled
 from hingecheck.reference import Array
 from hingecheck.reports.wording import number
 from hingecheck.solvers.protocol import ALONE, TRAINING, UNSEEN, Malformed, table
-from hingecheck.solvers.symptom import Symptom
-from hingecheck.verdict.problem import Layout, Problem, Question
+from hingecheck.verdict.problem import Problem
+from hingecheck.worker.symptom import Symptom
 
 CHAPTER = 22
 

@@ -6,8 +6,8 @@ import pickle
 from unittest import mock
 
 import hingecheck
-from hingecheck.solvers.running import Limits, Profile
-from hingecheck.solvers.worker.__main__ import Worker
+from hingecheck.solvers.process import Limits, Profile
+from hingecheck.worker.__main__ import Worker
 
 
 class InProcess:
@@ -52,5 +52,5 @@ class _Hosted:
 
 def check_here(solver, **options):
     """`hingecheck.check` on an object, with no process and so with no limits."""
-    with mock.patch("hingecheck.solvers.running.Child", _Hosted):
+    with mock.patch("hingecheck.solvers.process.Child", _Hosted):
         return hingecheck.check(solver, **options)

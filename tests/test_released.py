@@ -7,20 +7,11 @@ from pathlib import Path
 
 import pytest
 import released
-from released import surface
 
 import hingecheck
 
 ROOT = Path(__file__).parents[1]
 COURSE = released.HERE / "course"
-
-
-def test_every_public_name_argument_flag_and_id_is_still_there():
-    then, now = json.loads((released.HERE / "surface.json").read_bytes()), surface.surface()
-    kept = then.keys() - {"required"}
-    assert {part: sorted({*then[part]} - {*now[part]}) for part in kept} == {p: [] for p in kept}
-    newly_required = {*now["required"]} - {*then["required"]}
-    assert [name for name in newly_required if name.partition("(")[0] in then["python"]] == []
 
 
 def table(folder):

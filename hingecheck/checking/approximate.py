@@ -10,8 +10,8 @@ from hingecheck.claims.solver import Rulebook
 from hingecheck.problems.shrink import complexity
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.symptom import Symptom
 
 # The most that (P − P*)/P* may be on half of the problems, and on nine in ten.
 MEDIAN, NINETIETH = 1e-2, 5e-2

@@ -15,8 +15,8 @@ from hingecheck.claims.solver import Rulebook
 from hingecheck.claims.suite import Suite
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.symptom import OVER_A_LIMIT, TOO_LARGE, Symptom
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.symptom import OVER_A_LIMIT, TOO_LARGE, Symptom
 
 Audit = Callable[[Problem], Trial]  # what the contract says of the answer to a problem
 

@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 from hingecheck.checking.options import Options
 from hingecheck.checking.posing import posing_for
 from hingecheck.claims.solver import Rulebook
+from hingecheck.data.dataset import from_data
 from hingecheck.errors import HingecheckError
-from hingecheck.problems.dataset import from_data
+from hingecheck.kinds import KernelName
 from hingecheck.problems.records import numbers
 from hingecheck.reference import Array
-from hingecheck.solvers.running import Profile
+from hingecheck.solvers.process import Profile
 from hingecheck.verdict.certificate import Certificate
-from hingecheck.verdict.formulation import KernelName
 from hingecheck.verdict.problem import Answer, Problem
 
 

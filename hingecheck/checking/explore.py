@@ -4,8 +4,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
-from hingecheck.checking.bench import Bench
 from hingecheck.checking.blame import excuse
+from hingecheck.checking.harness import Harness
 from hingecheck.checking.known import Entry, hangs_on
 from hingecheck.checking.log import Log, Trial
 from hingecheck.checking.plan import Plan
@@ -14,16 +14,16 @@ from hingecheck.errors import OutOfTime
 from hingecheck.problems.clouds import Cloud
 from hingecheck.problems.exploring import Explorer, Result
 from hingecheck.reports.report import Outcome, Reach
-from hingecheck.solvers.symptom import TOO_LARGE
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Rule
+from hingecheck.worker.symptom import TOO_LARGE
 
 _MOST_HELD = 5_000_000  # entries of the problems that are remembered
 _OVERHEAD = 1000  # what is kept about a problem beside its entries
 
 
-def explore(claim: Claim, explorer: Explorer, plan: Plan, log: Log, bench: Bench) -> Log:
-    walk, cut_short = _Walk(claim, plan, bench, log.still_failing), True
+def explore(claim: Claim, explorer: Explorer, plan: Plan, log: Log, harness: Harness) -> Log:
+    walk, cut_short = _Walk(claim, plan, harness, log.still_failing), True
     with suppress(OutOfTime):  # of the time for the whole check, which is no failure here either
         cut_short = explorer(plan.options.scope, walk.attempt)
     reach = replace(walk.reach, cut_short=cut_short)
@@ -31,8 +31,10 @@ def explore(claim: Claim, explorer: Explorer, plan: Plan, log: Log, bench: Bench
 
 
 class _Walk:
-    def __init__(self, claim: Claim, plan: Plan, bench: Bench, known: Collection[Entry]) -> None:
-        self._claim, self._plan, self._bench, self._known = claim, plan, bench, known
+    def __init__(
+        self, claim: Claim, plan: Plan, harness: Harness, known: Collection[Entry]
+    ) -> None:
+        self._claim, self._plan, self._harness, self._known = claim, plan, harness, known
         self._held: dict[Problem, Result] = {}
         self._entries = 0
         self.trials: list[Trial] = []
@@ -41,7 +43,7 @@ class _Walk:
     def attempt(self, source: Cloud | Problem, seconds: float) -> Result:
         plain = source.problem() if isinstance(source, Cloud) else source
         problem = self._plan.pose(plain)
-        if problem.obstacle or hangs_on(self._known, self._bench.rulebook, problem):
+        if problem.obstacle or hangs_on(self._known, self._harness.rulebook, problem):
             return Result()
         if problem not in self._held:  # many draws give the same one, which counts once
             self._make_room(problem)
@@ -49,28 +51,28 @@ class _Walk:
         return self._held[problem]
 
     def _judge(self, problem: Problem, seconds: float, source: Cloud | Problem) -> Result:
-        bench, claim, before = self._bench, self._claim, self._bench.seconds
-        with bench.stage(claim.id, within=seconds):
-            trial = excuse(bench.attempt(claim, problem), self._known, bench.rulebook)
+        harness, claim, before = self._harness, self._claim, self._harness.seconds
+        with harness.stage(claim.id, within=seconds):
+            trial = excuse(harness.attempt(claim, problem), self._known, harness.rulebook)
         cloud = source if trial.findings and isinstance(source, Cloud) else None
         # A user's own problem is posed as it stands, so only then would the cloud repeat this one.
         if cloud and self._plan.pose(cloud.problem(), False) == problem:
             trial = replace(trial, cloud=cloud)
         self.trials.append(trial)
-        reply = bench.reply(problem)
+        reply = harness.reply(problem)
         if reply.symptom in TOO_LARGE:
             self.reach = self.reach.without_answer(problem)
             return Result(over_a_limit=True)
         self.reach = self.reach.including(problem)
         passed = trial.outcomes.get(claim.id) is Outcome.PASSED
-        gap = _gap(bench.rulebook(problem), reply.usable) if passed else 0
-        return Result(bool(trial.findings), seconds=bench.seconds - before, gap=gap)
+        gap = _gap(harness.rulebook(problem), reply.usable) if passed else 0
+        return Result(bool(trial.findings), seconds=harness.seconds - before, gap=gap)
 
     def _make_room(self, problem: Problem) -> None:
         """A long search would otherwise remember every problem."""
         if self._entries > _MOST_HELD:
-            self._bench.restart()
-            self._bench.rulebook.forget(self._held)
+            self._harness.restart()
+            self._harness.rulebook.forget(self._held)
             self._held, self._entries = {}, 0
         self._entries += problem.features.size + _OVERHEAD
 

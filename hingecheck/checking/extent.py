@@ -10,8 +10,8 @@ from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.solver import Rulebook
 from hingecheck.problems.traits import BY_NAME, is_degenerate, only_when
 from hingecheck.reports.report import Spread, Tally
-from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.symptom import Symptom
 
 # α is optional, so a wrong one cannot cost what a wrong (w, b) does.
 _BESIDE_THE_ANSWER = (Symptom.ALPHA, Symptom.CHANGED)

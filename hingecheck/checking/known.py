@@ -19,13 +19,13 @@ from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.solver import Rulebook
 from hingecheck.claims.suite import CONTRACT
 from hingecheck.errors import HingecheckError
+from hingecheck.kinds import KernelName
 from hingecheck.problems.pool import Posing
 from hingecheck.problems.records import from_record, to_record
 from hingecheck.problems.traits import BY_NAME, confining_trait
-from hingecheck.solvers.symptom import Symptom
 from hingecheck.validation import validated
-from hingecheck.verdict.formulation import KernelName
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.symptom import Symptom
 
 SCHEMA = 1
 MOST_LISTED_DEATHS = 35  # in one run. Each costs a restart, and a hang a wait too

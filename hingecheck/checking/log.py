@@ -11,8 +11,8 @@ from hingecheck.claims.law import Violation
 from hingecheck.problems.clouds import Cloud
 from hingecheck.reports.report import Outcome, Reach
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.symptom import Symptom
 from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.worker.symptom import Symptom
 
 if TYPE_CHECKING:
     from hingecheck.checking.known import Entry

@@ -5,37 +5,37 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from hingecheck.checking.bench import Bench
 from hingecheck.checking.blame import unrepeated
+from hingecheck.checking.harness import Harness
 from hingecheck.checking.log import Finding, Log
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim
 from hingecheck.errors import ExerciseError
 from hingecheck.problems.shrink import complexity, shrink
 from hingecheck.reports.report import is_shown
-from hingecheck.solvers.symptom import DEATHS, Symptom
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.symptom import DEATHS, Symptom
 
 MOST_TRIES = 250
 _DEATH_TRIES = 50  # what a try counts for if the process dies of it
 _MOST_SECONDS = 30  # of the solver's, since one call on a large problem can take several
 
 
-def minimise(findings: Sequence[Finding], plan: Plan, log: Log, bench: Bench) -> Finding:
+def minimise(findings: Sequence[Finding], plan: Plan, log: Log, harness: Harness) -> Finding:
     first = findings[0]
     if not plan.shrinks(first.claim):
         return first
     hang, stage = first.symptom == Symptom.TIMEOUT, f"shrinking {first.claim.id}"
-    with bench.stage(stage, hurried=hang):
+    with harness.stage(stage, hurried=hang):
         smallest = min(filter(first.is_like, findings), key=_size)
-        small = _shrunk(bench, smallest)
+        small = _shrunk(harness, smallest)
     if smallest.problem in log.clouds and not is_shown(small.problem):
         small = smallest  # neither can be printed, and this one can be named
-    with bench.stage(stage):
+    with harness.stage(stage):
         if hang:  # only the first had the full limit
-            return first if small is first else _afresh(bench, small) or first
-        repeated = _afresh(bench, small) or _afresh(bench, first)
-        spoil = partial(_spoiled, bench, first.problem.plain, log.history)
+            return first if small is first else _afresh(harness, small) or first
+        repeated = _afresh(harness, small) or _afresh(harness, first)
+        spoil = partial(_spoiled, harness, first.problem.plain, log.history)
         return repeated or unrepeated(first, plan, spoil)
 
 
@@ -43,38 +43,40 @@ def _size(finding: Finding) -> tuple[float, ...]:
     return complexity(finding.problem)
 
 
-def _shrunk(bench: Bench, finding: Finding) -> Finding:
-    smallest, tries, end = finding, 0, bench.seconds + _MOST_SECONDS
+def _shrunk(harness: Harness, finding: Finding) -> Finding:
+    smallest, tries, end = finding, 0, harness.seconds + _MOST_SECONDS
 
     def fails(problem: Problem) -> bool:
         nonlocal smallest, tries
         found: Sequence[Finding] = ()
         with suppress(ExerciseError):  # its author never met this problem
-            found = bench.attempt(finding.claim, problem).findings
+            found = harness.attempt(finding.claim, problem).findings
         tries += _DEATH_TRIES if any(other.symptom in DEATHS for other in found) else 1
         again = [other for other in found if other.is_like(finding)]
         smallest = again[0] if again else smallest
         return bool(again)
 
-    shrink(finding.problem, fails, spent=lambda: tries >= MOST_TRIES or bench.seconds > end)
+    shrink(finding.problem, fails, spent=lambda: tries >= MOST_TRIES or harness.seconds > end)
     return smallest
 
 
-def _afresh(bench: Bench, finding: Finding) -> Finding | None:
-    bench.restart()
-    found = bench.attempt(finding.claim, finding.problem).findings
+def _afresh(harness: Harness, finding: Finding) -> Finding | None:
+    harness.restart()
+    found = harness.attempt(finding.claim, finding.problem).findings
     return next((other for other in found if other.claim is finding.claim), None)
 
 
 def _spoiled(
-    bench: Bench, problem: Problem, history: Sequence[Problem], claim: Claim
+    harness: Harness, problem: Problem, history: Sequence[Problem], claim: Claim
 ) -> Finding | None:
     """A fresh process gets the problem right. Look for the earlier call that spoils it."""
     for earlier in _suspects(problem, history):
-        bench.restart()
-        if found := bench.audit(problem.delivered(earlier=earlier)).findings:
+        harness.restart()
+        if found := harness.audit(problem.delivered(earlier=earlier)).findings:
             spoiled = replace(found[0], claim=claim)
-            return _afresh(bench, replace(spoiled, problem=_smallest_sequence(problem))) or spoiled
+            return (
+                _afresh(harness, replace(spoiled, problem=_smallest_sequence(problem))) or spoiled
+            )
     return None
 
 

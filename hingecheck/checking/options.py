@@ -18,14 +18,15 @@ from pydantic import (
 from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.suite import CONTRACT, LIBRARY, OWN_SETTINGS, SEARCH, STRESS, WIDER, Suite
 from hingecheck.errors import HingecheckError
+from hingecheck.kinds import KernelName, Model
 from hingecheck.problems.exploring import Scope
 from hingecheck.problems.pool import MOST_KERNEL_ROWS
-from hingecheck.solvers.running import Limits
-from hingecheck.solvers.setup import Convention, Objective, Setup
+from hingecheck.solvers.process import Limits
 from hingecheck.validation import EmptyIsNone, NotText, Truth, Word, validated
 from hingecheck.verdict.family.settings import Settings
-from hingecheck.verdict.formulation import Bias, Formulation, KernelName, Loss, Model
+from hingecheck.verdict.formulation import Bias, Formulation, Loss
 from hingecheck.verdict.rule import Accuracy
+from hingecheck.worker.setup import Convention, Objective, Setup
 
 SECONDS, MEGABYTES = 10.0, 2048
 DATA_SECONDS, DATA_MEGABYTES = 600.0, 8192  # for the user's own data

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from hingecheck.checking import known
-from hingecheck.checking.bench import Bench, Progress
 from hingecheck.checking.blame import blame
 from hingecheck.checking.diagnosis import diagnose
+from hingecheck.checking.harness import Harness, Progress
 from hingecheck.checking.log import Exhibits, Log
 from hingecheck.checking.minimise import minimise
 from hingecheck.checking.options import Options
@@ -17,12 +17,12 @@ from hingecheck.checking.run import run
 from hingecheck.claims.catalogue import Catalogue, claims
 from hingecheck.errors import HingecheckError, Misread
 from hingecheck.reports.report import Report
-from hingecheck.solvers.running import Limits, Running
-from hingecheck.solvers.setup import Setup
-from hingecheck.solvers.symptom import DEATHS
+from hingecheck.solvers.process import Limits, SolverProcess
 from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.setup import Setup
+from hingecheck.worker.symptom import DEATHS
 
 _MOST_RECORDING_ROUNDS = 8
 
@@ -44,38 +44,40 @@ def check(
     brackets: dict[Problem, Bracket] | None = None,
     progress: Progress | None = None,
     write_known: Path | None = None,
-    start: Callable[[object, Setup, Limits, Place], Running] = Running,
+    start: Callable[[object, Setup, Limits, Place], SolverProcess] = SolverProcess,
 ) -> Report:
     """The report on a solver. `brackets` is a store of them, to read from and to add to."""
     catalogue = catalogue or claims()
     asked_for(options, catalogue)  # a mistyped id should not wait for the solver to load
     kept = options.known or (write_known if write_known and write_known.exists() else None)
     accepted = known.read(kept, catalogue) if kept else ()
-    with start(target, options.setup(catalogue), options.limits, place or Place()) as running:
-        plan = plan_for(options, running.profile, catalogue, accepted)
-        bench = Bench(plan, running, progress, brackets)
-        log, exhibits = _recorded(plan, bench, write_known) if write_known else _tried(plan, bench)
-        explanation = diagnose(plan, log, exhibits, bench)
-        found = report(plan, log, exhibits, explanation, running.account, bench.rulebook)
+    with start(target, options.setup(catalogue), options.limits, place or Place()) as process:
+        plan = plan_for(options, process.profile, catalogue, accepted)
+        harness = Harness(plan, process, progress, brackets)
+        log, exhibits = (
+            _recorded(plan, harness, write_known) if write_known else _tried(plan, harness)
+        )
+        explanation = diagnose(plan, log, exhibits, harness)
+        found = report(plan, log, exhibits, explanation, process.account, harness.rulebook)
     if explanation.misreading:
         raise Doubted(explanation.misreading, found)
     return found
 
 
-def _tried(plan: Plan, bench: Bench) -> tuple[Log, Exhibits]:
-    log = run(plan, bench)
+def _tried(plan: Plan, harness: Harness) -> tuple[Log, Exhibits]:
+    log = run(plan, harness)
     return log, {
-        claim: minimise(log.against(claim), plan, log, bench) for claim in blame(plan, log)
+        claim: minimise(log.against(claim), plan, log, harness) for claim in blame(plan, log)
     }
 
 
-def _recorded(plan: Plan, bench: Bench, file: Path) -> tuple[Log, Exhibits]:
+def _recorded(plan: Plan, harness: Harness, file: Path) -> tuple[Log, Exhibits]:
     """Add each failure to the known ones, and try again for what it was blocking."""
     if plan.options.approximate or plan.options.data:
         raise HingecheckError("Failures are not recorded for --data or at approximate accuracy.")
     for _ in range(_MOST_RECORDING_ROUNDS):
-        log, exhibits = _tried(plan.exhaustive, bench)
-        plan = replace(plan, known=known.updated(plan.known, log, exhibits, bench.rulebook))
+        log, exhibits = _tried(plan.exhaustive, harness)
+        plan = replace(plan, known=known.updated(plan.known, log, exhibits, harness.rulebook))
         deaths = sum(finding.symptom in DEATHS for finding in log.findings)
         if not exhibits or deaths >= known.MOST_LISTED_DEATHS:
             break

@@ -13,6 +13,7 @@ from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL, Given
 from hingecheck.claims.suite import CONTRACT, LIBRARY, SEARCH, STRESS, WHOLE_POOL, Event, Quota
+from hingecheck.kinds import KernelName, Targets
 from hingecheck.problems.exploring import Explorer
 from hingecheck.problems.pool import (
     Posing,
@@ -24,11 +25,10 @@ from hingecheck.problems.pool import (
 )
 from hingecheck.problems.records import own_problem
 from hingecheck.problems.worked import worked
-from hingecheck.solvers.running import Profile
-from hingecheck.solvers.setup import Feature, Objective
-from hingecheck.solvers.symptom import DEATHS
-from hingecheck.verdict.formulation import KernelName, Targets
+from hingecheck.solvers.process import Profile
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.setup import Feature, Objective
+from hingecheck.worker.symptom import DEATHS
 
 
 @dataclass(frozen=True)
@@ -220,7 +220,7 @@ def _own_problems(options: Options, pose: Posing, claims: Iterable[Claim]) -> tu
     # The other laws build problems out of this one, and judge them in rationals.
     if not options.data or any(law_of(claim).suite is not CONTRACT for claim in claims):
         return tuple(own_problem(record, pose) for record in options.own_problems)
-    from hingecheck.problems.dataset import from_data  # scipy is slow to load
+    from hingecheck.data.dataset import from_data  # scipy is slow to load
 
     return *(own_problem(each, pose) for each in options.problems), from_data(options.data, pose)
 

@@ -5,16 +5,17 @@ from dataclasses import replace
 
 from hingecheck.checking.options import Options
 from hingecheck.errors import HingecheckError, Misread
+from hingecheck.kinds import KernelName, Model
 from hingecheck.problems.pool import Posing
 from hingecheck.problems.records import classes_in
-from hingecheck.solvers.running import OwnKernel, Profile
-from hingecheck.solvers.setup import Feature, Objective
+from hingecheck.solvers.process import OwnKernel, Profile
 from hingecheck.validation import validated
 from hingecheck.verdict.family import formulate
+from hingecheck.verdict.family.multiclass import MOST_CLASSES
 from hingecheck.verdict.family.settings import Settings
-from hingecheck.verdict.family.several import MOST_CLASSES
-from hingecheck.verdict.formulation import Formulation, KernelName, Model
+from hingecheck.verdict.formulation import Formulation
 from hingecheck.verdict.problem import Label
+from hingecheck.worker.setup import Feature, Objective
 
 
 def posing_for(options: Options, profile: Profile) -> Posing:

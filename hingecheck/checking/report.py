@@ -16,17 +16,17 @@ from hingecheck.checking.snippet import snippet, takes_the_whole_check
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.solver import Rulebook
+from hingecheck.kinds import KernelName
 from hingecheck.problems.pool import Posing
 from hingecheck.reports.report import ClaimResult, Failure, Outcome, Report
+from hingecheck.solvers.process import Account
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.running import Account
-from hingecheck.solvers.symptom import Symptom
 from hingecheck.solvers.target import label, source_file
 from hingecheck.verdict.certificate import Certificate
-from hingecheck.verdict.formulation import KernelName
 from hingecheck.verdict.rationals import to_float
 from hingecheck.verdict.rule import Rule
 from hingecheck.verdict.witness import witness
+from hingecheck.worker.symptom import Symptom
 
 
 def report(

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from hingecheck.checking import approximate
-from hingecheck.checking.bench import Bench
 from hingecheck.checking.blame import blocker, charged_once, excuse, foregone
 from hingecheck.checking.explore import explore
+from hingecheck.checking.harness import Harness
 from hingecheck.checking.known import Entry, hangs_on, hangs_under
 from hingecheck.checking.log import Log, Trial
 from hingecheck.checking.plan import Plan, Step
@@ -16,50 +16,50 @@ from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.suite import MOST_KNOWN_HANGS, Event
 from hingecheck.errors import HingecheckError, Misread
 from hingecheck.reports.report import Outcome
-from hingecheck.solvers.setup import Feature
-from hingecheck.solvers.symptom import DEATHS, Symptom
+from hingecheck.worker.setup import Feature
+from hingecheck.worker.symptom import DEATHS, Symptom
 
 _NO_VERDICT = (Symptom.UNREADABLE, Symptom.UNLOADABLE, Symptom.VOID_CLASS)
 
 
-def run(plan: Plan, bench: Bench) -> Log:
-    _meet(plan, bench)
-    _require_weights(plan, bench)
-    log = _replay(plan, bench)
+def run(plan: Plan, harness: Harness) -> Log:
+    _meet(plan, harness)
+    _require_weights(plan, harness)
+    log = _replay(plan, harness)
     for step in plan.opening:
-        log = log.then(_take(step, plan, bench, log.still_failing))
+        log = log.then(_take(step, plan, harness, log.still_failing))
         _require_a_usable_reply(log)
-        _require_sparse_input(log, bench)
+        _require_sparse_input(log, harness)
     if plan.options.approximate:
-        log = log.then(approximate.judge(plan.catalogue[OPTIMAL], bench.rulebook, log.replies))
-    offered = bench.offered
+        log = log.then(approximate.judge(plan.catalogue[OPTIMAL], harness.rulebook, log.replies))
+    offered = harness.offered
     skipped = {c.id: plan.why_skipped(c, offered) or foregone(c, plan, log) for c in plan.claims}
     for step in plan.samples:
         assert step.claim
         if not (skipped[step.claim.id] or blocker(step.claim, plan, log)):
-            log = _after(step, plan, log, bench)
-    log = charged_once(plan, log, lambda step: _take(step, plan, bench, ()))
-    return replace(log, skipped=skipped, history=bench.history)
+            log = _after(step, plan, log, harness)
+    log = charged_once(plan, log, lambda step: _take(step, plan, harness, ()))
+    return replace(log, skipped=skipped, history=harness.history)
 
 
-def _after(step: Step, plan: Plan, log: Log, bench: Bench) -> Log:
+def _after(step: Step, plan: Plan, log: Log, harness: Harness) -> Log:
     if step.claim and step.explorer:
-        return explore(step.claim, step.explorer, plan, log, bench)
-    return log.then(_take(step, plan, bench, log.still_failing))
+        return explore(step.claim, step.explorer, plan, log, harness)
+    return log.then(_take(step, plan, harness, log.still_failing))
 
 
-def _take(step: Step, plan: Plan, bench: Bench, known: Collection[Entry]) -> Iterator[Trial]:
+def _take(step: Step, plan: Plan, harness: Harness, known: Collection[Entry]) -> Iterator[Trial]:
     """The step's trials, until its quota is met."""
     claim, counts = step.claim, Counter[Event]()
-    foreseen = partial(hangs_on, known, bench.rulebook)
+    foreseen = partial(hangs_on, known, harness.rulebook)
     for problem in step.problems():
         expected = not claim and foreseen(problem)
         if expected and counts[Event.KNOWN_HANG] >= MOST_KNOWN_HANGS:
             continue
         # Once a hang is proved, further ones are not worth the full wait.
         hurried = hangs_under(known, claim) or expected or counts[Event.HANG] > 0
-        with bench.stage(step.name, hurried, paced=not claim):
-            trial = excuse(bench.attempt(claim, problem, foreseen), known, bench.rulebook)
+        with harness.stage(step.name, hurried, paced=not claim):
+            trial = excuse(harness.attempt(claim, problem, foreseen), known, harness.rulebook)
         yield trial
         counts.update(_events(trial))
         if step.is_done(counts):
@@ -81,51 +81,57 @@ def _events(trial: Trial) -> list[Event]:
     return [event for event, sign in happened.items() if sign]
 
 
-def _meet(plan: Plan, bench: Bench) -> None:
+def _meet(plan: Plan, harness: Harness) -> None:
     """A command names its features with its first answer, and some runs need them sooner."""
-    unsure = any(plan.why_skipped(step.claim, bench.offered) for step in plan.samples if step.claim)
+    unsure = any(
+        plan.why_skipped(step.claim, harness.offered) for step in plan.samples if step.claim
+    )
     early = unsure and (plan.known or plan.own_problems)
-    if early or plan.features_needed - bench.features:
-        bench.reply(plan.first_problem)
+    if early or plan.features_needed - harness.features:
+        harness.reply(plan.first_problem)
 
 
-def _require_weights(plan: Plan, bench: Bench) -> None:
-    lacking = plan.features_needed - bench.features
+def _require_weights(plan: Plan, harness: Harness) -> None:
+    lacking = plan.features_needed - harness.features
     if Feature.WEIGHTS in lacking:
         raise HingecheckError("The rows have weights, but the solver takes no sample_weight.")
     if lacking:
         raise HingecheckError("The problem has a class_weight, but the solver takes none.")
 
 
-def _require_sparse_input(log: Log, bench: Bench) -> None:
+def _require_sparse_input(log: Log, harness: Harness) -> None:
     """A solver that never offered to take a sparse X is not wrong to fail on one."""
     for problem, reply in log.replies.items():
-        if problem.is_sparse and reply.fault and not bench.features & {Feature.SPARSE, Feature.CSR}:
+        if (
+            problem.is_sparse
+            and reply.fault
+            and not harness.features & {Feature.SPARSE, Feature.CSR}
+        ):
             raise HingecheckError(
                 "X is too large to fill in, so the solver was given a scipy.sparse.csr_matrix, "
                 f"which it may not take: {reply.fault.message}"
             )
 
 
-def _replay(plan: Plan, bench: Bench) -> Log:
+def _replay(plan: Plan, harness: Harness) -> Log:
     """Run each known failure's own input. One that passes excuses nothing."""
-    trials = dict(_replayed(plan, bench))
+    trials = dict(_replayed(plan, harness))
     failing = {e: f for e, trial in trials.items() for f in trial.findings if f.claim is e.claim}
     replays = (Trial({}, trial.findings, is_replay=True) for trial in trials.values())
     return Log(
-        tuple(excuse(replay, failing, bench.rulebook) for replay in replays),
+        tuple(excuse(replay, failing, harness.rulebook) for replay in replays),
         still_failing=failing,
         mended=tuple(e for e, t in trials.items() if t.outcomes.get(e.claim.id) is Outcome.PASSED),
     )
 
 
-def _replayed(plan: Plan, bench: Bench) -> Iterator[tuple[Entry, Trial]]:
+def _replayed(plan: Plan, harness: Harness) -> Iterator[tuple[Entry, Trial]]:
     for entry in plan.known:
         problem = entry.problem(plan.pose)
-        if entry.claim in plan.claims and not plan.why_skipped(entry.claim, bench.offered):
+        if entry.claim in plan.claims and not plan.why_skipped(entry.claim, harness.offered):
             # A short wait, so that a hang does not seem mended on a faster machine.
-            with bench.stage(f"replaying {entry.claim.id}", entry.symptom == Symptom.TIMEOUT):
-                trial = bench.attempt(entry.claim, problem)
+            with harness.stage(f"replaying {entry.claim.id}", entry.symptom == Symptom.TIMEOUT):
+                trial = harness.attempt(entry.claim, problem)
             yield entry, trial
 
 

@@ -6,11 +6,12 @@ from enum import Enum
 
 from hingecheck.claims.solver import Solver
 from hingecheck.claims.suite import CONTRACT, DEFAULT, Suite
+from hingecheck.kinds import Model
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.setup import Feature, Signature
-from hingecheck.solvers.symptom import Symptom
-from hingecheck.verdict.formulation import Formulation, Model
+from hingecheck.verdict.formulation import Formulation
 from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.worker.setup import Feature, Signature
+from hingecheck.worker.symptom import Symptom
 
 LawCheck = Callable[[Solver, Problem], None]
 

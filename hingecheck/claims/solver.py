@@ -6,10 +6,10 @@ from functools import lru_cache
 from hingecheck.reference import Array
 from hingecheck.solvers.child import Serve
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.worker.values import Message
 from hingecheck.verdict.bracket import Bracket, bracket, is_small
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Accuracy, Rule
+from hingecheck.worker.values import Message
 
 Fit = Callable[[Array, Array, float], tuple[Array, float] | tuple[Array, float, Array]]
 Channel = Callable[[Message, Serve], Reply]  # makes one call of a function of the file

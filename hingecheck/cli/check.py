@@ -12,11 +12,11 @@ from hingecheck.cli.output import progress, results
 from hingecheck.errors import HingecheckError
 
 if TYPE_CHECKING:
-    from hingecheck.checking.bench import Progress
+    from hingecheck.checking.harness import Progress
     from hingecheck.checking.options import Options
-    from hingecheck.grading.marking import Marked
+    from hingecheck.marking.marker import Marked
     from hingecheck.reports.report import Report
-    from hingecheck.solvers.worker.values import Message
+    from hingecheck.worker.values import Message
 
 
 def option(metavar: str | None, description: str, *names: str) -> object:
@@ -145,7 +145,7 @@ def _require_apart(context: typer.Context) -> None:
     words = Command(flags["command"]).words if flags["command"] else [source_file(flags["solver"])]
     inputs = [*filter(Path.is_file, map(Path, words)), *paths("data")]
     for assignment in paths("assignment"):
-        from hingecheck.grading.assignment import own_files
+        from hingecheck.course.assignment import own_files
 
         inputs += own_files(assignment)
     # Recording adds to the known failures, so those two may be one file.
@@ -170,8 +170,8 @@ def _write(context: typer.Context, report: "Report", result: "Report | Marked") 
 
 def _marked(context: typer.Context, show: "Progress") -> "Marked":
     """What `grade` would say on the public seed."""
-    from hingecheck.grading.assignment import read
-    from hingecheck.grading.marking import Marker
+    from hingecheck.course.assignment import read
+    from hingecheck.marking.marker import Marker
 
     flags = context.params
     free = ("solver", "assignment", "seed", "json", "html", "junit", "github")
@@ -215,7 +215,7 @@ def _options(flags: "Message") -> "Options":
 
 def _data(flags: "Message", declared: "Options") -> "Message":
     """The file is read before the solver is, so only a declared model can say what y holds."""
-    from hingecheck.problems.datafile import read
+    from hingecheck.data.datafile import read
     from hingecheck.verdict.family import formulate
 
     form = formulate(declared.form, declared.settings)

@@ -20,7 +20,7 @@ def init(
     preset: Annotated[str | None, option("NAME", _PRESETS)] = None,
 ) -> None:
     """Write an assignment, a starter file and a handout."""
-    from hingecheck.grading.presets import write_assignment
+    from hingecheck.course.presets import write_assignment
 
     for file, remark in write_assignment(folder, preset):
         say(f"{file}: {remark}")
@@ -35,9 +35,9 @@ def verify(
 ) -> None:
     """Try an assignment: the model answer, the starter, the typical mistakes and the time."""
     from hingecheck.cli import grading
-    from hingecheck.grading import verify
-    from hingecheck.grading.assignment import private_file
-    from hingecheck.grading.presets import HANDOUT_FILE, refresh_recording
+    from hingecheck.course.assignment import private_file
+    from hingecheck.course.presets import HANDOUT_FILE, refresh_recording
+    from hingecheck.marking import verify
 
     if model and not model.is_file():
         raise HingecheckError(f"There is no file {model}.")
@@ -79,10 +79,11 @@ def grade(
     ] = False,
 ) -> None:
     """Grade a class. Run it again to resume, to add late work, or to apply a new rubric."""
+    from hingecheck.classroom import executors, outputs
+    from hingecheck.classroom.gradebook import Gradebook
     from hingecheck.cli import grading
-    from hingecheck.grading import confinement, executors, outputs
-    from hingecheck.grading.assignment import own_files
-    from hingecheck.grading.gradebook import Gradebook
+    from hingecheck.course.assignment import own_files
+    from hingecheck.solvers import confinement
 
     connect = executors.chosen(jobs, scheduler)
     if (column or keep_marks) and not gradebook:
@@ -111,9 +112,9 @@ def gradescope(
 ) -> None:
     """Write a Gradescope autograder."""
     from hingecheck import files
+    from hingecheck.classroom.gradescope import Showing, autograder, settings
     from hingecheck.cli import grading
-    from hingecheck.grading.assignment import own_files
-    from hingecheck.grading.gradescope import Showing, autograder, settings
+    from hingecheck.course.assignment import own_files
 
     if not 1 <= minutes <= 40:
         raise HingecheckError(f"--minutes is from 1 to 40, as on Gradescope, not {minutes}.")

@@ -6,20 +6,21 @@ from pathlib import Path
 
 from rich.progress import MofNCompleteColumn, Progress
 
+from hingecheck.classroom import outputs, overrides, overview
+from hingecheck.classroom.classroom import Classroom
+from hingecheck.classroom.executors import Executor
+from hingecheck.classroom.grade import Grade, Remark
+from hingecheck.classroom.gradebook import Filled, Gradebook
+from hingecheck.classroom.lms.roster import Platform, Sender
+from hingecheck.classroom.results import REPORTS, TABLE, Results
+from hingecheck.classroom.submissions import Submission, collect
 from hingecheck.cli.output import errors, say
+from hingecheck.course import assignment, model_answer, starter
 from hingecheck.errors import HingecheckError
-from hingecheck.grading import assignment, model_answer, outputs, overrides, overview, starter
-from hingecheck.grading.classroom import Classroom
-from hingecheck.grading.confinement import Walls
-from hingecheck.grading.exam import Exam
-from hingecheck.grading.executors import Executor
-from hingecheck.grading.grade import Grade, Remark
-from hingecheck.grading.gradebook import Filled, Gradebook
-from hingecheck.grading.platforms.roster import Platform, Sender
-from hingecheck.grading.results import REPORTS, TABLE, Results
-from hingecheck.grading.score import Flag
-from hingecheck.grading.submissions import Submission, collect
+from hingecheck.marking.exam import Exam
+from hingecheck.marking.score import Flag
 from hingecheck.reports.wording import harmless
+from hingecheck.solvers.confinement import Walls
 
 _MOST_LISTED = 20
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 if TYPE_CHECKING:
-    from hingecheck.checking import bench
+    from hingecheck.checking import harness
 
 # Windows would write to a pipe or a file in a code page that has no α or ‖.
 _ENCODING = None if os.environ.get("PYTHONIOENCODING") else "utf-8"
@@ -29,7 +29,7 @@ def say(text: str) -> None:
 
 
 @contextmanager
-def progress() -> Iterator["bench.Progress"]:
+def progress() -> Iterator["harness.Progress"]:
     """A status line that goes away when the check ends."""
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 

@@ -24,10 +24,10 @@ from hingecheck.exercises.requirements import (
     same_as_model,
     updated,
 )
-from hingecheck.solvers.setup import Signature
-from hingecheck.solvers.worker.calls import SETTINGS
-from hingecheck.solvers.worker.values import Theirs
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.calls import SETTINGS
+from hingecheck.worker.setup import Signature
+from hingecheck.worker.values import Theirs
 
 __all__ = [
     "SETTINGS",

@@ -12,10 +12,10 @@ from hingecheck.claims.suite import COURSE, EXERCISES
 from hingecheck.exercises.drawing import in_eighths
 from hingecheck.exercises.judging import Course, Judge
 from hingecheck.exercises.model import Function
+from hingecheck.kinds import KernelName
 from hingecheck.problems.pool import Posing
-from hingecheck.solvers.setup import Signature
-from hingecheck.verdict.formulation import KernelName
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.setup import Signature
 
 Prepare = Callable[[Problem], Problem]
 MOST_PROBLEMS = 300

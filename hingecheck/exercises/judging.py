@@ -16,11 +16,11 @@ from hingecheck.exercises.model import Answers, Function, Mistake, Model, Sketch
 from hingecheck.exercises.objective import Declared
 from hingecheck.exercises.requirements import SITTING, Sitting, require_close
 from hingecheck.exercises.work import Call, Remote, Work
-from hingecheck.solvers.setup import Objective
-from hingecheck.solvers.symptom import Symptom
-from hingecheck.solvers.worker.values import Theirs
 from hingecheck.verdict.formulation import STANDARD, Formulation
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.setup import Objective
+from hingecheck.worker.symptom import Symptom
+from hingecheck.worker.values import Theirs
 
 # What a result of the wrong form can cause in code that is right.
 _OF_A_WRONG_FORM = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)

@@ -15,8 +15,8 @@ from hingecheck.claims.law import Unsuitable
 from hingecheck.claims.solver import Channel
 from hingecheck.errors import ExerciseError
 from hingecheck.solvers.protocol import Fault, Reply
-from hingecheck.solvers.worker import wire
-from hingecheck.solvers.worker.values import Message, Theirs
+from hingecheck.worker import wire
+from hingecheck.worker.values import Message, Theirs
 
 Function = Callable[..., Theirs]
 Sketch = tuple[float, float, float]  # tells wrong values apart, and gives none away

@@ -6,10 +6,10 @@ import numpy as np
 
 from hingecheck.exercises.requirements import require_subgradient
 from hingecheck.reference import Array, losses, primal
-from hingecheck.solvers.setup import Objective
-from hingecheck.solvers.worker.values import Theirs
 from hingecheck.verdict.formulation import STANDARD, Formulation
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.setup import Objective
+from hingecheck.worker.values import Theirs
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,11 @@ from hingecheck.exercises.model import Answers
 from hingecheck.exercises.shown import brief
 from hingecheck.exercises.work import Work
 from hingecheck.reference import Array
-from hingecheck.solvers.symptom import Symptom
-from hingecheck.solvers.worker.values import Theirs
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import to_float
 from hingecheck.verdict.rule import LEVELS
+from hingecheck.worker.symptom import Symptom
+from hingecheck.worker.values import Theirs
 
 _AT_THE_KINK = 1e-9  # so near that rounding may have chosen the side
 _NO_DIRECTION = 1e-7  # the root of the rounding in a Gram matrix

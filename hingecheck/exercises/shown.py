@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hingecheck.solvers.worker.values import Theirs
+from hingecheck.worker.values import Theirs
 
 _LONGEST = 2000
 

@@ -12,9 +12,9 @@ from hingecheck.claims.solver import Channel
 from hingecheck.exercises.model import Model, Unrecorded
 from hingecheck.exercises.shown import brief, code
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.symptom import Symptom
-from hingecheck.solvers.worker import wire
-from hingecheck.solvers.worker.values import Message, Theirs
+from hingecheck.worker import wire
+from hingecheck.worker.symptom import Symptom
+from hingecheck.worker.values import Message, Theirs
 
 _MOST_SHOWN = 4
 _MOST_STAND_IN_CALLS = 5000  # on one problem

@@ -7,9 +7,10 @@ from itertools import cycle
 from random import Random
 
 from hingecheck.errors import HingecheckError
+from hingecheck.kinds import KernelName
 from hingecheck.problems.families import DEFAULT, GENERAL, Family, well_conditioned
 from hingecheck.problems.worked import STRESSFUL, examples, worked
-from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, KernelName
+from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel
 from hingecheck.verdict.problem import Problem
 
 GENERATED = 342

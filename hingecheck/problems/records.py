@@ -9,13 +9,14 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hingecheck.errors import HingecheckError
+from hingecheck.kinds import KernelName, Layout, Question, Targets
 from hingecheck.problems.pool import MOST_KERNEL_ROWS, Posing
 from hingecheck.reference import Array
 from hingecheck.validation import EmptyIsNone, NotText, Truth, validated
 from hingecheck.verdict.family import formulate
 from hingecheck.verdict.family.settings import Settings
-from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, KernelName, Targets
-from hingecheck.verdict.problem import PLAIN, Delivery, Label, Layout, Problem, Question
+from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel
+from hingecheck.verdict.problem import PLAIN, Delivery, Label, Problem
 
 MOST_ENTRIES = 50_000_000
 MOST_COLUMNS = 5_000

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hingecheck.kinds import Model
 from hingecheck.reference import Array
-from hingecheck.verdict.formulation import Model
 from hingecheck.verdict.problem import Answer, Problem
 
 _NEGLIGIBLE = 1e-4  # tells the optimum's zeros from its other values; no verdict rests on it

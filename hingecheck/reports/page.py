@@ -1,12 +1,12 @@
 """A report as HTML."""
 
+from hingecheck.kinds import Model
 from hingecheck.reports import html
 from hingecheck.reports.report import Distances, Failure, Report
 from hingecheck.reports.rows import rows
 from hingecheck.reports.wording import answer_rows, problem_lines
-from hingecheck.solvers.symptom import Symptom
-from hingecheck.verdict.formulation import Model
 from hingecheck.verdict.problem import Answer
+from hingecheck.worker.symptom import Symptom
 
 _MOST_ROWS = 40
 _OPTIMUM = "an optimum"

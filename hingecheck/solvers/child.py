@@ -18,8 +18,8 @@ import psutil
 
 from hingecheck.errors import HingecheckError
 from hingecheck.solvers import reaper
-from hingecheck.solvers.symptom import Symptom
-from hingecheck.solvers.worker.values import Message
+from hingecheck.worker.symptom import Symptom
+from hingecheck.worker.values import Message
 
 OUTPUT_KEPT = 2000  # bytes of what the child printed during one call
 WALL_FACTOR = 20  # the backstop on a loaded machine, as a multiple of the time limit

@@ -5,13 +5,12 @@ from dataclasses import asdict, dataclass, field
 
 import numpy as np
 
+from hingecheck.kinds import KernelName, Layout, Question
 from hingecheck.reference import Array
-from hingecheck.solvers.setup import Objective
-from hingecheck.solvers.symptom import Symptom
-from hingecheck.verdict.formulation import KernelName
-from hingecheck.verdict.problem import Answer, Layout, Problem, Question
+from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.worker.setup import Objective
+from hingecheck.worker.symptom import Symptom
 
-VERSION = 1
 TRAINING, ALONE, UNSEEN = "", "row_", "unseen_"  # how a reply names each batch of rows
 _SAID = ("scores", "votes", "ranks", "predictions", "probabilities")
 SCORES = tuple(batch + name for batch in (TRAINING, ALONE, UNSEEN) for name in _SAID)

@@ -9,9 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hingecheck.errors import HingecheckError
-from hingecheck.solvers.setup import Setup, Surroundings
+from hingecheck.worker.setup import FILE_TYPES, Setup, Surroundings
 
-FILE_TYPES = (".py", ".ipynb")
 LARGEST_FILE = 50 << 20
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import StrEnum
 from fractions import Fraction
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
+from hingecheck.kinds import KernelName, Model, Targets
 from hingecheck.reference import Array
 from hingecheck.reference.primal import bias_interval
 from hingecheck.verdict.losses import Hinge, SquaredHinge
@@ -24,25 +25,6 @@ ClassWeight = Literal["balanced"] | tuple[float, ...]  # in the order of the cla
 
 _FEW_COLUMNS = 50
 _ORACLE_ENTRIES = 20_000  # past this size cvxpy costs more than a second opinion is worth
-
-
-class Model(StrEnum):
-    C_SVC = "c-svc"
-    NU_SVC = "nu-svc"
-    SVR = "svr"
-    ONE_CLASS = "one-class"
-    ONE_VS_ONE = "one-vs-one"
-    ONE_VS_REST = "one-vs-rest"
-    CRAMMER_SINGER = "crammer-singer"
-
-
-class Targets(Enum):
-    """What a model's y holds."""
-
-    SIGNS = auto()
-    CLASSES = auto()  # 0, 1, 2 and so on
-    NUMBERS = auto()
-    NONE = auto()  # all 1
 
 
 class Loss(StrEnum):
@@ -60,13 +42,6 @@ class Bias(StrEnum):
     FREE = "free"
     PENALISED = "penalised"
     NONE = "none"
-
-
-class KernelName(StrEnum):
-    LINEAR = "linear"
-    RBF = "rbf"
-    POLY = "poly"
-    PRECOMPUTED = "precomputed"  # the solver is handed an RBF Gram matrix in place of X
 
 
 @dataclass(frozen=True)

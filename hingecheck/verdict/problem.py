@@ -4,47 +4,17 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from functools import cached_property
 from random import Random
 from typing import ClassVar
 
 import numpy as np
 
+from hingecheck.kinds import Layout, Question, Targets
 from hingecheck.reference import Array
-from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel, Targets
+from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel
 
 Label = int | float | str
-
-
-class Layout(StrEnum):
-    PLAIN = "plain"
-    FORTRAN = "fortran"
-    STRIDED = "strided"
-    FLOAT32 = "float32"
-    INTEGER = "integer"
-    READ_ONLY = "read-only"
-    CSR = "csr"
-    CSR_UNSORTED = "csr-unsorted"
-    CSR_REPEATED = "csr-repeated"
-
-    @property
-    def is_sparse(self) -> bool:
-        return self in (Layout.CSR, Layout.CSR_UNSORTED, Layout.CSR_REPEATED)
-
-
-class Question(StrEnum):
-    """Something more that a solver is asked to do with a problem."""
-
-    MANY_ROWS = "many-rows"  # score far more rows than it was trained on
-    SAVED = "saved"  # save and load the model before it scores them
-    PROBABILITIES = "probabilities"
-    CLONED = "cloned"  # fit a clone of the model
-    GAMMA_SCALE = "gamma-scale"  # work out the kernel's gamma for itself, by this rule
-    GAMMA_AUTO = "gamma-auto"
-    ONE_CLASS = "one-class"  # after the fit, outlive this misuse
-    NAN = "nan"
-    WRONG_WIDTH = "wrong-width"
 
 
 @dataclass(frozen=True)

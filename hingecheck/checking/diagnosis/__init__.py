@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from hingecheck.checking import approximate
-from hingecheck.checking.bench import Bench
 from hingecheck.checking.diagnosis import (
     causes,
     conventions,
@@ -17,12 +16,13 @@ from hingecheck.checking.diagnosis import (
     wrong_answers,
 )
 from hingecheck.checking.diagnosis.probes import Probes, well_conditioned
+from hingecheck.checking.harness import Harness
 from hingecheck.checking.log import Exhibits, Log, by_failed_claim
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.law import HISTORY_FREE, OPTIMAL
 from hingecheck.errors import OutOfTime
 from hingecheck.reports.report import Diagnosis
-from hingecheck.solvers.symptom import DEATHS
+from hingecheck.worker.symptom import DEATHS
 
 _WOULD_PASS = (
     "It would pass --accuracy approximate, the level for subgradient, Pegasos and simplified SMO."
@@ -36,24 +36,24 @@ class Explanation:
     misreading: str = ""  # if the failures may be of our making, what would settle that
 
 
-def diagnose(plan: Plan, log: Log, exhibits: Exhibits, bench: Bench) -> Explanation:
+def diagnose(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> Explanation:
     failed = by_failed_claim(exhibits)
     # Answers that depend on earlier calls are no evidence about their problems.
     if (log.failed or OPTIMAL in failed) and HISTORY_FREE not in failed:
         died = any(reply.symptom in DEATHS for reply in log.replies.values())
-        with bench.stage("diagnosing", hurried=died), suppress(OutOfTime):
-            probes = _probes(plan, log, exhibits, bench)
+        with harness.stage("diagnosing", hurried=died), suppress(OutOfTime):
+            probes = _probes(plan, log, exhibits, harness)
             return _explain(probes, set(failed))
     return Explanation()
 
 
-def _probes(plan: Plan, log: Log, exhibits: Exhibits, bench: Bench) -> Probes:
+def _probes(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> Probes:
     """The answers to the solver's usual kind of problem."""
     form, shown = plan.pose.form, by_failed_claim(exhibits).get(OPTIMAL)
     kind = form.model, form.class_weight
     usual = {p: r for p, r in log.replies.items() if (p.form.model, p.form.class_weight) == kind}
-    witness = Probes(plan, bench, {shown.problem: shown.reply}) if shown and shown.reply else None
-    return Probes(plan, bench, usual, [p for p in log.failed if p in usual], witness)
+    witness = Probes(plan, harness, {shown.problem: shown.reply}) if shown and shown.reply else None
+    return Probes(plan, harness, usual, [p for p in log.failed if p in usual], witness)
 
 
 def _explain(probes: Probes, failed: set[str]) -> Explanation:

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from hingecheck.checking.diagnosis import causes
 from hingecheck.checking.diagnosis.probes import Probes, easy_problems
 from hingecheck.reports.report import Diagnosis
-from hingecheck.solvers.setup import Convention
-from hingecheck.solvers.symptom import DEATHS, Symptom
 from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.worker.setup import Convention
+from hingecheck.worker.symptom import DEATHS, Symptom
 
 Conventions = tuple[Convention, ...]
 
@@ -52,7 +52,7 @@ def misreading(probes: Probes) -> str:
 def _takes_the_usual_form(probes: Probes, easy: Sequence[Problem]) -> bool:
     """With one column, or as many as there are rows, code for another form may run by chance."""
     telling = any(1 < problem.d != problem.n for problem in probes.answers)
-    return telling or any(probes.bench.reply(problem).answer for problem in easy)
+    return telling or any(probes.harness.reply(problem).answer for problem in easy)
 
 
 def _that_work(probes: Probes, problems: Sequence[Problem]) -> Iterator[tuple[Conventions, float]]:
@@ -60,7 +60,7 @@ def _that_work(probes: Probes, problems: Sequence[Problem]) -> Iterator[tuple[Co
     for choice in itertools.product(*((None, *rivals) for rivals in _RIVALS)):
         tried, excesses = tuple(filter(None, choice)), []
         for problem in problems if tried else ():
-            answer = probes.bench.under(tried, problem).answer
+            answer = probes.harness.under(tried, problem).answer
             if not (answer and answer.w @ probes.rule.optimum(problem).w > 0):
                 break
             excesses.append(min(probes.excess(problem, answer), 1e9))
@@ -83,7 +83,7 @@ def mends_the_answers(easy: Probes | None) -> list[Diagnosis]:
 def _far_closer(easy: Probes, tried: Conventions) -> dict[Problem, Answer]:
     mended = {}
     for problem in easy.wrong[:_TRIALS]:
-        answer = easy.bench.under(tried, problem).usable
+        answer = easy.harness.under(tried, problem).usable
         enough = min(easy.excess(problem, easy.answers[problem]) / 3, 0.5)
         if not answer or easy.excess(problem, answer) > enough:
             return {}

@@ -10,8 +10,8 @@ from hingecheck.checking.diagnosis.neighbours import HARD_MARGIN, Cost, Neighbou
 from hingecheck.checking.diagnosis.probes import Probes, easy_problems
 from hingecheck.reference import Array
 from hingecheck.reports.report import Diagnosis
-from hingecheck.solvers.setup import Feature
 from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.worker.setup import Feature
 
 _USUAL = (1, 10, 100, 1000, 0.1, 0.01, 0.5, 0.6, 2, 5)
 _FEWEST, _NEAR = 5, 0.02  # problems, and the distance of w from w* as a share of its length
@@ -40,8 +40,8 @@ def _separates(problem: Problem, answer: Answer) -> bool:
 
 def own_cost(probes: Probes) -> Neighbour | None:
     """The problem with the fixed C for which its w is nearly right, if there is one."""
-    replies = {p: probes.bench.reply(p) for p in easy_problems(probes.plan)[:8]}
-    sample = Probes(probes.plan, probes.bench, replies).answers
+    replies = {p: probes.harness.reply(p) for p in easy_problems(probes.plan)[:8]}
+    sample = Probes(probes.plan, probes.harness, replies).answers
     if len(sample) < _FEWEST or _heeds_c(probes, sample):
         return None
     form = probes.plan.pose.form
@@ -56,8 +56,8 @@ def own_cost(probes: Probes) -> Neighbour | None:
 
 
 def _heeds_c(probes: Probes, answers: dict[Problem, Answer]) -> bool:
-    for problem in [*answers][:3] if Feature.COST in probes.bench.features else ():
-        other = probes.bench.reply(problem.but(C=problem.C / 16)).answer
+    for problem in [*answers][:3] if Feature.COST in probes.harness.features else ():
+        other = probes.harness.reply(problem.but(C=problem.C / 16)).answer
         if not other or not _distance(other.w, answers[problem].w) < _NEAR:
             return True
     return False

@@ -105,7 +105,7 @@ def _nearly_but_for_b(probes: Probes, fits: Callable[[Guess], bool]) -> list[Dia
     if declared.has_b and fits(bias.mended(probes, through_0)):
         return through_0.causes("Every w is nearly optimal for")
     # On the mean, b moves so slowly that the answers are not even close to that problem's optimum.
-    if fits(lambda p, answer: (p, probes.bench.reply(p.but(C=p.C * p.n)).usable or answer)):
+    if fits(lambda p, answer: (p, probes.harness.reply(p.but(C=p.C * p.n)).usable or answer)):
         text = "Given n times C it is nearly optimal for C, so it takes the mean of the losses."
         return [causes.named("mean-loss", text)]
     return []
@@ -173,7 +173,7 @@ def _measured_cost(probes: Probes, loss: Loss) -> float:
     """On the points ∓x, with both inside the margin, w is 2cx, or 4cx(1 − wx) if squared."""
     for x in (1 / 2, 1 / 16, 1 / 256):
         problem = probes.plan.pose(_pair(x))
-        answer = None if problem.kernel else probes.bench.reply(problem).answer
+        answer = None if problem.kernel else probes.harness.reply(problem).answer
         if not answer or not math.isfinite(w := float(answer.w[0])):
             return 0
         if w * x < 0.9:

@@ -7,13 +7,13 @@ from typing import Protocol
 import numpy as np
 
 from hingecheck.checking import approximate
-from hingecheck.checking.bench import Bench
+from hingecheck.checking.harness import Harness
 from hingecheck.checking.plan import Plan
 from hingecheck.problems.pool import posable, well_conditioned_pool
 from hingecheck.reports.report import Diagnosis
 from hingecheck.solvers.protocol import Reply
-from hingecheck.solvers.setup import Feature
 from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.worker.setup import Feature
 
 # A guess turns a problem and the answer to it into a pair that it says is accepted.
 Guess = Callable[[Problem, Answer], tuple[Problem, Answer]]
@@ -34,14 +34,14 @@ class Probes:
     def __init__(
         self,
         plan: Plan,
-        bench: Bench,
+        harness: Harness,
         replies: Mapping[Problem, Reply],
         failed: Sequence[Problem] = (),
         witness: "Probes | None" = None,
     ) -> None:
         """`witness` holds the one wrong answer that the report shows."""
         self.witness = witness
-        self.plan, self.bench, self.replies, self.rule = plan, bench, replies, bench.rulebook
+        self.plan, self.harness, self.replies, self.rule = plan, harness, replies, harness.rulebook
         # The failures come first, because they rule a false guess out soonest.
         self.answers = {
             problem: answer
@@ -54,17 +54,17 @@ class Probes:
     @property
     def is_python(self) -> bool:
         """Only then can it be run in other ways than it asks for."""
-        return Feature.EXPERIMENTS in self.bench.features
+        return Feature.EXPERIMENTS in self.harness.features
 
     def only(self, problems: Sequence[Problem]) -> "Probes":
         replies = {problem: self.replies[problem] for problem in problems}
-        return Probes(self.plan, self.bench, replies, witness=self.witness)
+        return Probes(self.plan, self.harness, replies, witness=self.witness)
 
     def seen_as(self, guess: Guess) -> "Probes":
         """The same answers, as answers to the problems that the guess says were solved."""
         pairs = ((self.replies[p], *guess(p, answer)) for p, answer in self.answers.items())
         replies = {posed: replace(reply, answer=answer) for reply, posed, answer in pairs}
-        return Probes(self.plan, self.bench, replies)
+        return Probes(self.plan, self.harness, replies)
 
     def accepts(self, problem: Problem, answer: Answer) -> bool:
         primal = replace(answer, alpha=None)
@@ -89,16 +89,16 @@ def easy_problems(plan: Plan) -> list[Problem]:
 
 def well_conditioned(probes: Probes) -> Probes:
     """Its answers to the easy problems, until it is plain that it fails them."""
-    plan, bench = probes.plan, probes.bench
+    plan, harness = probes.plan, probes.harness
     if plan.options.approximate:
         return probes
     replies: dict[Problem, Reply] = {}
     problems, far_off, unanswered = easy_problems(plan), 0, 0
     for problem in problems:
-        reply = replies[problem] = bench.reply(problem)
+        reply = replies[problem] = harness.reply(problem)
         far_off += probes.excess(problem, reply.answer) > approximate.NINETIETH
         unanswered += not reply.answer
         is_plain = far_off > len(problems) / 10 and len(replies) >= FEWEST_EASY
         if is_plain or unanswered >= _MOST_UNANSWERED:
             break
-    return Probes(plan, bench, replies)
+    return Probes(plan, harness, replies)

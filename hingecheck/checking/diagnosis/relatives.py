@@ -6,9 +6,10 @@ from itertools import product
 from hingecheck.checking.diagnosis import causes
 from hingecheck.checking.diagnosis.neighbours import Cost, Neighbour
 from hingecheck.checking.diagnosis.probes import Probes
+from hingecheck.kinds import Model, Targets
 from hingecheck.reports.report import Diagnosis
 from hingecheck.verdict.family import formulate
-from hingecheck.verdict.formulation import Bias, Formulation, Loss, Model, Targets
+from hingecheck.verdict.formulation import Bias, Formulation, Loss
 from hingecheck.verdict.problem import Problem
 
 _LEAD = "Every answer is optimal for"

@@ -41,7 +41,7 @@ def _ratio(problem: Problem) -> float:
 def _mended_by_scaling(probes: Probes, problem: Problem) -> bool:
     X = (problem.X - problem.X.mean(axis=0)) / np.nan_to_num(_spreads(problem), nan=1)
     even = problem.but(X=X)
-    if not (answer := probes.bench.reply(even).usable):
+    if not (answer := probes.harness.reply(even).usable):
         return False
     before = probes.excess(problem, probes.replies[problem].answer)
     return probes.accepts(even, answer) or probes.excess(even, answer) < min(before / 10, 0.5)

@@ -6,8 +6,8 @@ from hingecheck.checking.diagnosis import causes, dual
 from hingecheck.checking.diagnosis.probes import Probes
 from hingecheck.reports.report import Diagnosis
 from hingecheck.solvers.protocol import texts
-from hingecheck.solvers.setup import Experiment
 from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.worker.setup import Experiment
 
 _LIBRARY_PROBES, _STEP_PROBES = 20, 5  # ten times the steps take ten times as long
 
@@ -57,7 +57,7 @@ def _experiment(
         return ""
     changed: dict[str, None] = {}
     for problem in problems:
-        reply = probes.bench.experiment(problem, name)
+        reply = probes.harness.experiment(problem, name)
         settings = texts(reply.extras.get("settings"))
         if not (settings and reply.usable and mended(problem, reply.usable)):
             return ""

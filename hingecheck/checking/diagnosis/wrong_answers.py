@@ -17,7 +17,7 @@ from hingecheck.checking.diagnosis import (
 )
 from hingecheck.checking.diagnosis.probes import Probes
 from hingecheck.reports.report import Diagnosis
-from hingecheck.solvers.setup import Feature
+from hingecheck.worker.setup import Feature
 
 _FEWEST = 8  # answers, short of which many guesses would fit
 _ABOUT_C = {"ignores-c", "hard-margin"}
@@ -82,7 +82,7 @@ def _at_its_own_cost(probes: Probes, easy: Probes | None) -> list[Diagnosis]:
 
 
 def _with_missing_cost(found: list[Diagnosis], probes: Probes) -> list[Diagnosis]:
-    if Feature.COST in probes.bench.features or _ABOUT_C & {cause.id for cause in found}:
+    if Feature.COST in probes.harness.features or _ABOUT_C & {cause.id for cause in found}:
         return found
     rest = causes.named(causes.REMAINDER, "No fixed C accounts for its failures, so more is wrong.")
     return [causes.named("ignores-c", "It has no parameter for C."), *(found or [rest])]

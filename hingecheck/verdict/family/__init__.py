@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import fields
 
 from hingecheck.errors import HingecheckError
+from hingecheck.kinds import Model, Targets
+from hingecheck.verdict.family.multiclass import CrammerSinger, OneVsOne, OneVsRest
 from hingecheck.verdict.family.nu import NuClassifier, OneClass
 from hingecheck.verdict.family.regression import Regression
-from hingecheck.verdict.family.several import CrammerSinger, OneVsOne, OneVsRest
-from hingecheck.verdict.formulation import STANDARD, Formulation, Model, Targets
+from hingecheck.verdict.formulation import STANDARD, Formulation
 
 MODELS: Mapping[Model, type[Formulation]] = {
     kind.model: kind

@@ -8,10 +8,11 @@ from random import Random
 
 import numpy as np
 
+from hingecheck.kinds import Model, Targets
 from hingecheck.reference import Array, family
 from hingecheck.reference.program import Program
 from hingecheck.verdict.family.translated import Translated, filled, solved
-from hingecheck.verdict.formulation import Formulation, Model, Solution, Targets
+from hingecheck.verdict.formulation import Formulation, Solution
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rationals import Rationals
 

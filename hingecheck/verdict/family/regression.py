@@ -7,10 +7,11 @@ from random import Random
 
 import numpy as np
 
+from hingecheck.kinds import Model, Targets
 from hingecheck.reference import Array, family
 from hingecheck.reference.program import Program
 from hingecheck.verdict.family.translated import Translated
-from hingecheck.verdict.formulation import Model, Solution, Targets
+from hingecheck.verdict.formulation import Solution
 from hingecheck.verdict.problem import Problem
 from hingecheck.verdict.rationals import Rationals
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from hingecheck.kinds import Model
 from hingecheck.validation import Word
-from hingecheck.verdict.formulation import Model
 
 
 def _in_order(given: object) -> object:

@@ -9,8 +9,9 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
+from hingecheck.kinds import KernelName
 from hingecheck.reference import Array
-from hingecheck.verdict.formulation import Kernel, KernelName
+from hingecheck.verdict.formulation import Kernel
 from hingecheck.verdict.large.rounding import BLOCK, Ball, Bounds, depth, error, sum_of_squares
 
 Matrix: TypeAlias = "Array | sparse.csr_array"

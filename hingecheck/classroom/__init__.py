@@ -1,0 +1,1 @@
+"""A class of submissions: who sent what, the results folder and the platforms."""

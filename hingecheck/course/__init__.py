@@ -1,0 +1,1 @@
+"""An assignment: its files, its parts, its model answer and the presets."""

@@ -1,0 +1,107 @@
+"""The user's own data: a CSV table, a file in LIBSVM's format, or an .npz archive."""
+
+import csv
+import re
+import zipfile
+from array import array
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hingecheck.data.cells import Labels
+from hingecheck.data.columns import Named
+from hingecheck.data.dataset import require_room
+from hingecheck.data.table import Table, read_table
+from hingecheck.errors import HingecheckError
+from hingecheck.kinds import Targets
+from hingecheck.problems.records import numbers, targets_in
+
+_SAMPLE = 200  # lines from which the format is told
+_LONGEST_LINE = 1 << 24
+_LIBSVM_ROW = re.compile(r"\s*[-+.\w]+\s+(qid|\d+):[-+.\w]+(\s|$)")
+
+
+def read(
+    path: Path,
+    label: str | None = None,
+    weight: str | None = None,
+    dropped: Sequence[str] = (),
+    targets: Targets = Targets.SIGNS,
+) -> Table:
+    try:
+        reader = _archive if path.suffix.lower() == ".npz" else _text
+        table = reader(path, Named(label, weight, dropped), targets)
+    except OSError as error:
+        raise HingecheckError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, csv.Error, zipfile.BadZipFile) as error:
+        raise HingecheckError(f"Cannot use {path}: {error}") from None
+    return table | {"account": f"Read {len(table['y']):,} rows from {path}. {table['account']}"}
+
+
+def _text(path: Path, named: Named, targets: Targets) -> Table:
+    with path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
+        lines = iter(lambda: file.readline(_LONGEST_LINE), "")
+        sample = list(islice(lines, _SAMPLE))
+        if any("\0" in line for line in sample):
+            raise HingecheckError("it is not UTF-8 text. Unpack it, or save it as UTF-8 CSV.")
+        if not any(map(_LIBSVM_ROW.match, sample)):
+            return read_table(sample, lines, named, targets)
+        if any(named):
+            raise HingecheckError("a file in LIBSVM's format has no columns to name.")
+        return _libsvm(chain(sample, lines), targets)
+
+
+def _archive(path: Path, named: Named, targets: Targets) -> Table:
+    if named.dropped:
+        raise HingecheckError("an .npz archive has no columns to drop.")
+    with zipfile.ZipFile(path) as packed, np.load(path, allow_pickle=False) as arrays:
+        # X, y and the weights, at 8 bytes an entry. Checked before anything is unpacked.
+        require_room(sum(entry.file_size for entry in packed.infolist()) // 24, 1)
+        keys = {key.lower(): key for key in arrays}
+        names = [*filter(None, ["X", named.label or "y", named.weight or keys.get("weights")])]
+        for name in names:
+            if name.lower() not in keys:
+                raise HingecheckError(f"it has no array {name}, only {', '.join(arrays)}.")
+        X, y, *weights = [arrays[keys[name.lower()]] for name in names]
+    roles = zip(("coordinates", "labels", "weights"), names, strict=False)
+    account = " ".join(f"The {role} are the array {name}." for role, name in roles)
+    y = targets_in(y, targets)
+    return Table(X=numbers(X, "X"), y=y, weights=next(iter(weights), None), account=account)
+
+
+def _libsvm(lines: Iterable[str], targets: Targets) -> Table:
+    labels, values, columns, ends = Labels("", targets), array("d"), array("i"), array("i", [0])
+    for number, line in enumerate(lines, 1):
+        if words := line.partition("#")[0].split():
+            cells = _pairs(words, number)
+            require_room(len(values) + len(cells), max(cells, default=0))
+            labels.add(words[0], number)
+            columns.extend(cells)
+            values.extend(cells.values())
+            ends.append(len(values))
+    y, last = labels.y(), int(np.max(columns, initial=0))
+    X = csr_array(tuple(map(np.asarray, (values, columns, ends))), shape=(len(y), last + 1))
+    # Indices start at 1, but at 0 in what scikit-learn writes. A precomputed kernel has the
+    # number of the row at 0.
+    serial = last > 0 and np.array_equal(X[:, [0]].toarray().ravel(), np.arange(len(y)) + 1)
+    first = int(serial or np.min(columns, initial=1) > 0)
+    account = (
+        f"The label is the first word, {labels.meaning}. "
+        f"The coordinates have the indices {first} to {last:,}."
+    ) + " Left out: index 0, which numbers the rows, as in a precomputed kernel." * serial
+    return Table(X=X[:, first:], y=y, weights=None, account=account)
+
+
+def _pairs(words: list[str], line: int) -> dict[int, float]:
+    with suppress(ValueError):
+        pairs = [word.split(":") for word in words[1:] if not word.startswith("qid:")]
+        cells = {int(index): float(value) for index, value in pairs}
+        if len(cells) == len(pairs) and min(cells, default=0) >= 0 and ":" not in words[0]:
+            return cells
+    raise HingecheckError(
+        f"line {line} is not a label and then index:value pairs, each index once."
+    )

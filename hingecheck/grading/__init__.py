@@ -1,1 +1,0 @@
-"""Grading a class: assignments, submissions, scores and gradebooks."""

@@ -1,0 +1,165 @@
+"""The relatives of the SVM: their brackets and reference solvers, against cvxpy."""
+
+from itertools import combinations
+
+import cvxpy as cp
+import numpy as np
+import pytest
+
+from hingecheck.kinds import KernelName, Model
+from hingecheck.problems.pool import Posing, pool
+from hingecheck.reference import family
+from hingecheck.verdict.bracket import bracket, dual_bound, objective, size
+from hingecheck.verdict.family import (
+    CrammerSinger,
+    NuClassifier,
+    OneClass,
+    OneVsOne,
+    OneVsRest,
+    Regression,
+)
+from hingecheck.verdict.formulation import Bias, Formulation, Loss
+from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.verdict.rule import Accuracy, Rule
+from hingecheck.verdict.witness import witness
+
+FORMS = {
+    "class-weights": Formulation(class_weight=(3, 0.5)),
+    "balanced": Formulation(class_weight="balanced"),
+    "svr": Regression(),
+    "svr-squared": Regression(Loss.SQUARED_HINGE, Bias.PENALISED),
+    "svr-no-b": Regression(bias=Bias.NONE),
+    "one-class": OneClass(),
+    "nu-svc": NuClassifier(),
+    "one-vs-one": OneVsOne(class_weight=(1, 2, 4)),
+    "one-vs-rest": OneVsRest(Loss.SQUARED_HINGE, Bias.PENALISED, (1, 2, 4)),
+    "crammer-singer": CrammerSinger(bias=Bias.PENALISED, class_weight="balanced"),
+    "crammer-singer-free-b": CrammerSinger(),
+}
+
+
+def problems(form, count=4):
+    """Every other one has a kernel, and the last two have row weights."""
+    found = []
+    for plain in pool(3)[1:]:
+        problem = Posing(form, (KernelName.LINEAR, KernelName.RBF)[len(found) % 2])(plain)
+        if len(found) >= count - 2:
+            problem = problem.but(weights=np.resize([1, 2.5, 0.5, 1, 0], problem.n))
+        if 5 <= problem.n <= 12 and not problem.obstacle:
+            found.append(problem)
+        if len(found) == count:
+            return found
+    raise AssertionError("too few problems")
+
+
+def textbook_minimum(problem):
+    """Each model as its paper states it, with none of the translations."""
+    form, X, y, power = problem.form, problem.features, problem.y, problem.form.loss_function.power
+    weights = np.ones(problem.n) if problem.weights is None else problem.weights
+    classes = sorted(set(y))
+    if form.class_weight == "balanced":
+        by_class = [weights.sum() / len(classes) / (weights[y == c].sum() or 1) for c in classes]
+    else:
+        by_class = [*(form.class_weight or ()), *[1] * problem.n]
+    costs = problem.C * weights * np.array([by_class[classes.index(label)] for label in y])
+
+    def line():
+        w, b = cp.Variable(X.shape[1]), cp.Variable() if form.has_b else cp.Constant(0)
+        return X @ w + b, (cp.sum_squares(w) + form.b_weight * b**2) / 2, b
+
+    def binary(signs, costs):
+        score, norm, _ = line()
+        return norm + costs @ cp.pos(1 - cp.multiply(signs, score)) ** power
+
+    score, norm, b = line()
+    match form.model:
+        case Model.C_SVC:
+            total = binary(y, costs)
+        case Model.SVR:
+            total = norm + costs @ cp.pos(cp.abs(y - score) - form.epsilon) ** power
+        case Model.ONE_CLASS:
+            total = norm + form.nu * costs.sum() * b + costs @ cp.pos(-score)
+        case Model.NU_SVC:
+            rho = cp.Variable(nonneg=True)
+            total = norm - form.nu * costs.sum() * rho + costs @ cp.pos(rho - cp.multiply(y, score))
+        case Model.ONE_VS_ONE:
+            pairs = combinations(classes, 2)
+            total = sum(binary(2 * (y == i) - 1, costs * np.isin(y, (i, j))) for i, j in pairs)
+        case Model.ONE_VS_REST:
+            own = [
+                (2 * (y == c) - 1, np.where(y == c, costs, problem.C * weights)) for c in classes
+            ]
+            total = sum(binary(signs, each) for signs, each in own if each[signs > 0].any())
+        case Model.CRAMMER_SINGER:
+            scores, norms, _ = zip(*(line() for _ in classes), strict=True)
+            S, own = cp.vstack(scores).T, np.eye(len(classes))[y.astype(int)]
+            losses = cp.max(S + 1 - own, axis=1) - cp.sum(cp.multiply(own, S), axis=1)
+            total = sum(norms) + costs @ losses
+    return cp.Problem(cp.Minimize(total)).solve(solver=cp.CLARABEL)
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_the_bracket_is_narrow_and_holds_cvxpys_minimum(name):
+    for problem in problems(FORMS[name]):
+        found = bracket(problem)
+        scale = size(problem, found.upper, found.best.alpha)
+        assert 0 <= found.upper - found.lower <= 1e-6 * scale
+        assert float(found.upper) == pytest.approx(textbook_minimum(problem), rel=1e-6, abs=1e-6)
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_no_alpha_however_wild_passes_the_minimum(name):
+    rng = np.random.default_rng(0)
+    for problem in problems(FORMS[name]):
+        found = bracket(problem)
+        for noise in (1e-9, 1e-3, 0.1, 100):
+            alpha = found.best.alpha * (1 + noise) + noise * rng.normal(size=found.best.alpha.shape)
+            assert dual_bound(problem, alpha) <= found.upper
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_a_short_witness_refutes_a_wrong_answer(name):
+    for problem in problems(FORMS[name]):
+        rule = Rule(problem, bracket(problem), Accuracy.STANDARD)
+        best = rule.bracket.best
+        wrong = Answer.of(best.w + 2, best.intercept * 2)
+        assert (rule.optimal(best), rule.optimal(wrong)) == (True, False)
+        assert objective(problem, witness(rule, wrong)) < rule.charged(wrong) - rule.allowance / 2
+
+
+LINE, THREE = np.array([[0.0], [1], [3], [4]]), np.array([[-1.0], [0], [1]])
+
+
+def test_the_reference_solvers_on_problems_worked_by_hand():
+    # The flattest line within ½ of (0, 0) and (4, 4) rises by 3.
+    assert np.hstack(family.fit_svr(LINE, LINE[:, 0], 10, 0.5)[:2]) == pytest.approx([0.75, 0.5])
+    # Σα = 1.5 goes to the rows nearest the origin, and the row x = 2 is on the boundary.
+    assert np.hstack(family.fit_one_class(LINE + 1, 3 / 8)[:2]) == pytest.approx([2, -4])
+    # Only the inner rows are support vectors, so this is the hard margin.
+    nu_svc = family.fit_nu_svc(LINE, np.array([-1.0, -1, 1, 1]), 0.25)
+    assert np.hstack(nu_svc[:2]) == pytest.approx([1, -2])
+    W, b = family.fit_one_vs_one(THREE, np.arange(3), 100)
+    assert [*W[:, 0], *b] == pytest.approx([-2, -1, -2, -1, 0, 1], abs=1e-6)
+    W, b = family.fit_crammer_singer(THREE, np.arange(3), 100)
+    assert [*W[:, 0], *(b - b[1])] == pytest.approx([-2, 0, 2, -1, 0, -1], abs=1e-6)
+
+
+def test_rounding_in_w_is_forgiven_when_every_row_is_in_the_tube():
+    problem = Problem(LINE, [1, 1.1, 0.9, 1], 1, form=Regression(epsilon=0.5))
+    rule = Rule(problem, bracket(problem), Accuracy.STANDARD)
+    assert rule.optimal(Answer(np.array([1e-7]), 1.0))
+    assert rule.optimal(Answer(np.array([0.01]), 1.0)) is False
+
+
+def test_a_nu_svc_answer_of_the_wrong_scale_is_rejected():
+    problem = Problem(LINE, [-1, -1, 1, 1], 1, form=NuClassifier(nu=0.25))
+    rule = Rule(problem, bracket(problem), Accuracy.STANDARD)
+    verdicts = [rule.optimal(Answer(np.array([k]), -2 * k)) for k in (0.9, 1, 1.1)]
+    assert verdicts == [False, True, False]
+
+
+def test_moving_every_b_alike_does_not_widen_crammer_singers_bracket():
+    posed = (Posing(CrammerSinger())(problem) for problem in pool(1))
+    found = [bracket(problem) for problem in posed if problem.n in (4, 18, 29)]
+    assert len(found) > 20
+    assert max((b.upper - b.lower) / b.upper for b in found) <= 1e-9
