@@ -1,10 +1,16 @@
 """The errors that users see."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 
 class HingecheckError(ValueError):
     """hingecheck could not run. The message names the cause; the command line exits with 2."""
 
     missing_module = ""  # one that the solver's file imports in vain, which may be the cause
+    # If more must be declared about the code: options to try, and an adapter to finish.
+    suggestions: Sequence[Mapping[str, Any]] = ()
+    sketch = ""
 
 
 class OutOfTime(HingecheckError):

@@ -17,7 +17,6 @@ from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.solver import Rulebook
 from hingecheck.kinds import KernelName
-from hingecheck.problems.pool import Posing
 from hingecheck.reports.report import ClaimResult, Failure, Outcome, Report
 from hingecheck.solvers.process import Account
 from hingecheck.solvers.protocol import Reply
@@ -26,6 +25,7 @@ from hingecheck.verdict.certificate import Certificate
 from hingecheck.verdict.rationals import to_float
 from hingecheck.verdict.rule import Rule
 from hingecheck.verdict.witness import witness
+from hingecheck.worker.setup import Objective
 from hingecheck.worker.symptom import Symptom
 
 
@@ -48,7 +48,7 @@ def report(
         source=source_file(account.target),
         reading=account.reading,
         data=_data_read(plan),
-        formulation=_formulation(plan.pose),
+        formulation=_formulation(plan),
         accuracy=str(options.accuracy),
         seed=options.seed,
         solver_calls=account.calls,
@@ -65,9 +65,14 @@ def report(
     )
 
 
-def _formulation(pose: Posing) -> str:
-    linear = pose.kernel is KernelName.LINEAR
-    return pose.form.description + ("" if linear else f" with the {pose.kernel} kernel")
+def _formulation(plan: Plan) -> str:
+    if all(law_of(claim).exercise for claim in plan.claims):
+        return ""
+    pose, objective = plan.pose, plan.options.objective
+    kernel = "" if pose.kernel is KernelName.LINEAR else f" with the {pose.kernel} kernel"
+    if objective is Objective.C_SUM:
+        return pose.form.description + kernel
+    return f"{objective.formula}, which problems state as {pose.form.description}{kernel}"
 
 
 def _listed(plan: Plan, log: Log, exhibits: Exhibits) -> list[Claim]:

@@ -58,6 +58,9 @@ def check(
         Words, option("NAME[=FUNCTION]", "Require this exercise.", "--exercise")
     ] = None,
     timeout: Annotated[float | None, option("SECONDS", "For each call. 10 by default.")] = None,
+    total_timeout: Annotated[
+        float | None, option("SECONDS", "For all calls together. 60 by default.")
+    ] = None,
     memory: Annotated[int | None, option("MB", "For the solver. 2048 by default.")] = None,
     loss: Annotated[str | None, option("LOSS", "hinge or squared-hinge.", "--loss")] = None,
     bias: Annotated[str | None, option("KIND", "free, penalised or none.")] = None,
@@ -107,24 +110,20 @@ def check(
     ] = False,
 ) -> None:
     """Hold one solver to the claims."""
-    from hingecheck.checking import pipeline
     from hingecheck.reports import terminal
+    from hingecheck.reports.report import Report
     from hingecheck.reports.wording import harmless
-    from hingecheck.solvers.target import Command
 
     if (solver is None) == (command is None):
         raise HingecheckError("Name one solver: a SOLVER such as my_svm.py, or a --command.")
     _require_apart(context)
-    with progress() as show:
-        if marked := _marked(context, show) if assignment else None:
-            report = marked.report
-        else:
-            subject, options = (
-                solver if command is None else Command(command),
-                _options(context.params),
-            )
-            report = pipeline.check(subject, options, progress=show, write_known=write_known)
-    assert report is not None
+    try:
+        report, marked = _checked(context)
+    except BaseException as error:  # the files must not go on showing an earlier run
+        cause = str(error) if isinstance(error, HingecheckError) else "The check did not finish."
+        unchecked = Report.of_error(str(solver or command), cause)
+        _write(context, unchecked, unchecked)
+        raise
     results.print(terminal.whole(report))
     if marked:
         results.print(f"\n{harmless(marked.score)}")
@@ -132,6 +131,21 @@ def check(
     # Exercises can all pass in a file that lacks the solver.
     incomplete = marked is not None and marked.score.total != marked.score.max_score
     raise typer.Exit(report.exit_code or int(incomplete))
+
+
+def _checked(context: typer.Context) -> "tuple[Report, Marked | None]":
+    from hingecheck.checking import pipeline
+    from hingecheck.solvers.target import Command
+
+    flags = context.params
+    with progress() as show:
+        if flags["assignment"]:
+            marked = _marked(context, show)
+            assert marked.report is not None
+            return marked.report, marked
+        target = flags["solver"] if flags["command"] is None else Command(flags["command"])
+        known = Path(flags["write_known"]) if flags["write_known"] else None
+        return pipeline.check(target, _options(flags), progress=show, write_known=known), None
 
 
 def _require_apart(context: typer.Context) -> None:
@@ -230,9 +244,12 @@ def _parameter(assignment: str) -> tuple[str, object]:
     key, equals, text = (part.strip() for part in assignment.partition("="))
     if not equals or not key.isidentifier():
         raise HingecheckError(f"--param takes KEY=VALUE, not {assignment!r}.")
-    if power := re.fullmatch(r"(\d{1,3})\*\*(-?\d{1,2})", text):
-        return key, int(power[1]) ** int(power[2])
+    power = re.fullmatch(r"(\d{1,3})\*\*(-?\d{1,2})", text)
     try:
+        if power:
+            return key, int(power[1]) ** int(power[2])
         return key, ast.literal_eval(text.title() if text in ("true", "false") else text)
     except (SyntaxError, ValueError):
         return key, text
+    except Exception as error:  # a literal with no value, such as 0**-1 or {[1]}
+        raise HingecheckError(f"The value of {key} cannot be evaluated: {error}.") from None

@@ -1,6 +1,7 @@
 """The user's own data: a CSV table, a file in LIBSVM's format, or an .npz archive."""
 
 import csv
+import math
 import re
 import zipfile
 from array import array
@@ -10,6 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
+from numpy.lib import format as npy
 from scipy.sparse import csr_array
 
 from hingecheck.data.cells import Labels
@@ -37,7 +39,7 @@ def read(
         table = reader(path, Named(label, weight, dropped), targets)
     except OSError as error:
         raise HingecheckError(f"Cannot read {path}: {error.strerror}.") from None
-    except (ValueError, csv.Error, zipfile.BadZipFile) as error:
+    except (KeyError, ValueError, csv.Error, zipfile.BadZipFile) as error:
         raise HingecheckError(f"Cannot use {path}: {error}") from None
     return table | {"account": f"Read {len(table['y']):,} rows from {path}. {table['account']}"}
 
@@ -59,18 +61,26 @@ def _archive(path: Path, named: Named, targets: Targets) -> Table:
     if named.dropped:
         raise HingecheckError("an .npz archive has no columns to drop.")
     with zipfile.ZipFile(path) as packed, np.load(path, allow_pickle=False) as arrays:
-        # X, y and the weights, at 8 bytes an entry. Checked before anything is unpacked.
-        require_room(sum(entry.file_size for entry in packed.infolist()) // 24, 1)
         keys = {key.lower(): key for key in arrays}
         names = [*filter(None, ["X", named.label or "y", named.weight or keys.get("weights")])]
         for name in names:
             if name.lower() not in keys:
                 raise HingecheckError(f"it has no array {name}, only {', '.join(arrays)}.")
+            require_room(_entries(packed, keys[name.lower()]), 1)
         X, y, *weights = [arrays[keys[name.lower()]] for name in names]
     roles = zip(("coordinates", "labels", "weights"), names, strict=False)
     account = " ".join(f"The {role} are the array {name}." for role, name in roles)
     y = targets_in(y, targets)
     return Table(X=numbers(X, "X"), y=y, weights=next(iter(weights), None), account=account)
+
+
+def _entries(archive: zipfile.ZipFile, name: str) -> int:
+    """Read from the array's header, so that nothing is unpacked. Long texts count as several."""
+    with archive.open(f"{name}.npy") as file:
+        first_version = npy.read_magic(file) == (1, 0)
+        read_header = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
+        shape, _, dtype = read_header(file)
+    return math.prod(shape) * math.ceil(dtype.itemsize / 16)
 
 
 def _libsvm(lines: Iterable[str], targets: Targets) -> Table:
@@ -92,7 +102,9 @@ def _libsvm(lines: Iterable[str], targets: Targets) -> Table:
     account = (
         f"The label is the first word, {labels.meaning}. "
         f"The coordinates have the indices {first} to {last:,}."
-    ) + " Left out: index 0, which numbers the rows, as in a precomputed kernel." * serial
+    )
+    if serial:
+        account += " Left out: index 0, which numbers the rows, as in a precomputed kernel."
     return Table(X=X[:, first:], y=y, weights=None, account=account)
 
 

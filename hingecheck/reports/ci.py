@@ -15,6 +15,7 @@ from hingecheck.reports.wording import harmless
 
 _MOST_ANNOTATIONS = 10  # of one level; GitHub drops the rest
 _LONGEST_DETAIL = 20_000  # characters for one claim, to stay under a summary's limit of 1 MiB
+_NOTHING = "No claim was checked."
 _JUNIT_TAGS = {
     Outcome.FAILED: "failure",
     Outcome.INCONCLUSIVE: "error",
@@ -37,7 +38,7 @@ def junit(report: Report) -> str:
             child.text = _detail(claim, report) if claim.outcome is Outcome.FAILED else None
     if _checked_nothing(report):
         case = SubElement(suite, "testcase", classname=harmless(report.solver), name="check")
-        SubElement(case, "error", message="No claim was checked.")
+        SubElement(case, "error", message=harmless(report.error) or _NOTHING)
     SubElement(suite, "system-out").text = harmless("\n".join(_remarks(report)))
     tags = Counter(element.tag for element in suite.iter())
     counted = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
@@ -65,7 +66,7 @@ def annotations(report: Report) -> Iterator[str]:
     undecided = [claim for claim in report.claims if claim.outcome is Outcome.INCONCLUSIVE]
     errors = [(claim.id, _detail(claim, report)) for claim in [*report.failures, *undecided]]
     if _checked_nothing(report):
-        errors.append(("check", "No claim was checked."))
+        errors.append(("check", report.error or _NOTHING))
     warnings = [("note", note) for note in report.notes]
     place = f"file={_escaped(report.source, ':,')}," if report.source else ""
     for level, entries in (("error", errors), ("warning", warnings)):
@@ -93,8 +94,8 @@ def summary(report: Report) -> str:
 
 
 def _remarks(report: Report) -> list[str]:
-    judged = f"Judged on {report.formulation}, accuracy {report.accuracy}, seed {report.seed}."
-    return [*map(str, report.certificates), f"{report.summary}. {judged}", *report.notes]
+    summary = report.error or f"{report.summary}. Judged on {report.terms}."
+    return [*map(str, report.certificates), summary, *report.notes]
 
 
 def _checked_nothing(report: Report) -> bool:

@@ -61,6 +61,7 @@ def stored(report: Report) -> Stored:
         "schema": SCHEMA,
         "passed": report.passed,
         "solver": report.solver,
+        **({"error": report.error} if report.error else {}),
         "reading": report.reading,
         **({"data": report.data} if report.data else {}),
         "formulation": report.formulation,

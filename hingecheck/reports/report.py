@@ -18,6 +18,10 @@ def is_shown(*problems: Problem) -> bool:
     return entries <= SHOWN_ENTRIES and not any(problem.is_large for problem in problems)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 class Outcome(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
@@ -77,8 +81,8 @@ class Reach:
 
     def __str__(self) -> str:
         parts = {
-            f"{self.problems:,} problem{'s' * (self.problems > 1)} of up to {self.rows:,} rows and "
-            f"{self.columns} column{'s' * (self.columns > 1)}": self.problems,
+            f"{counted(self.problems, 'problem')} of up to {self.rows:,} rows and "
+            f"{counted(self.columns, 'column')}": self.problems,
             f"{self.unanswered} of {self.unanswered_from:,} rows or more ran out of time or "
             "memory, which is no failure": self.unanswered,
             "the solver is too slow to go further": self.cut_short,
@@ -159,7 +163,7 @@ class Distances:
 class Report:
     solver: str
     reading: str  # how the solver was called, and where its answers were found
-    formulation: str
+    formulation: str  # empty if only exercises were judged
     accuracy: str
     seed: int | str  # a private one is withheld
     solver_calls: int
@@ -176,6 +180,18 @@ class Report:
     source: str = ""  # the solver's file, if it has one
     data: str = ""  # what was read of the user's data
     requested: tuple[str, ...] = ()  # the claims that were named, or that a flag turned on
+    error: str = ""  # why there is no verdict, if the check could not run
+
+    @staticmethod
+    def of_error(solver: str, error: str) -> "Report":
+        return Report(solver, "", "", "", "", 0, (), error=error)
+
+    @property
+    def terms(self) -> str:
+        """What was judged, and how closely."""
+        problem = self.formulation or "each exercise's own definition"
+        accuracy = f", accuracy {self.accuracy}" if self.accuracy else ""
+        return f"{problem}{accuracy}, seed {self.seed}"
 
     @property
     def failures(self) -> list[ClaimResult]:
@@ -206,11 +222,13 @@ class Report:
 
     @property
     def summary(self) -> str:
+        if self.error:
+            return self.error
         words = [claim.shown_as for claim in self.claims]
         counts = [f"{words.count(word)} {word}" for word in SHOWN_AS if word in words]
-        calls = "call" if self.solver_calls == 1 else "calls"
-        cause = "all that was asked for was skipped; " * self.skipped_all_requested
-        return f"{cause}{', '.join(counts) or 'no claims'}; {self.solver_calls} solver {calls}"
+        calls = counted(self.solver_calls, "solver call")
+        cause = "all that was asked for was skipped; " if self.skipped_all_requested else ""
+        return f"{cause}{', '.join(counts) or 'no claims'}; {calls}"
 
     def __getitem__(self, claim_id: str) -> ClaimResult:
         return {claim.id: claim for claim in self.claims}[claim_id]

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from rich.text import Text
 
 from hingecheck.reports.report import IMPLIED, SHOWN_AS, ClaimResult, Outcome, Report
-from hingecheck.reports.wording import answer_rows, harmless, problem_lines
+from hingecheck.reports.wording import answer_rows, harmless, problem_lines, without_ci_commands
 
 WIDTH = 100
 _STYLES = {
@@ -38,14 +38,8 @@ def whole(report: Report) -> Text:
         listed += f": {reason}" if reason else ""
         text.append(f"{outcome:<13}", _STYLES[outcome]).append(_paragraph(listed, 13).lstrip())
     text.append("\n")
-    facts = [
-        *[("data", report.data)] * bool(report.data),
-        (
-            "judged on",
-            f"{report.formulation}, accuracy {report.accuracy}, seed {report.seed}",
-        ),
-        *(("note", note) for note in report.notes),
-    ]
+    facts = [("data", report.data)] if report.data else []
+    facts += [("judged on", report.terms), *(("note", note) for note in report.notes)]
     for name, fact in facts:
         text.append(f"{name:<13}", "dim").append(_paragraph(fact, 13).lstrip())
     return text.append(f"{report.verdict}: {report.summary}", style)
@@ -99,8 +93,10 @@ def _paragraph(words: str, indent: int = 2) -> str:
     wrapper = textwrap.TextWrapper(WIDTH, margin, margin, break_on_hyphens=False)
     # A flag stays on one line with its value, so that it can be copied.
     lines = re.sub(r"(--[a-z-]+) ", "\\1\0", harmless(words)).splitlines()
-    return "".join(wrapper.fill(line) + "\n" for line in lines).replace("\0", " ")
+    wrapped = "".join(wrapper.fill(line) + "\n" for line in lines)
+    return without_ci_commands(wrapped.replace("\0", " "))
 
 
 def _block(lines: str, margin: str = "  ") -> str:
-    return "".join(f"{margin}{line}\n" for line in harmless(lines).splitlines())
+    indented = "".join(f"{margin}{line}\n" for line in harmless(lines).splitlines())
+    return without_ci_commands(indented)

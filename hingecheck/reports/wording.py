@@ -1,5 +1,6 @@
 """Numbers, problems and users' text as every report shows them."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from hingecheck.problems.records import plain, to_record
 from hingecheck.reference import Array
-from hingecheck.reports.report import Failure
+from hingecheck.reports.report import Failure, counted
 from hingecheck.verdict.problem import Answer, Problem
 
 _LONGEST_VECTOR, _MOST_ROWS = 30, 100
@@ -17,10 +18,16 @@ _NOISE = 1e-13  # beside a margin of 1
 
 def harmless(text: object) -> str:
     """The text with its control characters spelt out, so that it cannot drive a terminal."""
-    return "".join(
+    spelt_out = "".join(
         ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs") and c not in "\n\t" else c
         for c in str(text)
     )
+    return without_ci_commands(spelt_out)
+
+
+def without_ci_commands(text: str) -> str:
+    """A CI runner obeys a line that starts with `::`, or that holds `##[` or `##vso[`."""
+    return re.sub(r"##(?=(vso)?\[)", "# #", re.sub(r"(?m)^([^\S\n]*)(?=::)", r"\1| ", text))
 
 
 def number(value: ArrayLike | None, digits: int = 6) -> str:
@@ -47,13 +54,14 @@ def problem_lines(failure: Failure) -> Iterator[str]:
     elif earlier:
         yield f"after {len(earlier)} other problems  {_problem(problem)}"
     else:
-        columns = f"{problem.d:,} column{'s' * (problem.d > 1)}"
-        yield f"{problem.n:,} rows, {columns}, C = {plain(problem.C)}"
+        yield f"{problem.n:,} rows, {counted(problem.d, 'column')}, C = {plain(problem.C)}"
 
 
 def _problem(problem: Problem) -> str:
     record = to_record(problem)
-    hidden = ("earlier", "refit", "scores", "model", *["C"] * (not problem.form.takes_c))
+    hidden = {"earlier", "refit", "scores", "model"}
+    if not problem.form.takes_c:
+        hidden.add("C")
     return "   ".join(f"{key} = {value}" for key, value in record.items() if key not in hidden)
 
 

@@ -41,6 +41,13 @@ class Objective(StrEnum):
     def averages(self) -> bool:
         return self.endswith("mean")
 
+    @property
+    def formula(self) -> str:
+        losses = "the mean loss" if self.averages else "the sum of the losses"
+        if not self.takes_lambda:
+            return f"½‖w‖² + C times {losses}"
+        return f"{'λ' if self.startswith('full') else '½λ'}‖w‖² + {losses}"
+
     def argument(self, C: float, n: int) -> float:
         """The value that makes this objective a multiple of ours."""
         cost = C * n if self.averages else C

@@ -10,7 +10,7 @@ import released
 from in_process import check_here
 
 import hingecheck
-from hingecheck.checking.diagnosis.causes import CAUSES, TITLES
+from hingecheck.checking.diagnosis.causes import CAUSES
 from hingecheck.claims import catalogue
 from hingecheck.errors import Misread
 from hingecheck.reference import interior_point, subgradient
@@ -352,6 +352,5 @@ def test_columns_of_very_different_scales_are_named_only_if_scaling_helps():
     assert causes(check_here(planted("zero"), problems=[problem])) == []
 
 
-def test_every_cause_has_a_title_and_points_to_a_claim():
-    assert {claim for _, claim in CAUSES.values()} <= catalogue.claims().keys()
-    assert TITLES.keys() == CAUSES.keys()
+def test_every_cause_points_to_a_claim():
+    assert {cause.claim for cause in CAUSES.values()} <= catalogue.claims().keys()

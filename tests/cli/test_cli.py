@@ -7,8 +7,11 @@ import sys
 from fractions import Fraction
 
 import pytest
+from in_process import check_here
 
 import hingecheck
+from hingecheck.cli.check import options_from_flags
+from hingecheck.reference import smo
 
 RIGHT = "from hingecheck.reference.smo import fit\n"
 SECRET_2C = """
@@ -135,3 +138,49 @@ def test_the_page_in_a_browser(hostile_report, browse, tmp_path, width):
         assert page.locator("script").count() == 0
         assert page.evaluate("[...document.images].map(i => i.naturalWidth > 0)") == [True, True]
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("value", ["0**-1", "{[1]}"])
+def test_a_param_without_a_value_gets_a_message(value):
+    with pytest.raises(hingecheck.HingecheckError, match="a cannot be evaluated"):
+        options_from_flags(f"--param 'a={value}'")
+
+
+def test_no_output_keeps_the_last_run(cli, tmp_path):
+    (tmp_path / "svm.py").write_text("def fit(X, y, C:")
+    files = {"--json": "r.json", "--html": "r.html", "--junit": "r.xml"}
+    for name in files.values():
+        (tmp_path / name).write_text("PASSED")
+    assert (
+        cli("check", "svm.py", *(word for pair in files.items() for word in pair)).returncode == 2
+    )
+    for name in files.values():
+        assert "PASSED" not in (text := (tmp_path / name).read_text()) and "svm.py" in text
+    stored = json.loads((tmp_path / "r.json").read_text())
+    assert not stored["passed"] and "line 1" in stored["error"]
+
+
+def test_an_exception_gives_no_command_to_a_ci_runner():
+    def fit(X, y, C):
+        raise ValueError("bad\n::warning::one\n" + "word " * 19 + "::error::two ##[error]three")
+
+    lines = repr(check_here(fit)).splitlines()
+    assert any("::warning::one" in line for line in lines)
+    assert not any(line.lstrip().startswith("::") or "##[" in line for line in lines)
+
+
+@pytest.mark.parametrize(("words", "code"), [("-m solver", 1), ("-k test_ok", 2)])
+def test_a_pytest_run_cannot_pass_without_judging_the_solver(tmp_path, words, code):
+    (tmp_path / "wrong.py").write_text("def fit(X, y, C):\n    return 0 * X[0], 0\n")
+    (tmp_path / "test_properties.py").write_text("def test_ok():\n    pass\n")
+    done = run_pytest(tmp_path, "test_properties.py", "--hingecheck", "wrong.py", *words.split())
+    assert done.returncode == code, done.stdout
+
+
+def test_a_report_states_the_objective_that_was_used():
+    def fit(X, y, lam):
+        return smo.fit(X, y, 1 / (lam * len(y)))[:2]
+
+    problem = {"X": [[0], [1]], "y": [-1, 1], "C": 1}
+    report = check_here(fit, objective="lambda-mean", problems=[problem])
+    assert report.passed and report.terms.startswith("½λ‖w‖² + the mean loss")

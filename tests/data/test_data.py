@@ -120,6 +120,13 @@ def test_a_bad_file_is_refused_with_the_cause(tmp_path, content, cause):
         loaded(tmp_path, content)
 
 
+def test_an_archive_is_measured_in_entries_before_it_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr("hingecheck.data.dataset.MOST_ENTRIES", 1000)
+    np.savez_compressed(tmp_path / "data.npz", X=np.zeros((100, 11), np.int8), y=np.arange(100) % 2)
+    with pytest.raises(HingecheckError, match="X is too large"):
+        read(tmp_path / "data.npz")
+
+
 def test_an_archive_is_read_but_never_unpickled(tmp_path):
     file = tmp_path / "data.npz"
     np.savez(file, x=X, Y=["a", "b", "b"], weights=[1, 2, 3])
