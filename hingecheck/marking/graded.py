@@ -57,7 +57,7 @@ class Response:
     attachment: str = ""  # a picture or a document, as a path in the folder of results
 
 
-class Graded(BaseModel, extra="allow", frozen=True, populate_by_name=True):
+class Graded(BaseModel, extra="allow", populate_by_name=True):
     """Beside its own fields, it has the keys of the report's JSON."""
 
     version: Literal[3] = 3
@@ -115,14 +115,13 @@ class Graded(BaseModel, extra="allow", frozen=True, populate_by_name=True):
     def scored(self, assignment: Assignment, overrides: Overrides | None = None) -> Self:
         """Under today's points, rubric and overrides. It needs no new run."""
         flags = {flag: text for flag, text in self.flags.items() if flag not in _FROM_SCORING}
-        parts, rubric = assignment.parts, assignment.rubric
+        parts = assignment.parts
         if self.kept_marks is None:
             earned = scoring.marks(assignment, self.findings)
         else:
             earned = [_worth(parts[m.part], m) for m in self.kept_marks if m.part in parts]
-            rubric = rubric.model_copy(update={"forbidden_penalty": 0})  # they allow for it
-        late = bool(self.sender and self.sender.late)
-        score = add_up(parts, rubric, earned, flags, late, overrides or {})
+        penalty = assignment.rubric.late_penalty if self.sender and self.sender.late else 0
+        score = add_up(parts, earned, flags, penalty, overrides or {})
         return self.but(title=assignment.title, total=score.total, **vars(score))
 
     def rendered(self) -> Self:

@@ -1,10 +1,8 @@
 """A score, with the account of how it came about."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-
-from hingecheck.course.sections import Rubric
 
 
 class Flag(StrEnum):
@@ -146,8 +144,9 @@ def decimal(score: float) -> str:
 
 @dataclass(frozen=True)
 class Override:
-    score: float | None  # without one, it only adds a comment
+    score: float
     reason: str
+    only_comments: bool = False  # so the mark stays as it is
 
 
 Overrides = Mapping[str, Override]  # of one student, by part
@@ -156,13 +155,12 @@ TOTAL, LATE = "", "late"  # stand in place of a part, to set the whole score or 
 
 def add_up(
     parts: Mapping[str, float],
-    rubric: Rubric,
     earned: Sequence[Mark],
     flags: Mapping[Flag, str],
-    late: bool,
+    late_penalty: float,
     overrides: Overrides,
 ) -> Score:
-    """The marks, then the penalties, with what the instructor has set in place of either.
+    """The marks, less a share for lateness, with what the instructor has set in place of either.
 
     A part that has no mark among those `earned` is one that a person marks.
     """
@@ -170,10 +168,13 @@ def add_up(
     marks = _overridden(parts, () if flags.keys() & WITHHOLDING else earned, overrides)
     if any(mark.part not in marks for mark in earned):
         marks = {}
-    penalties = list(_penalties(rubric, marks, flags, late, overrides.get(LATE)))
+    points, penalties = sum(mark.score for mark in marks.values()), []
+    if LATE not in overrides and (cost := round(late_penalty * points, 2)):
+        reason = f"It was handed in late. That costs {100 * late_penalty:g}% of {points:g}."
+        penalties.append(Adjustment(LATE, -cost, reason))
     unmarked = {part: points for part, points in by_hand.items() if marks and part not in marks}
     score = Score(sum(parts.values()), list(marks.values()), flags, penalties, unmarked)
-    if (total := overrides.get(TOTAL)) and total.score is not None:
+    if total := overrides.get(TOTAL):
         reason = f"The instructor set the score to {total.score:g}: {total.reason}"
         change = Adjustment("override", round(total.score - (score.so_far or 0), 2), reason)
         score = replace(score, adjustments=[*penalties, change], unmarked={})
@@ -189,33 +190,15 @@ def _overridden(
     for part in overrides.keys() & parts:
         score, words = overrides[part].score, overrides[part].reason
         words = f"{words}." if words[-1:].isalnum() else words
-        if (mark := marks.get(part)) and score is None:
+        if (mark := marks.get(part)) and overrides[part].only_comments:
             marks[part] = replace(mark, reason=f"{mark.reason} The instructor adds: {words}")
-        elif mark and score is not None:
+        elif mark:
             reason = f"Set by the instructor: {words} It had earned {mark.score:g}."
             marks[part] = replace(mark, score=score, reason=reason)
-        elif score is not None:
+        elif not overrides[part].only_comments:
             reason = f"Marked by the instructor{': ' if words else '.'}{words}"
             marks[part] = Mark(part, score, parts[part], reason)
     return {part: marks[part] for part in parts if part in marks}
-
-
-def _penalties(
-    rubric: Rubric,
-    marks: Mapping[str, Mark],
-    flags: Mapping[Flag, str],
-    late: bool,
-    waiver: Override | None,
-) -> Iterator[Adjustment]:
-    """Each takes its share of what the one before has left."""
-    left = sum(mark.score for mark in marks.values())
-    for cause, share, offence in (
-        ("forbidden call", rubric.forbidden_penalty, flags.get(Flag.FORBIDDEN)),
-        (LATE, rubric.late_penalty, late and not waiver and "It was handed in late."),
-    ):
-        if offence and (cost := round(share * left, 2)):
-            yield Adjustment(cause, -cost, f"{offence} That costs {100 * share:g}% of {left:g}.")
-            left -= cost
 
 
 def _awaited(score: Score) -> str:

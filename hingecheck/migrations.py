@@ -1,0 +1,85 @@
+"""What earlier releases stored, in today's formats. No other module knows an old version."""
+
+import copy
+import html
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+Document = dict[str, Any]
+
+
+def assignment(file: Document) -> Document:
+    """An assignment file of any version, as the latest."""
+    if file.get("schema", 1) != 1:
+        return file
+    file = copy.deepcopy(file)
+    with suppress(AttributeError, TypeError):  # a table of the wrong form is for the reader to name
+        solver = file.get("solver", {})
+        if solver.pop("partial_credit", None) == [0, 0, 0]:
+            file.setdefault("rubric", {}).setdefault("ceiling", 0)
+        # Its handout promised small problems, and the textbook's objective in the exercises.
+        if "schema" in file:
+            file.setdefault("limits", {}).setdefault("most_rows", 0)
+            for exercise in file.get("exercises", {}).values():
+                exercise.setdefault("textbook", True)
+    return file | {"schema": 2}
+
+
+def is_old_grade(record: Document) -> bool:
+    return "version" not in record
+
+
+def grade(record: Document, page: str, row: Mapping[str, str], terms: str) -> Document:
+    """A student's record of version 1 or 2, given their page and their row of grades.csv.
+
+    It keeps its marks, unless it was run on today's `terms` and so can be scored as any other is.
+    """
+    record = dict(record)
+    run = record.pop("run", None) or _first_run(record, page, row)
+    sender = run["sender"] | {"platform": run["sender"].get("platform") or ""}
+    sender["late_on_platform"] = sender["late"] and sender["platform"] == "Canvas"
+    can_be_scored = run["terms"] == terms and "forbidden-call" not in run["flags"]
+    title = re.search(r'<main[^>]*>\s*<p class="quiet">(.*?)</p>', page)
+    return record | {
+        "version": 3,
+        "title": html.unescape(title[1]) if title else "",
+        "flags": run["flags"],
+        "kept_marks": None if can_be_scored else run["marks"] or _earned(record),
+        "sender": sender,
+        "terms": run["terms"],
+        "digest": "",
+        "html": run["html"],
+        "text": run["text"],
+    }
+
+
+def _first_run(record: Document, page: str, row: Mapping[str, str]) -> Document:
+    """Version 1 kept the id and lateness in the table, and the findings in the page."""
+    student, number = record["student"], row.get("id", "")
+    name, late = student.removesuffix(f" ({number})"), bool(row.get("late"))
+    findings = re.search(r"<h1><span.*(?=</main>)", page, re.DOTALL)
+    return {
+        "sender": {"student": student, "name": name, "id": number, "late": late},
+        "terms": "",
+        "flags": record["flags"],
+        "marks": record["marks"],
+        "html": findings[0] if findings else "",
+        "text": "",
+    }
+
+
+def _earned(record: Document) -> list[Document]:
+    """Version 2 stored marks with the overrides in them, and the cost of a forbidden call apart."""
+    marks: list[Document] = copy.deepcopy(record["marks"])
+    for mark in marks:
+        if before := re.fullmatch(r"Set by .* It had earned ([\d.]+)\.", mark["reason"], re.DOTALL):
+            mark |= {"score": float(before[1]), "reason": "An earlier release gave this mark."}
+    for change in record.get("adjustments", ()):
+        if change["cause"] == "forbidden call":
+            left = 1 + change["points"] / sum(mark["score"] for mark in record["marks"])
+            for mark in marks:
+                mark["score"] *= left
+                mark["reason"] += f" A forbidden call costs {1 - left:.0%} of that."
+    return marks
