@@ -90,7 +90,8 @@ def _on_a_line(axes: Axes, problem: Problem, lines: list[_Line]) -> None:
                 crossing = x[left] + share * (x[left + 1] - x[left])
                 axes.axvline(crossing, color=line.colour, linestyle=style, linewidth=0.8, alpha=0.7)
                 drawn.add(style)
-    _name_styles(axes, drawn)
+    _name_styles(axes, drawn, lines)
+    axes.locator_params(nbins=4)
     _points(axes, problem, np.column_stack([problem.X, problem.y]))
     axes.set(xlabel="x", ylabel="score")
 
@@ -112,7 +113,8 @@ def _in_the_plane(axes: Axes, problem: Problem, lines: list[_Line]) -> None:
         absent = f"every score is {scores.mean().round(9) + 0:.3g}" if high < low else "out of view"
         name = line.name if seen else f"{line.name}: no line, {absent}"
         axes.plot([], [], color=line.colour, label=name, linestyle="-" if seen else "none")
-    _name_styles(axes, drawn)
+    _name_styles(axes, drawn, lines)
+    axes.locator_params(nbins=4)
     _points(axes, problem, problem.X)
     axes.set(xlabel="x₁", ylabel="x₂", aspect="equal")
 
@@ -127,11 +129,12 @@ def _by_row(axes: Axes, problem: Problem, lines: list[_Line]) -> None:
     axes.set(xlabel="row", ylabel="margin m")
 
 
-def _name_styles(axes: Axes, drawn: set[str]) -> None:
-    """The legend names only the kinds of line that are there."""
+def _name_styles(axes: Axes, drawn: set[str], lines: list[_Line]) -> None:
+    """The legend names only the kinds of line that are there. Grey stands for several answers."""
     for _, style, name in _LEVELS:
-        if style in drawn:
-            axes.plot([], [], color="0.4", linestyle=style, linewidth=1, label=name)
+        if style in drawn and name:
+            colour = lines[0].colour if len(lines) == 1 else "0.4"
+            axes.plot([], [], color=colour, linestyle=style, linewidth=1, label=name)
 
 
 def _span(values: Array, reach: float, stretch: float = 1) -> Array:
