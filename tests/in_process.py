@@ -25,6 +25,11 @@ class InProcess:
     def stop(self):
         self.history = []
 
+    restart = stop
+
+    def open_account(self):
+        self.calls = 0
+
 
 class _Hosted:
     """The worker itself, reached through JSON as the real child is."""
@@ -32,12 +37,13 @@ class _Hosted:
     def __init__(self, *_):
         self.seconds, self._worker, self._next = 0.0, None, None
 
-    def send(self, message, **_):
+    def send(self, message, *_):
         message = json.loads(json.dumps(message))
         if self._worker:
             self._next = self._worker.answer(message)
         else:
-            self._worker = Worker(pickle.loads(base64.b64decode(message["setup"])), None, None)
+            *_, setup = pickle.loads(base64.b64decode(message["opening"]))
+            self._worker = Worker(setup, None, None)
             self._next = self._worker.greeting
 
     def receive(self, _):

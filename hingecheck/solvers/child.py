@@ -2,22 +2,17 @@
 
 import json
 import os
-import queue
-import secrets
 import signal
-import subprocess
-import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
 from hingecheck.errors import HingecheckError
-from hingecheck.solvers import reaper
+from hingecheck.solvers.launch import launch
+from hingecheck.solvers.target import Place
 from hingecheck.worker.symptom import Symptom
 from hingecheck.worker.values import Message
 
@@ -26,15 +21,6 @@ WALL_FACTOR = 20  # the backstop on a loaded machine, as a multiple of the time 
 _ALL_LOOK_RUNNABLE = psutil.WINDOWS  # even those that sleep
 _POLL = 0.05
 _LONGEST_LINE = 1 << 20
-_ENVIRONMENT = {
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "MPLBACKEND": "agg",
-    # Idle threads spin, and their CPU time would be charged to the solver.
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-}
 
 Serve = Callable[[Message], Message]  # the answer to a question of the child's
 
@@ -48,45 +34,19 @@ class Lost(Exception):
 
 
 class Child:
-    def __init__(
-        self, argv: Sequence[str], megabytes: int, cwd: Path | None, env: Mapping[str, str] | None
-    ) -> None:
-        self._megabytes, self._mark = megabytes, secrets.token_hex(8)
+    def __init__(self, command: Sequence[str] | None, megabytes: int, place: Place) -> None:
+        """Without a command, it is our worker for Python solvers."""
+        self._megabytes, self._check_disk = megabytes, place.check_disk
         self._longest_line, self._polled = _LONGEST_LINE, time.monotonic()
         self._cpu_seconds, self._idle_seconds, self.alive = 0.0, 0.0, True
         self._spare_seconds = 0.0  # of the machine's cores, counted only where all look runnable
         # A file, not a pipe: all that was printed before a reply is there when the reply comes.
         self._output = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
         try:
-            self._process = subprocess.Popen(
-                argv,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._output,
-                cwd=cwd,
-                env={
-                    **(os.environ if env is None else env),
-                    **_ENVIRONMENT,
-                    reaper.MARK: self._mark,
-                },
-                start_new_session=True,
-            )
-        except OSError as error:
+            self._process = launch(command, place.cwd, place.env, self._output)
+        except HingecheckError:
             self._output.close()
-            raise HingecheckError(f"Cannot run {argv[0]}: {error.strerror}.") from None
-        self._guard = subprocess.Popen(
-            [sys.executable, "-P", reaper.__file__, str(self._process.pid), self._mark],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._wanted, self._written = threading.Semaphore(0), threading.Event()
-        # Threads, so that a child that neither reads nor writes cannot block the judge.
-        for pump in (self._write, self._read):
-            threading.Thread(target=pump, daemon=True).start()
+            raise
 
     @property
     def seconds(self) -> float:
@@ -95,16 +55,13 @@ class Child:
 
     def send(self, message: Mapping[str, object], reply_numbers: int = 0) -> None:
         self._longest_line = _LONGEST_LINE + 32 * reply_numbers
-        self._written.clear()
-        self._requests.put(json.dumps(message).encode() + b"\n")
-        # Or the judge's own work would keep the writing thread, and so the child, from starting.
-        self._written.wait(_POLL)
+        self._process.write(json.dumps(message).encode() + b"\n")
 
     def receive(self, seconds: float) -> Message:
         """The next message, if it comes within the limits."""
         try:
             return self._parse(self._wait(seconds))
-        except Lost:
+        except (Lost, HingecheckError):
             self._kill()
             raise
 
@@ -133,18 +90,12 @@ class Child:
 
     def _wait(self, seconds: float) -> bytes:
         """Time counts while the child computes or sleeps, not while it waits for a core."""
-        self._wanted.release()
         started, charged, cpu = time.monotonic(), 0.0, None
         while True:
-            with suppress(queue.Empty):
-                line = self._lines.get(timeout=_POLL)
+            if (line := self._process.read(_POLL, self._longest_line)) is not None:
                 if time.monotonic() - self._polled > 4 * _POLL:
                     self._measure()
                 return line
-            if self._process.poll() is not None:
-                with suppress(queue.Empty):  # its last line may still be on the way
-                    return self._lines.get(timeout=10 * _POLL)
-                return b""
             previous, spare = self._polled, self._spare_seconds
             runnable = self._measure()
             if cpu is not None:
@@ -159,11 +110,11 @@ class Child:
                 raise Lost(Symptom.TIMEOUT, f"No answer within the time limit of {seconds:g} s.")
 
     def _measure(self) -> bool:
-        """Enforce the memory limit and count CPU time. Says whether the child has work to do."""
+        """Enforce the limits of space and count CPU time. Says whether the child has work to do."""
+        self._check_disk()
         memory, cpu, runnable = 0, 0.0, False
         with suppress(psutil.Error):
-            leader = psutil.Process(self._process.pid)
-            for process in [leader, *leader.children(recursive=True)]:
+            for process in self._process.processes():
                 with suppress(psutil.Error), process.oneshot():
                     memory += process.memory_info().rss
                     cpu += sum(process.cpu_times()[:4])
@@ -190,36 +141,13 @@ class Child:
         raise Lost(Symptom.GARBAGE, f"It wrote a line that is not a JSON object: {shown!r}")
 
     def _ending(self) -> str:
-        try:
-            code = self._process.wait(1)
-        except subprocess.TimeoutExpired:
+        if (code := self._process.exit_code(1)) is None:
             return "closed its output"
         if code < 0:
             return f"was killed by signal {-code} ({signal.strsignal(-code)})"
         return f"exited with code {code}"
 
     def _kill(self) -> None:
-        if not self.alive:
-            return
-        self.alive = False
-        reaper.reap(self._process.pid, self._mark)
-        self._process.kill()
-        self._process.wait()
-        self._guard.kill()
-        self._guard.communicate()
-        self._requests.put(b"")
-        self._wanted.release()
-
-    def _write(self) -> None:
-        assert self._process.stdin
-        with suppress(OSError), self._process.stdin as pipe:
-            while request := self._requests.get():
-                pipe.write(request)
-                pipe.flush()
-                self._written.set()
-
-    def _read(self) -> None:
-        assert self._process.stdout
-        with self._process.stdout as pipe:
-            while self._wanted.acquire() and self.alive:
-                self._lines.put(pipe.readline(self._longest_line))
+        if self.alive:
+            self.alive = False
+            self._process.kill()

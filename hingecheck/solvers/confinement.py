@@ -1,62 +1,75 @@
-"""Where a submission runs: on a copy in a scratch folder, and behind walls if asked."""
+"""Where a submission runs: on a copy in a scratch folder, and in a sandbox that has been proved."""
 
 import os
-import shutil
-import site
+import socket
 import sys
 import tempfile
-import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-import psutil
-
+from hingecheck.confinement.cell import CHILD_PARTS, Cell, Means
+from hingecheck.confinement.probe import Probe
 from hingecheck.errors import HingecheckError
+from hingecheck.solvers.child import Child, Lost
+from hingecheck.solvers.launch import bare_environment
 from hingecheck.solvers.target import Place
 
 # An editable install keeps these three in separate places.
 PACKAGES = ("hingecheck", "hingecheck.reference", "hingecheck.properties")
-_INHERITED = ("PATH", "LANG", "LD_LIBRARY_PATH", "SYSTEMROOT")
-_SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache")
-_NOBODY, _USER = 65534, "student"
-_POLL = 0.1
+_MEANS = {"linux": [Means.LANDLOCK], "darwin": [Means.SEATBELT]}
+_WAYS_FORWARD = (
+    "Grade on Linux 5.13 or later with Landlock switched on (WSL 2 and Docker will do), or on "
+    "Gradescope. If you trust every submission with your files, pass --no-sandbox."
+)
+_PROBE_SECONDS, _PROBE_MEGABYTES = 60, 1024
 _BLOCK = 4096  # what even an empty file costs
 
 
 class Walls(StrEnum):
     NONE = "none"
     BUBBLEWRAP = "bubblewrap"
-    NOBODY = "nobody"  # another user, for a judge that is root in a container
+    NOBODY = "nobody"
+
+
+def require_hidden(private: object) -> None:
+    pass
 
 
 class Overfull(HingecheckError):
     """The submission wrote more than it may."""
 
 
+class Unconfined(HingecheckError):
+    """No means of confinement works on this machine."""
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """It hides all but Python and the system's libraries, and is proved to hide `private`."""
+
+    private: tuple[Path, ...] = ()
+    own_machine: bool = False  # one that exists only to grade, whose permissions we may change
+
+    def prove(self) -> Means:
+        """The first means that stops the probe on all counts. Each process finds out once."""
+        return _proved(self)
+
+
 @contextmanager
-def scratch(files: Mapping[str, bytes], walls: Walls, megabytes: int) -> Iterator[Place]:
+def scratch(
+    files: Mapping[str, bytes], sandbox: Sandbox | Walls | None, megabytes: int
+) -> Iterator[Place]:
     """A copy of the files, to which the submission may add this much."""
-    with tempfile.TemporaryDirectory(prefix="hingecheck-", ignore_cleanup_errors=True) as name:
-        root = Path(name).resolve()
-        work, home = root / "submission", root / "home"
-        work.mkdir()
-        home.mkdir()
-        for file, content in files.items():
-            (work / file).parent.mkdir(parents=True, exist_ok=True)
-            (work / file).write_bytes(content)
-        # The instructor's environment may hold tokens, so a submission gets little of it.
-        env = {key: os.environ[key] for key in _INHERITED if key in os.environ}
-        env |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home))
-        env |= dict.fromkeys(("USER", "LOGNAME", "USERNAME"), _USER)
-        env |= {"PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": os.pathsep.join(_python_path())}
-        # The quota sees only the scratch folder. Elsewhere, the system can limit each file.
-        capped = ("prlimit", f"--fsize={2 * megabytes << 20}") if shutil.which("prlimit") else ()
-        wrapper = (*capped, *_wrapper(walls, root, work))
-        with _quota(root, home, megabytes):
-            yield Place(work, env, wrapper)
+    if isinstance(sandbox, Walls):
+        sandbox = None if sandbox is Walls.NONE else Sandbox()
+    means, private = (sandbox.prove(), _private(sandbox)) if sandbox else (None, ())
+    with _scratch(files, megabytes, means, private) as place:
+        yield place
 
 
 def require_room() -> None:
@@ -65,96 +78,116 @@ def require_room() -> None:
         file.write(bytes(1 << 20))
 
 
-@contextmanager
-def _quota(root: Path, home: Path, megabytes: int) -> Iterator[None]:
-    """Kill the submission while its folder is too large, and raise Overfull at the end."""
-    most, done, overfull = _size(root) + (megabytes << 20), threading.Event(), threading.Event()
-
-    def watch() -> None:
-        while not done.wait(_POLL):
-            if _size(root) > most:
-                overfull.set()
-                _kill_those_at(home)
-
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield
-    except Exception:
-        if not overfull.is_set():  # otherwise it comes of the killing
-            raise
-    finally:
-        done.set()
-        watcher.join()
-    if overfull.is_set() or _size(root) > most:
-        raise Overfull(f"It wrote over the limit of {megabytes} MB to disk.")
-
-
-def _size(root: Path) -> int:
-    total = 0
-    for folder, folders, files in os.walk(root):
-        for name in folders + files:
-            with suppress(OSError):
-                total += max(Path(folder, name).lstat().st_size, _BLOCK)
-    return total
-
-
-def _kill_those_at(home: Path) -> None:
-    for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            if process.environ().get("HOME") == str(home):
-                process.kill()
-
-
-def require_hidden(private: Iterable[Path]) -> None:
-    """Refuse to promise that the sandbox hides what lies among the programs that it shows."""
-    for path in private:
-        for shown in _shown():
-            if path.resolve().is_relative_to(shown.resolve()):
-                raise HingecheckError(
-                    f"The sandbox has to show {shown}, so it cannot hide {path}. Move it elsewhere."
-                )
-
-
 def package_folder(package: str) -> Path:
     spec = find_spec(package)
     assert spec and spec.origin
-    return Path(spec.origin).parent
+    return Path(spec.origin).resolve().parent
 
 
-def _wrapper(walls: Walls, root: Path, work: Path) -> tuple[str, ...]:
-    if walls is Walls.NONE:
-        return ()
-    if walls is Walls.NOBODY:
-        for path in (root, *root.rglob("*")):
-            os.chown(path, _NOBODY, _NOBODY)
-        ids = f"--reuid={_NOBODY}", f"--regid={_NOBODY}"
-        return ("setpriv", *ids, "--clear-groups", "--no-new-privs")
-    if not shutil.which("bwrap"):
-        raise HingecheckError("--sandbox needs Linux and bwrap, from the package bubblewrap.")
-    words = ["bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
-    words += ["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"]
-    # All that can be written lies in the scratch folder, under its quota.
-    for path in map(Path, ("/tmp", "/dev/shm")):
-        (root / path.name).mkdir()
-        words += ["--bind", str(root / path.name), str(path)]
-    (root / "passwd").write_text(f"{_USER}:x:{os.getuid()}:{os.getgid()}::{root}/home:/bin/sh\n")
-    words += ["--ro-bind", str(root / "passwd"), "/etc/passwd"]
-    for path in _shown():
-        words += ["--ro-bind-try", str(path), str(path)]
-    words += ["--bind", str(root), str(root), "--remount-ro", "/dev", "--remount-ro", "/"]
-    return (*words, "--chdir", str(work), "--")
+@contextmanager
+def _scratch(
+    files: Mapping[str, bytes], megabytes: int, means: Means | None, private: tuple[Path, ...]
+) -> Iterator[Place]:
+    with tempfile.TemporaryDirectory(prefix="hingecheck-", ignore_cleanup_errors=True) as name:
+        root = Path(name).resolve()
+        own, inbox = root / "own", root / "inbox"
+        work, home = own / "submission", own / "home"
+        for folder in (work, home, inbox):
+            folder.mkdir(parents=True)
+        if means is Means.NOBODY:
+            root.chmod(0o711)
+        for file, content in files.items():
+            (work / file).parent.mkdir(parents=True, exist_ok=True)
+            (work / file).write_bytes(content)
+        env = bare_environment()
+        env |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home))
+        env |= dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student")
+        packages = tuple(map(package_folder, PACKAGES))
+        cell = Cell(means, own, inbox, private, packages) if means else None
+        quota = _Quota(own, megabytes)
+        try:
+            yield Place(work, env, cell=cell, largest_file=2 * megabytes << 20, check_disk=quota)
+        finally:
+            quota()  # whatever else went wrong, this was the cause
 
 
-def _shown() -> list[Path]:
-    """What Python and hingecheck need in order to run."""
-    python = [sys.prefix, sys.base_prefix, site.getusersitepackages(), *_python_path()]
-    python.append(str(Path(sys.executable).resolve().parent))
-    # A virtual environment may reach its interpreter through a linked folder.
-    python.append(str(Path(getattr(sys, "_base_executable", sys.executable)).parent))
-    return list(dict.fromkeys([*map(Path, (*_SYSTEM, *python)), *map(package_folder, PACKAGES)]))
+class _Quota:
+    def __init__(self, folder: Path, megabytes: int) -> None:
+        self._folder, self._megabytes, self._was_over = folder, megabytes, False
+        self._most = self._size() + (megabytes << 20)
+
+    def __call__(self) -> None:
+        self._was_over = self._was_over or self._size() > self._most
+        if self._was_over:
+            raise Overfull(f"It wrote over the limit of {self._megabytes} MB to disk.")
+
+    def _size(self) -> int:
+        total = 0
+        for folder, folders, files in os.walk(self._folder):
+            for name in folders + files:
+                with suppress(OSError):
+                    total += max(Path(folder, name).lstat().st_size, _BLOCK)
+        return total
 
 
-def _python_path() -> list[str]:
-    folders = os.environ.get("PYTHONPATH", "").split(os.pathsep)
-    return [str(Path(folder).absolute()) for folder in folders if folder]
+@cache
+def _proved(sandbox: Sandbox) -> Means:
+    last_resort = [Means.NOBODY] if sandbox.own_machine and sys.platform == "linux" else []
+    reasons = []
+    for means in _MEANS.get(sys.platform, []) + last_resort:
+        if not (reason := _weakness(means, sandbox)):
+            return means
+        reasons.append(f"With {means}, {reason}")
+    why = " ".join(reasons) or "This system has no sandbox that hingecheck can use."
+    raise Unconfined(f"Students' code cannot be confined here. {why}\n{_WAYS_FORWARD}")
+
+
+def _private(sandbox: Sandbox) -> tuple[Path, ...]:
+    return tuple(Path(os.path.realpath(path)) for path in (*sandbox.private, Path.home()))
+
+
+def _answer_key() -> list[Path]:
+    top, *others = map(package_folder, PACKAGES)
+    return [*(part for part in top.iterdir() if part.name not in CHILD_PARTS), *others]
+
+
+def _weakness(means: Means, sandbox: Sandbox) -> str:
+    if means is Means.NOBODY:
+        for path in (*sandbox.private, *_answer_key()):
+            with suppress(OSError):
+                path.chmod(path.stat().st_mode & 0o700)
+    private = _private(sandbox)
+    key = package_folder("hingecheck.reference") / "smo.py"
+    with (
+        _decoys((*private, key)) as probe,
+        _scratch({}, 1, means, private) as place,
+        closing(Child(None, _PROBE_MEGABYTES, place)) as child,
+    ):
+        child.send(place.opening(probe))
+        try:
+            reply = child.receive(_PROBE_SECONDS)
+        except Lost as lost:
+            reply = {"error": str(lost)}
+    if "error" in reply:
+        return f"a process could not start ({reply['error'].splitlines()[-1]})."
+    return f"a probe could still {', '.join(reply['breaches'])}." if reply["breaches"] else ""
+
+
+@contextmanager
+def _decoys(private: tuple[Path, ...]) -> Iterator[Probe]:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hingecheck-")))
+        (decoy := folder / "private.toml").write_text("seed = 0\n")
+        sockets = {}
+        for name, family, kind, address in (
+            ("TCP", socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0)),
+            ("UDP", socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0)),
+            ("Unix", socket.AF_UNIX, socket.SOCK_STREAM, str(folder / "s")),
+        ):
+            with suppress(OSError):  # what the judge cannot open, it cannot try
+                server = stack.enter_context(socket.socket(family, kind))
+                server.bind(address)
+                sockets[name] = int(family), int(kind), server.getsockname()
+                if kind is socket.SOCK_STREAM:
+                    server.listen()
+        yield Probe(decoy, private, sockets)

@@ -1,14 +1,13 @@
 """A solver as the judge sees it: started when needed, and again after it dies."""
 
-import base64
-import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,9 +15,17 @@ from hingecheck.errors import HingecheckError, Misread, NoSuchName, OutOfTime
 from hingecheck.solvers import protocol
 from hingecheck.solvers.child import Child, Lost, Serve
 from hingecheck.solvers.protocol import Fault, Reply
-from hingecheck.solvers.target import Command, Place, locate, pickled
+from hingecheck.solvers.target import Command, Place, locate
 from hingecheck.verdict.problem import Problem
-from hingecheck.worker.setup import PROTOCOL_VERSION, Convention, Experiment, Feature, Setup
+from hingecheck.worker.setup import (
+    PROTOCOL_VERSION,
+    Convention,
+    Experiment,
+    Feature,
+    Objective,
+    Setup,
+)
+from hingecheck.worker.symptom import Symptom
 from hingecheck.worker.values import Message
 
 START_SECONDS = 60.0  # for the interpreter, and for each import
@@ -54,6 +61,9 @@ class Profile:
     exercises: Mapping[str, str] = field(default_factory=dict)  # the function found for each
     notes: tuple[str, ...] = ()
     family: Mapping[str, object] = field(default_factory=dict)  # its model, and that one's settings
+    guesses: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # made in calling it, and what else fits
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,7 @@ class SolverProcess:
         self.history: list[Problem] = []  # what the present process has solved
         self._answered_as = ""  # where the answers were found
         self._forbidden_calls: set[str] = set()
-        self._missing_module = ""
+        self._missing_module, self._has_spoken = "", False
         self._child: Child | None = None
         self._spent, self._watcher = 0.0, ThreadPoolExecutor(1)
         self._command = solver.words if isinstance(solver, Command) else None
@@ -108,6 +118,14 @@ class SolverProcess:
         """All that it has computed, or slept while an answer was due."""
         return self._spent + (self._child.seconds if self._child else 0)
 
+    def open_account(self) -> None:
+        """Count calls, forbidden ones included, from here on."""
+        self.calls = 0
+        self._forbidden_calls.clear()
+
+    def restart(self) -> None:
+        self.stop()
+
     def stop(self) -> None:
         """End the process. The next call gets a fresh one."""
         if self._child:
@@ -135,9 +153,8 @@ class SolverProcess:
             return self._ask_sparse(request, seconds, problem)
         if self._command or (X := np.asarray(request["X"])).size <= _MOST_INLINE_ENTRIES:
             return self._ask(request, seconds, problem, meanwhile)
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "X.npy")
-            np.save(file, X)
+        with self._inbox() as folder:
+            np.save(file := folder / "X.npy", X)
             return self._ask(request | {"X": str(file)}, seconds, problem)
 
     def call(self, call: Message, serve: Serve, seconds: float) -> Reply:
@@ -145,19 +162,35 @@ class SolverProcess:
         self.calls += 1
         return self._ask({"call": call, "seed": 0}, seconds, None, serve=serve)
 
+    def ask(self, request: Message, seconds: float, reply_numbers: int = 100_000) -> Message:
+        """One exchange with a Python worker on our own account, which is no call of the solver."""
+        child = self._started()
+        child.send(request, reply_numbers)
+        try:
+            return child.receive(seconds)
+        except Lost as lost:
+            self.stop()
+            return {"error": str(lost)}
+
+    @contextmanager
+    def _inbox(self) -> Iterator[Path]:
+        """A folder that the child can read."""
+        if cell := self._place.cell:
+            yield cell.inbox
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                yield Path(folder)
+
     def _ask_sparse(self, request: Message, seconds: float, problem: Problem) -> Reply:
         from scipy import sparse
 
         X = sparse.csr_matrix(problem.X)
         if not self._command:
-            with tempfile.TemporaryDirectory() as folder:
+            with self._inbox() as folder:
                 sparse.save_npz(file := f"{folder}/X.npz", X, compressed=False)
                 return self._ask(request | {"X": file}, seconds, problem)
         if not self.history:  # a command names its features with its first answer
-            self.fit(
-                Problem(np.eye(2), np.array([-1, 1]), 1, None, problem.form, problem.kernel),
-                seconds,
-            )
+            self.fit(_pair().but(form=problem.form, kernel=problem.kernel), seconds)
         if Feature.CSR not in self.profile.features:
             raise HingecheckError("X is too large to fill in, and the command has no feature csr.")
         stored = {part: getattr(X, part).tolist() for part in ("indptr", "indices", "data")}
@@ -175,23 +208,37 @@ class SolverProcess:
         self._require_time_left(child)
         if problem:
             self.history.append(problem.plain)
-        child.send(
-            {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in request.items()},
-            reply_numbers=protocol.most_numbers(problem) if problem else 0,
-        )
+        child.send(_listed(request), protocol.most_numbers(problem) if problem else 0)
         wait = partial(child.converse, serve) if serve else partial(self._receive, child)
         try:
             message = self._during(meanwhile, wait, seconds) if meanwhile else wait(seconds)
         except Lost as lost:
             reply = Reply(fault=Fault(lost.symptom, str(lost)), output=child.output())
             self.stop()
+            if self._command and lost.symptom is Symptom.EXIT and not self._has_spoken:
+                self._require_a_sign_of_life(reply)
             return reply
         if not request.keys() & {"experiment", "conventions"}:  # those calls are our own doing
             self._take_account(message)
         return protocol.reply(message, child.output(), problem, self._setup.objective)
 
+    def _require_a_sign_of_life(self, death: Reply) -> None:
+        """A command that cannot even start has not been shown to be a wrong solver."""
+        request = protocol.request(_pair(), self._setup.objective)
+        child = self._started()
+        child.send(_listed(request))
+        try:
+            child.receive(START_SECONDS)
+        except Lost as lost:
+            if lost.symptom is Symptom.EXIT:
+                said = f"The command did not start. {lost}\n{death.output}"
+                raise HingecheckError(said.strip()) from None
+        finally:
+            self.stop()
+        self._has_spoken = True
+
     def _receive(self, child: Child, seconds: float) -> Message:
-        message = child.receive(seconds)
+        message, self._has_spoken = child.receive(seconds), True
         if self._command and "protocol" in message:  # a command's greeting is optional
             self._greet(message)
             return child.receive(seconds)
@@ -217,16 +264,14 @@ class SolverProcess:
 
     def _started(self) -> Child:
         while not self._child:
-            worker = [sys.executable, "-P", "-m", "hingecheck.worker"]
-            argv = [*self._place.wrapper, *(self._command or worker)]
-            self._child = Child(argv, self.limits.megabytes, self._place.cwd, self._place.env)
+            self._child = Child(self._command, self.limits.megabytes, self._place)
             if not self._command:
                 self._load(self._child)
         return self._child
 
     def _load(self, child: Child) -> None:
         """Follow the worker through the file. If a statement sticks, start again without it."""
-        child.send({"setup": base64.b64encode(pickled(self._setup)).decode()})
+        child.send(self._place.opening(self._setup))
         message: Message = {}
         try:
             while "protocol" not in message:
@@ -268,11 +313,24 @@ class SolverProcess:
             dict(message["exercises"]),
             protocol.texts(message["notes"]),
             dict(message["family"]),
+            dict(message["guesses"]),
         )
+        if objective := self.profile.family.get("objective"):  # an estimator may declare its own
+            self._setup = replace(self._setup, objective=Objective(str(objective)))
+
+
+def _pair() -> Problem:
+    return Problem(np.eye(2), np.array([-1, 1]), 1)
+
+
+def _listed(request: Mapping[str, object]) -> Message:
+    return {key: v.tolist() if isinstance(v, np.ndarray) else v for key, v in request.items()}
 
 
 def _refusal(message: Message) -> HingecheckError:
     kinds = {kind.__name__: kind for kind in (NoSuchName, Misread)}
     error = kinds.get(str(message.get("kind")), HingecheckError)(str(message["error"]))
     error.missing_module = str(message.get("missing_module", ""))
+    error.suggestions = tuple(message.get("suggestions", ()))
+    error.sketch = str(message.get("sketch", ""))
     return error

@@ -1,13 +1,15 @@
 """What the user named as the solver, and how to start it."""
 
+import base64
 import inspect
 import re
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from hingecheck.confinement.cell import Cell
 from hingecheck.errors import HingecheckError
 from hingecheck.worker.setup import FILE_TYPES, Setup, Surroundings
 
@@ -37,8 +39,14 @@ class Place:
 
     cwd: Path | None = None
     env: Mapping[str, str] | None = None
-    wrapper: tuple[str, ...] = ()  # words put before the command, such as a sandbox's
     surroundings: Surroundings = field(default_factory=Surroundings)
+    cell: Cell | None = None  # to which a Python solver is confined
+    largest_file: int = 0  # in bytes, if there is a limit
+    check_disk: Callable[[], None] = lambda: None  # raises once it has written too much
+
+    def opening(self, job: object) -> dict[str, str]:
+        """The first message to a worker."""
+        return {"opening": base64.b64encode(pickled((self.cell, self.largest_file, job))).decode()}
 
 
 def label(solver: object) -> str:

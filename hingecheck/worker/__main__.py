@@ -13,11 +13,13 @@ from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
-from hingecheck.errors import HingecheckError
+from hingecheck.confinement.cell import Cell
+from hingecheck.confinement.probe import Probe
+from hingecheck.errors import HingecheckError, Misread, NoSuchName
 from hingecheck.worker import discovery, exercises
 from hingecheck.worker.adapter import Adapter
 from hingecheck.worker.calls import SETTINGS, Calls, Undefined
-from hingecheck.worker.forbidden import Watch
+from hingecheck.worker.forbidden import OutOfReach, Watch, seal
 from hingecheck.worker.inputs import seed
 from hingecheck.worker.old_numpy import removed_from_numpy
 from hingecheck.worker.script import Scripts
@@ -79,6 +81,7 @@ class Worker:
             "features": adapter.features if adapter else [],
             "kernel": adapter.kernel if adapter else {},
             "family": adapter.description.family if adapter else {},
+            "guesses": getattr(adapter, "guesses", {}),
             "exercises": {name: piece.__name__ for name, piece in self.exercises.items()},
             "notes": self.scripts.notes,
             "missing_module": "" if adapter else self.scripts.missing_module,
@@ -99,6 +102,8 @@ class Worker:
 
     def _crash(self, error: BaseException) -> Message:
         cause = self.scripts.cause_of(error)
+        if isinstance(cause.error if cause else error, OutOfReach):
+            self.watch.called.add("hingecheck")
         if isinstance(error, Undefined) and not cause:
             return {"error": str(error), "symptom": Symptom.MISSING}
         return {
@@ -133,6 +138,32 @@ def _settled(setup: Setup) -> str:
     return str(source)
 
 
+def _confine(cell: Cell | None, largest_file: int) -> None:
+    if largest_file and sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
+    if cell:
+        from hingecheck.confinement.enter import enter
+
+        enter(cell)
+        seal()
+
+
+def _refusal(error: BaseException) -> Message:
+    if not isinstance(error, HingecheckError):
+        message = f"Cannot load the solver.\n{own_traceback(error)}"
+        return {"error": message, "missing_module": missing_module(error)}
+    kinds = (kind for kind in (NoSuchName, Misread, HingecheckError) if isinstance(error, kind))
+    return {
+        "error": str(error),
+        "kind": next(kinds).__name__,
+        "missing_module": missing_module(error),
+        "suggestions": error.suggestions,
+        "sketch": error.sketch,
+    }
+
+
 def main() -> None:
     # The channel moves to private descriptors: `print` then goes to the log, `input` finds nothing.
     requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
@@ -158,19 +189,23 @@ def main() -> None:
 
     seed(0)
     try:
-        setup = pickle.loads(base64.b64decode(decode(requests.readline())["setup"]))
-        worker = Worker(setup, send, ask)
+        opening = base64.b64decode(decode(requests.readline())["opening"])
+        cell, largest_file, job = pickle.loads(opening)
+        _confine(cell, largest_file)
+        if isinstance(job, Probe):
+            return send({"breaches": job.breaches()})
+        worker = Worker(job, send, ask)
         send(worker.greeting)
-    except HingecheckError as error:
-        kind = type(error).__name__
-        return send({"error": str(error), "kind": kind, "missing_module": missing_module(error)})
     except BaseException as error:
-        message = f"Cannot load the solver.\n{own_traceback(error)}"
-        return send({"error": message, "missing_module": missing_module(error)})
+        return send(_refusal(error))
     for line in requests:
         send(worker.answer(decode(line)))
     return None
 
 
 if __name__ == "__main__":
+    if sys.argv[1:] == ["serve"]:
+        from hingecheck.worker.server import fork_on_request
+
+        fork_on_request()
     main()

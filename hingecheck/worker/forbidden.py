@@ -12,8 +12,29 @@ from contextlib import contextmanager
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
+from hingecheck.confinement.cell import CHILD_PARTS
 from hingecheck.worker import vocabulary
 from hingecheck.worker.values import Theirs
+
+
+class OutOfReach(ImportError):
+    """The sandbox hides this part of our package."""
+
+
+class _Seal(importlib.abc.MetaPathFinder):
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        package, _dot, part = name.partition(".")
+        if (
+            package == "hingecheck"
+            and part
+            and not {part.split(".")[0], f"{part}.py"} & {*CHILD_PARTS}
+        ):
+            raise OutOfReach(f"{name} cannot be used in work that is being graded.")
+
+
+def seal() -> None:
+    """Say why, where the sandbox alone would deny permission to read a file."""
+    sys.meta_path.insert(0, _Seal())
 
 
 @contextmanager

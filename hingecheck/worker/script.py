@@ -34,6 +34,7 @@ class Mishap(NamedTuple):
 
     note: str
     missing_module: str = ""
+    error: BaseException | None = None
 
 
 class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
@@ -151,7 +152,7 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         except HingecheckError as error:
             return Mishap(str(error))
         except BaseException as error:
-            cause = self.cause_of(error) or Mishap("", missing_module(error))
+            cause = self.cause_of(error) or Mishap("", missing_module(error), error)
             return cause._replace(note=removed_from_numpy(error) or describe(error))
         return None
 

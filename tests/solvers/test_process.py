@@ -13,6 +13,7 @@ import pytest
 
 import hingecheck
 from hingecheck.solvers.child import Child, Lost
+from hingecheck.solvers.target import Place
 
 WRONG = Path(__file__).parents[1] / "planted" / "wrong.py"
 PAIR = {"X": [[-1], [1]], "y": [-1, 1], "C": 1}
@@ -60,6 +61,16 @@ def test_what_a_solver_prints_is_never_a_reply():
         return [5], 0
 
     assert list(only_failure(hingecheck.check(fit, problems=[PAIR]))[1].answer.w) == [5]
+
+
+def test_a_command_that_cannot_start_is_not_called_wrong():
+    def command(code):
+        return hingecheck.Command([sys.executable, "-c", code])
+
+    with pytest.raises(hingecheck.HingecheckError, match=r"(?s)did not start.*code 1.*no_such"):
+        hingecheck.check(command("import no_such"), problems=[PAIR])
+    picky = "import json; assert len(json.loads(input())['X'][0]) > 1; print('{}')"
+    assert only_failure(hingecheck.check(command(picky), problems=[PAIR]))[0] == "no-crash"
 
 
 def test_every_kind_of_randomness_is_seeded():
@@ -111,8 +122,7 @@ def test_where_all_processes_look_runnable_a_spare_core_tells_of_sleep(
     monkeypatch.setattr("hingecheck.solvers.child._ALL_LOOK_RUNNABLE", True)
     monkeypatch.setattr(psutil.Process, "status", lambda _: psutil.STATUS_RUNNING)
     monkeypatch.setattr(psutil, "cpu_times", lambda: Mock(idle=spare_cores * time.monotonic()))
-    child = Child(
-        [sys.executable, "-c", "import time; time.sleep(2); print('{}')"], 500, None, None
-    )
+    argv = [sys.executable, "-c", "import time; time.sleep(2); print('{}')"]
+    child = Child(argv, 500, Place())
     with closing(child), pytest.raises(Lost) if sleep_is_charged else nullcontext():
         assert child.receive(0.5) == {}
