@@ -28,7 +28,7 @@ def distances(plan: Plan, log: Log, rulebook: Rulebook) -> Distances:
     else:
         scale, measure = (Measure.TOLERANCE, LEVELS[plan.options.accuracy][0], _FAR), _tolerance
     pairs = [
-        _both(rulebook(problem), reply.usable, measure)
+        _both(rulebook(problem), reply.answer, measure)
         for problem, reply in replies.items()
         if np.abs(rulebook.optimum(problem).w).max() > 1e-6
     ]
@@ -39,12 +39,13 @@ def _both(
     rule: Rule, answer: Answer | None, measure: Callable[[Rule, Answer], float]
 ) -> tuple[float | None, float | None]:
     """For the answer as it is, and for its w with the best b."""
-    if answer is None:
+    if answer is None or not np.isfinite(answer.w).all():
         return None, None
     problem = rule.problem
     with np.errstate(all="ignore"):
         mended = Answer(answer.w, problem.form.best_b(problem, answer.w, rule.bracket.best.b))
-        given = measure(rule, answer) if problem.form.has_b or not answer.b else _LARGEST
+        allowed = np.isfinite(answer.b) and (problem.form.has_b or not answer.b)
+        given = measure(rule, answer) if allowed else _LARGEST
         best = np.fmin(given, measure(rule, mended))
     return _rounded(given), _rounded(best)
 

@@ -1,4 +1,4 @@
-"""The solver on the harness: the one way in which the steps of a check call it."""
+"""The one way in which the steps of a check call it."""
 
 import math
 import time
@@ -17,8 +17,8 @@ from hingecheck.claims.solver import NoAnswer, Rulebook, Solver
 from hingecheck.claims.suite import CONTRACT
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.child import Serve
-from hingecheck.solvers.process import SolverProcess
 from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.subject import Subject
 from hingecheck.verdict.bracket import Bracket, is_small
 from hingecheck.verdict.problem import Problem
 from hingecheck.worker.setup import Convention, Experiment
@@ -38,13 +38,13 @@ class Harness:
     def __init__(
         self,
         plan: Plan,
-        process: SolverProcess,
+        subject: Subject,
         progress: Progress | None = None,
         brackets: dict[Problem, Bracket] | None = None,
     ) -> None:
         options = plan.options
         self.rulebook = Rulebook(options.accuracy, brackets, forgives_rounding=not options.data)
-        self._plan, self._process, self._progress = plan, process, progress
+        self._plan, self.subject, self._progress = plan, subject, progress
         self._replies: dict[Problem, Reply] = {}  # no problem is posed twice
         self._audits: dict[Problem, Trial] = {}
         self._stage, self._hurried, self._paced, self._slowest = "", False, False, 0.0
@@ -54,7 +54,7 @@ class Harness:
 
     @property
     def features(self) -> frozenset[str]:
-        return self._process.profile.features
+        return self.subject.profile.features
 
     @property
     def offered(self) -> set[Given]:
@@ -66,7 +66,7 @@ class Harness:
 
     @property
     def history(self) -> tuple[Problem, ...]:
-        return tuple(self._process.history)
+        return tuple(self.subject.history)
 
     @contextmanager
     def stage(
@@ -82,29 +82,39 @@ class Harness:
 
     def restart(self) -> None:
         """A fresh process, and no memory of what the last one answered."""
-        self._process.stop()
+        self.subject.restart()
         self._replies, self._audits = {}, {}
+
+    @contextmanager
+    def forgetting(self) -> Iterator[None]:
+        """For calls to code that has been changed, whose replies must not mix with the others."""
+        before = self._replies, self._audits
+        self._replies, self._audits = {}, {}
+        try:
+            yield
+        finally:
+            self._replies, self._audits = before
 
     def reply(self, problem: Problem) -> Reply:
         if problem not in self._replies:
             # The judge works out the optimum while the solver does.
             meanwhile = partial(self.rulebook, problem) if is_small(problem) else None
-            fit = partial(self._process.fit, problem, meanwhile=meanwhile)
+            fit = partial(self.subject.fit, problem, meanwhile=meanwhile)
             self._replies[problem] = self._timed(fit)
             self._tell_of_the_first_hang(problem)
             self.rulebook.prepare(problem, self._replies[problem].usable)
         return self._replies[problem]
 
     def experiment(self, problem: Problem, name: Experiment) -> Reply:
-        return self._timed(partial(self._process.fit, problem, experiment=name))
+        return self._timed(partial(self.subject.fit, problem, experiment=name))
 
     def under(self, conventions: tuple[Convention, ...], problem: Problem) -> Reply:
-        return self._timed(partial(self._process.fit, problem, conventions=conventions))
+        return self._timed(partial(self.subject.fit, problem, conventions=conventions))
 
     def audit(self, problem: Problem) -> Trial:
         """What the contract says of the answer to the problem."""
         if problem not in self._audits:
-            trial = first_breaches(self._plan.contract, partial(self._try, self._solver(), problem))
+            trial = first_breaches(self._plan.contract, partial(self._try, self.solver(), problem))
             self._audits[problem] = replace(trial, replies={problem: self.reply(problem)})
         return self._audits[problem]
 
@@ -114,7 +124,7 @@ class Harness:
         """The claim's law, with the contract on each call. It gives up at one it is to `avoid`."""
         if not claim or law_of(claim).suite is CONTRACT:
             return self.audit(problem)
-        solver = self._solver(avoid)
+        solver = self.solver(avoid)
         own = self._try(solver, problem, claim)
         return replace(attribute(claim, problem, own, solver.replies, self.audit), posed_by=claim)
 
@@ -145,13 +155,13 @@ class Harness:
         hung = self._replies[problem].symptom == Symptom.TIMEOUT and had_the_full_limit
         if hung and self._progress and not self._has_hung:
             news = (
-                f"The solver hangs: no answer within {self._process.limits.seconds:g} s when X has "
+                f"The solver hangs: no answer within {self.subject.limits.seconds:g} s when X has "
                 f"shape ({problem.n}, {problem.d}) and C = {problem.C:g}. The check goes on."
             )
-            self._progress(self._stage, self._process.calls, news)
+            self._progress(self._stage, self.subject.calls, news)
         self._has_hung |= hung
 
-    def _solver(self, avoid: Avoid = lambda _: False) -> Solver:
+    def solver(self, avoid: Avoid = lambda _: False) -> Solver:
         def reply(problem: Problem) -> Reply:
             assume(not avoid(problem))
             return self.reply(problem)
@@ -159,19 +169,19 @@ class Harness:
         return Solver(reply, self.rulebook, self._call)
 
     def _call(self, call: Message, serve: Serve) -> Reply:
-        return self._timed(partial(self._process.call, call, serve))
+        return self._timed(partial(self.subject.call, call, serve))
 
     def _timed(self, call: Callable[[float], Reply]) -> Reply:
-        warm, started = bool(self._process.history), time.monotonic()
+        warm, started = bool(self.subject.history), time.monotonic()
         # The first call of a process may have to import or compile.
-        limit = min(self._process.limits.seconds, self._within if warm else math.inf)
+        limit = min(self.subject.limits.seconds, self._within if warm else math.inf)
         if self._hurried:
             limit = min(limit, max(limit / 10, 0.5, round(2 * self._slowest, 1)))
-        spent = self._process.seconds
+        spent = self.subject.seconds
         reply = call(limit)
-        self.seconds += warm * (self._process.seconds - spent)
+        self.seconds += warm * (self.subject.seconds - spent)
         if warm and self._paced and reply.symptom != Symptom.TIMEOUT:
             self._slowest = max(self._slowest, time.monotonic() - started)
         if self._progress:
-            self._progress(self._stage, self._process.calls)
+            self._progress(self._stage, self.subject.calls)
         return reply

@@ -159,7 +159,10 @@ class Options(Call):
             return str(value) if isinstance(value, StrEnum) else value
 
         values = {name: getattr(self, name) for name in Call.model_fields}
-        return {k: plain(v) for k, v in values.items() if v != Call.model_fields[k].default}
+        # An estimator declares these for itself, so stating the default says something too.
+        stated = self.model_fields_set & {"loss", "bias", "objective", "accuracy"}
+        changed = {k for k, v in values.items() if v != Call.model_fields[k].default}
+        return {k: plain(v) for k, v in values.items() if k in stated | changed}
 
     @property
     def limits(self) -> Limits:

@@ -18,6 +18,7 @@ from hingecheck.claims.catalogue import Catalogue, claims
 from hingecheck.errors import HingecheckError, Misread
 from hingecheck.reports.report import Report
 from hingecheck.solvers.process import Limits, SolverProcess
+from hingecheck.solvers.subject import Subject
 from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
@@ -49,16 +50,35 @@ def check(
     """The report on a solver. `brackets` is a store of them, to read from and to add to."""
     catalogue = catalogue or claims()
     asked_for(options, catalogue)  # a mistyped id should not wait for the solver to load
+    with start(target, options.setup(catalogue), options.limits, place or Place()) as process:
+        return examine(
+            process,
+            options,
+            catalogue,
+            brackets=brackets,
+            progress=progress,
+            write_known=write_known,
+        )
+
+
+def examine(
+    subject: Subject,
+    options: Options,
+    catalogue: Catalogue,
+    *,
+    scored: bool = False,
+    brackets: dict[Problem, Bracket] | None = None,
+    progress: Progress | None = None,
+    write_known: Path | None = None,
+) -> Report:
+    """The report on code that is already loaded."""
     kept = options.known or (write_known if write_known and write_known.exists() else None)
     accepted = known.read(kept, catalogue) if kept else ()
-    with start(target, options.setup(catalogue), options.limits, place or Place()) as process:
-        plan = plan_for(options, process.profile, catalogue, accepted)
-        harness = Harness(plan, process, progress, brackets)
-        log, exhibits = (
-            _recorded(plan, harness, write_known) if write_known else _tried(plan, harness)
-        )
-        explanation = diagnose(plan, log, exhibits, harness)
-        found = report(plan, log, exhibits, explanation, process.account, harness.rulebook)
+    plan = plan_for(options, subject.profile, catalogue, accepted, scored or options.scored)
+    harness = Harness(plan, subject, progress, brackets)
+    log, exhibits = _recorded(plan, harness, write_known) if write_known else _tried(plan, harness)
+    explanation = diagnose(plan, log, exhibits, harness)
+    found = report(plan, log, exhibits, explanation, subject.account, harness.rulebook)
     if explanation.misreading:
         raise Doubted(explanation.misreading, found)
     return found

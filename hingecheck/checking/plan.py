@@ -62,6 +62,7 @@ class Plan:
     known: tuple[Entry, ...] = ()
     raised: Quota = field(default_factory=dict)  # in place of what a suite allows
     notes: tuple[str, ...] = ()  # on what a reader might wrongly take to be covered
+    scored: bool = False  # a score takes the whole pool, however much of it fails
 
     @cached_property
     def contract(self) -> list[Claim]:
@@ -74,7 +75,7 @@ class Plan:
         posed_by_laws = self.own_problems and self.samples and self.named
         if len(self.samples) == len(self.claims) or posed_by_laws:
             return []
-        quota = WHOLE_POOL if self.options.scored else CONTRACT.quota(0)
+        quota = WHOLE_POOL if self.scored else CONTRACT.quota(0)
         return [self._step(None, partial(CONTRACT.problems, self._pool, ""), quota)]
 
     @cached_property
@@ -155,7 +156,7 @@ class Plan:
     @cached_property
     def _pool(self) -> Sequence[Problem]:
         generate = well_conditioned_pool if self.options.approximate else pool
-        if self.options.scored:
+        if self.scored:
             generate = partial(scored_pool, approximate=self.options.approximate)
         return self.own_problems or [*posable(map(self.pose, generate(self.options.seed)))]
 
@@ -193,7 +194,11 @@ class Plan:
 
 
 def plan_for(
-    options: Options, profile: Profile, catalogue: Catalogue, known: tuple[Entry, ...] = ()
+    options: Options,
+    profile: Profile,
+    catalogue: Catalogue,
+    known: tuple[Entry, ...] = (),
+    scored: bool = False,
 ) -> Plan:
     pose = posing_for(options, profile)
     # A solver of another problem has helpers of its own, which are no attempts at our exercises.
@@ -207,13 +212,16 @@ def plan_for(
     claims = tuple(filter(applies, asked_for(options, catalogue)))
     records = tuple(with_own_class_weights(each, profile) for each in options.problems)
     own = _own_problems(options.model_copy(update={"problems": records}), pose, claims)
-    return Plan(options, catalogue, pose, claims, own, known, notes=_notes(profile, claims))
+    return Plan(
+        options, catalogue, pose, claims, own, known, notes=_notes(profile, claims), scored=scored
+    )
 
 
 def _notes(profile: Profile, claims: Iterable[Claim]) -> tuple[str, ...]:
     checked = any(Given.PROBABILITIES in law_of(claim).given for claim in claims)
     unchecked = Feature.PROBABILITIES in profile.features and not checked
-    return ("Its predict_proba was not checked. The claims of --library do that.",) * unchecked
+    note = "Its predict_proba was not checked. The claims of --library do that."
+    return (note,) if unchecked else ()
 
 
 def _own_problems(options: Options, pose: Posing, claims: Iterable[Claim]) -> tuple[Problem, ...]:

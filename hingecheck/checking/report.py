@@ -22,6 +22,7 @@ from hingecheck.solvers.process import Account
 from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.target import label, source_file
 from hingecheck.verdict.certificate import Certificate
+from hingecheck.verdict.formulation import Formulation
 from hingecheck.verdict.rationals import to_float
 from hingecheck.verdict.rule import Rule
 from hingecheck.verdict.witness import witness
@@ -42,7 +43,8 @@ def report(
     claims = _listed(plan, log, exhibits)
     fits = log.answers.items() if options.data else ()
     mended = (entry.notice for entry in log.mended)
-    measured = (options.scored or exhibits) and plan.pose.form.is_textbook
+    worth_measuring = plan.scored or (exhibits and not plan.own_problems)
+    measured = worth_measuring and type(plan.pose.form) is Formulation
     return Report(
         solver=label(account.target),
         source=source_file(account.target),
@@ -57,7 +59,7 @@ def report(
         notes=(*account.notes, *plan.notes, *mended, *explanation.remarks),
         tally=extent.tally(plan, log, rulebook, OPTIMAL in by_failed_claim(exhibits)),
         spread=extent.spread(plan, log, rulebook),
-        distances=distances(plan, log, rulebook) if measured and not plan.own_problems else None,
+        distances=distances(plan, log, rulebook) if measured else None,
         requested=tuple(claim.id for claim in plan.requested),
         forbidden_calls=account.forbidden_calls,
         missing_module=account.missing_module,
@@ -160,6 +162,7 @@ def _failure(
         snippet_has_seed=takes_the_whole_check(finding, cloud),
         posed_by=poser.id if poser else "",
         function=violation.function,
+        table=violation.table,
         is_exercise=bool(law_of(finding.claim).exercise),
     )
     if failure.is_exercise and not violation.on:

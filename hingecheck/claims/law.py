@@ -1,12 +1,12 @@
 """A law: what a claim demands of any solver, on one problem."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
 from hingecheck.claims.solver import Solver
 from hingecheck.claims.suite import CONTRACT, DEFAULT, Suite
-from hingecheck.kinds import Model
+from hingecheck.reports.report import Diagnosis
 from hingecheck.solvers.protocol import Reply
 from hingecheck.verdict.formulation import Formulation
 from hingecheck.verdict.problem import Answer, Problem
@@ -80,10 +80,11 @@ class Law:
     exercise: Exercise | None = None
     adopt: Callable[[Problem], Problem] | None = None  # makes its problem from a user's own
     any_model: bool = False  # or it is about the binary C-SVM
+    explain: Callable[[Solver, Iterable[Problem]], Sequence[Diagnosis]] | None = None  # a failure
 
     def is_about(self, form: Formulation) -> bool:
         """The laws of every call allow for class weights, and the textbook's do not."""
-        weighted = self.suite is CONTRACT and form.model is Model.C_SVC
+        weighted = self.suite is CONTRACT and type(form) is Formulation
         return self.any_model or weighted or form.is_textbook
 
 
@@ -102,6 +103,7 @@ class Violation(Exception):
         self.on = on  # the answer to show, if not the solver's own to the law's problem
         self.reply = reply  # the reply to show, if it is to an exercise
         self.function = ""  # which gave that reply
+        self.table = ""  # its entries, with the wrong ones marked
         self.hints: tuple[str, ...] = ()  # of the typical mistakes that give the same
 
 

@@ -22,6 +22,7 @@ _JUNIT_TAGS = {
     Outcome.SKIPPED: "skipped",
     Outcome.BLOCKED: "skipped",
     Outcome.KNOWN: "skipped",
+    Outcome.NEW: "skipped",
 }
 
 
@@ -111,8 +112,7 @@ def _headline(claim: ClaimResult) -> str:
 def _detail(claim: ClaimResult, report: Report) -> str:
     if claim.outcome is not Outcome.FAILED:
         return _headline(claim)
-    root = report if claim is report.failures[0] else None
-    return terminal.failure(claim, root).plain[:_LONGEST_DETAIL]
+    return terminal.failure(claim, report).plain[:_LONGEST_DETAIL]
 
 
 def _escaped(text: str, also: str = "") -> str:

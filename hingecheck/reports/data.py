@@ -10,6 +10,7 @@ from hingecheck.reports.report import SHOWN_ENTRIES, ClaimResult, Failure, Repor
 from hingecheck.verdict.problem import Answer
 
 SCHEMA = 1
+_FOR_MARKS = ("passed", "tally", "spread", "distances", "helped")
 
 
 class StoredClaim(TypedDict, total=False):
@@ -19,7 +20,15 @@ class StoredClaim(TypedDict, total=False):
     reason: str
     statement: str
     message: str
+    symptom: str
+    lines: list[int]
+    forbidden_calls: list[str]
     part: "Stored"
+
+
+class StoredTally(TypedDict):
+    tried: int
+    failed: int
 
 
 class StoredSpread(TypedDict):
@@ -41,6 +50,8 @@ class StoredDiagnosis(TypedDict):
     id: str
     text: str
     title: NotRequired[str]
+    part: NotRequired[str]
+    cost: NotRequired[float | None]
 
 
 class Stored(TypedDict):
@@ -49,6 +60,7 @@ class Stored(TypedDict):
     passed: bool
     claims: list[StoredClaim]
     diagnoses: list[StoredDiagnosis]
+    tally: StoredTally
     spread: StoredSpread
     distances: StoredDistances
     forbidden_calls: list[str]
@@ -84,7 +96,7 @@ def stored(report: Report) -> Stored:
 def _for_marks(report: Report) -> dict[str, object]:
     """A report inside another, without its seed or its inputs."""
     whole: Mapping[str, object] = stored(report)
-    kept = {key: whole[key] for key in ("passed", "spread", "distances", "helped") if key in whole}
+    kept = {key: whole[key] for key in _FOR_MARKS if key in whole}
     claims = [{"id": c.id, "outcome": str(c.outcome)} for c in report.claims if not c.exercise]
     return kept | {"claims": claims, "diagnoses": [{"id": d.id} for d in report.diagnoses]}
 
@@ -93,6 +105,7 @@ def _claim(claim: ClaimResult) -> dict[str, object]:
     record = {"id": claim.id, "outcome": str(claim.outcome), "checked": claim.checked}
     more: dict[str, object]
     more = {"exercise": claim.exercise, "reason": claim.reason, "implied": claim.implied}
+    more["forbidden_calls"] = claim.forbidden
     more["reach"] = claim.reach and asdict(claim.reach)
     more["part"] = claim.part is not None and _for_marks(claim.part)
     record |= {key: value for key, value in more.items() if value}
@@ -107,6 +120,7 @@ def _failure(failure: Failure) -> dict[str, object]:
     fields = {
         "symptom": failure.symptom,
         "message": failure.message,
+        "table": failure.table,
         "counterexample": to_record(problem) if is_shown(problem) else described,
         "answer": failure.answer and _answer(failure.answer, failure),
         "objective": failure.objective,

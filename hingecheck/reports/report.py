@@ -29,6 +29,7 @@ class Outcome(StrEnum):
     BLOCKED = "blocked"
     INCONCLUSIVE = "inconclusive"
     KNOWN = "known"
+    NEW = "new"  # it fails, but the claim is newer than the file of known failures
 
 
 IMPLIED = "implied"  # a kind of pass
@@ -53,6 +54,7 @@ class Failure:
     function: str = ""  # the student's, which an exercise called last
     is_exercise: bool = False  # then the message holds the whole call
     posed_by: str = ""  # the other claim on whose problem it first failed
+    table: str = ""  # the entries of an exercise's answer, with the wrong ones marked
 
     @property
     def is_small(self) -> bool:
@@ -103,6 +105,7 @@ class ClaimResult:
     implied: bool = False  # it passed, as it must once its problems are answered acceptably
     reach: Reach | None = None
     part: "Report | None" = None  # the whole check of a course's own solver
+    forbidden: tuple[str, ...] = ()  # the forbidden modules that gave its answers
 
     @property
     def shown_as(self) -> str:
@@ -116,6 +119,8 @@ class Diagnosis:
     hint: str = ""
     claim: str = ""  # where to read more
     title: str = ""  # the id, in words
+    part: str = ""  # the exercise or the course's solver that it explains, if not the main solver
+    cost: float | None = None  # the share of that part which it accounts for
 
 
 @dataclass(frozen=True)
@@ -198,13 +203,18 @@ class Report:
         """The failed claims, root cause first."""
         return [claim for claim in self.claims if claim.outcome is Outcome.FAILED]
 
+    def diagnoses_of(self, claim: ClaimResult) -> list[Diagnosis]:
+        """Those of the main solver go with its first failure."""
+        first = next(other for other in self.failures if other.exercise == claim.exercise)
+        return [each for each in self.diagnoses if each.part == claim.exercise and claim is first]
+
     @property
     def exit_code(self) -> int:
         """0 passed, 1 failed, 2 could not decide or checked nothing."""
         outcomes = {claim.outcome for claim in self.claims}
         if Outcome.FAILED in outcomes:
             return 1
-        checked = outcomes & {Outcome.PASSED, Outcome.KNOWN}
+        checked = outcomes & {Outcome.PASSED, Outcome.KNOWN, Outcome.NEW}
         undecided = Outcome.INCONCLUSIVE in outcomes or self.skipped_all_requested
         return 0 if checked and not undecided else 2
 

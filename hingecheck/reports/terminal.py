@@ -19,6 +19,7 @@ _STYLES = {
     Outcome.BLOCKED: "dim",
     Outcome.INCONCLUSIVE: "yellow",
     Outcome.KNOWN: "yellow",
+    Outcome.NEW: "yellow",
 }
 
 
@@ -29,8 +30,8 @@ def whole(report: Report) -> Text:
     text.append(f"{'read as':<13}", "dim").append(_paragraph(report.reading, 13).lstrip())
     for certificate in report.certificates:
         text.append(_paragraph(str(certificate)))
-    for position, claim in enumerate(report.failures):
-        text.append("\n").append_text(failure(claim, report if not position else None))
+    for claim in report.failures:
+        text.append("\n").append_text(failure(claim, report))
     text.append("\n")
     for (outcome, reason), ids in _grouped(report.claims).items():
         consequences = outcome is Outcome.BLOCKED and len(ids) > 3
@@ -45,12 +46,14 @@ def whole(report: Report) -> Text:
     return text.append(f"{report.verdict}: {report.summary}", style)
 
 
-def failure(claim: ClaimResult, explained_by: Report | None = None) -> Text:
-    """One failed claim and, for the root cause, what the whole run says about it."""
+def failure(claim: ClaimResult, report: Report | None = None) -> Text:
+    """One failed claim, with what the whole run says about it."""
     assert claim.failure
     found = claim.failure
     text = Text().append("FAIL", "bold red").append(f"  {claim.id}\n", "bold")
     text.append(_paragraph(f"Claim: {claim.statement}"), "dim").append(_paragraph(found.message))
+    if found.table:
+        text.append("\n").append(_block(found.table))
     text.append("\n").append(_block("\n".join(problem_lines(found))))
     rows = answer_rows(found)
     widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
@@ -63,21 +66,22 @@ def failure(claim: ClaimResult, explained_by: Report | None = None) -> Text:
     if found.output:
         last = "\n".join(found.output.splitlines()[-12:])
         text.append("\n  It printed:\n", "dim").append(_block(last, "    | "))
-    if explained_by is not None:
-        text.append_text(_explanation(explained_by))
+    if report is not None:
+        text.append_text(_explanation(claim, report))
     if found.snippet:
         text.append("\n  To reproduce:\n", "dim").append(_block(found.snippet, "    "))
     return text
 
 
-def _explanation(report: Report) -> Text:
+def _explanation(claim: ClaimResult, report: Report) -> Text:
     text = Text()
-    if report.tally.failed and report.tally.tried > 1:
+    if claim is report.failures[0] and report.tally.failed and report.tally.tried > 1:
         text.append("\n").append(_paragraph(str(report.tally)))
-    for diagnosis in report.diagnoses:
-        text.append("\n").append(f"  Diagnosis: {diagnosis.id}\n", "bold cyan")
+    for diagnosis in report.diagnoses_of(claim):
+        text.append("\n").append(f"  Diagnosis: {harmless(diagnosis.id)}\n", "bold cyan")
         text.append(_paragraph(diagnosis.text, 4)).append(_paragraph(diagnosis.hint, 4))
-        text.append(f"    See: hingecheck explain {diagnosis.claim}\n", "dim")
+        if diagnosis.claim:
+            text.append(f"    See: hingecheck explain {diagnosis.claim}\n", "dim")
     return text
 
 

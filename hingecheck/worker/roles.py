@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from hingecheck.errors import HingecheckError, Misread
-from hingecheck.kinds import Model
+from hingecheck.kinds import Model, Targets
 from hingecheck.worker import vocabulary
 from hingecheck.worker.setup import Setup
 from hingecheck.worker.signatures import Interface, Parameters, required, takes_any
@@ -31,7 +31,11 @@ class Roles(dict[str, Role]):
         costless = Role.COST not in self.values() and setup.model is not Model.C_SVC
         self.takes_nu = costless and "nu" in interface.parameters and not setup.cost_name
         # These come with each problem too, but --param may give them a usual value.
-        self._posed = {*["nu"] * self.takes_nu, *vocabulary.EPSILON * (setup.model is Model.SVR)}
+        self._posed: set[str] = set()
+        if self.takes_nu or (setup.model or "").startswith("nu-"):
+            self._posed.add("nu")
+        if setup.model and setup.model.targets is Targets.NUMBERS:
+            self._posed.update(vocabulary.EPSILON)
         self._refuse_a_metric()
         self._place_data()
         if Role.COST not in self.values() and not self.takes_nu:

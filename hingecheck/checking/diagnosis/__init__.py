@@ -3,8 +3,9 @@
 A cause is named only on evidence, and with how much it explains. None is better than a wrong one.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hingecheck.checking import approximate
 from hingecheck.checking.diagnosis import (
@@ -19,6 +20,7 @@ from hingecheck.checking.diagnosis.probes import Probes, well_conditioned
 from hingecheck.checking.harness import Harness
 from hingecheck.checking.log import Exhibits, Log, by_failed_claim
 from hingecheck.checking.plan import Plan
+from hingecheck.claims.claim import law_of
 from hingecheck.claims.law import HISTORY_FREE, OPTIMAL
 from hingecheck.errors import OutOfTime
 from hingecheck.reports.report import Diagnosis
@@ -37,6 +39,11 @@ class Explanation:
 
 
 def diagnose(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> Explanation:
+    found = _of_the_solver(plan, log, exhibits, harness)
+    return replace(found, diagnoses=(*found.diagnoses, *_of_exercises(plan, exhibits, harness)))
+
+
+def _of_the_solver(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> Explanation:
     failed = by_failed_claim(exhibits)
     # Answers that depend on earlier calls are no evidence about their problems.
     if (log.failed or OPTIMAL in failed) and HISTORY_FREE not in failed:
@@ -45,6 +52,15 @@ def diagnose(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> Expl
             probes = _probes(plan, log, exhibits, harness)
             return _explain(probes, set(failed))
     return Explanation()
+
+
+def _of_exercises(plan: Plan, exhibits: Exhibits, harness: Harness) -> Iterator[Diagnosis]:
+    for step in plan.samples:
+        exhibit = exhibits.get(step.claim) if step.claim else None
+        explain = law_of(exhibit.claim).explain if exhibit else None
+        if exhibit and explain and exhibit.symptom not in DEATHS:
+            with harness.stage("diagnosing"), suppress(OutOfTime):
+                yield from explain(harness.solver(), step.problems())
 
 
 def _probes(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> Probes:
