@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import Annotated
 
+import typer
 from rich.progress import MofNCompleteColumn, Progress
 
 from hingecheck.classroom import outputs, overrides, overview
@@ -14,6 +16,7 @@ from hingecheck.classroom.gradebook import Filled, Gradebook
 from hingecheck.classroom.lms.roster import Platform, Sender
 from hingecheck.classroom.results import REPORTS, TABLE, Results
 from hingecheck.classroom.submissions import Submission, collect
+from hingecheck.cli.check import option
 from hingecheck.cli.output import errors, say
 from hingecheck.course import assignment, model_answer, starter
 from hingecheck.errors import HingecheckError
@@ -25,7 +28,7 @@ from hingecheck.solvers.confinement import Walls
 _MOST_LISTED = 20
 
 
-def exam(file: Path | None, seed: int | None, sandbox: bool) -> Exam:
+def exam(file: Path | None, seed: int | None, sandbox: bool = False) -> Exam:
     terms = assignment.read(file) if file else assignment.Assignment()
     if file and seed is None and (seed := assignment.private_seed(file)) is None:
         say(f"There is no {assignment.private_file(file)}, so the public seed is used.")
@@ -146,3 +149,75 @@ def _list(heading: str, names: Sequence[str]) -> None:
     if names:
         more = f"; and {len(names) - _MOST_LISTED} more" * (len(names) > _MOST_LISTED)
         say(f"{heading}: {'; '.join(names[:_MOST_LISTED])}{more}")
+
+
+def grade(
+    out: Annotated[Path, option("DIR", "Where the grades and reports go.")],
+    submissions: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A folder of files or sub-folders, or a Canvas or Moodle zip. "
+            "Without it, the work already in --out is scored again, and nothing is run."
+        ),
+    ] = None,
+    assignment: Annotated[Path | None, option("FILE", "The assignment.toml from init.")] = None,
+    gradebook: Annotated[Path | None, option("FILE", "A Canvas or Moodle CSV to fill in.")] = None,
+    column: Annotated[str | None, option("NAME", "The gradebook's column to fill.")] = None,
+    keep_marks: Annotated[
+        bool, option(None, "Replace no mark that the gradebook has.", "--keep-marks")
+    ] = False,
+    late: Annotated[bool, option(None, "All of these submissions are late.", "--late")] = False,
+    seed: Annotated[int | None, option("N", "In place of the seed in private.toml.")] = None,
+    jobs: Annotated[int | None, option("N", "How many at once. One a core by default.")] = None,
+    scheduler: Annotated[str | None, option("ADDRESS", "Run on this Dask cluster.")] = None,
+    sandbox: Annotated[
+        bool, option(None, "Run submissions under bubblewrap.", "--sandbox")
+    ] = False,
+) -> None:
+    """Grade a class. Run it again to resume, to add late work, or to apply a new rubric."""
+    from hingecheck.classroom import executors
+    from hingecheck.course.assignment import own_files
+    from hingecheck.solvers import confinement
+
+    connect = executors.chosen(jobs, scheduler)
+    if (column or keep_marks) and not gradebook:
+        raise HingecheckError("--column and --keep-marks go with --gradebook.")
+    if late and not submissions:
+        raise HingecheckError("--late goes with the submissions that are late.")
+    ours = own_files(assignment) if assignment else []
+    outputs.require_apart(out, submissions, [gradebook, *ours])
+    sitting = exam(assignment, seed, sandbox)
+    if sandbox:
+        confinement.require_hidden(filter(None, [submissions, out, *ours[1:]]))
+    book = Gradebook(gradebook, column, sitting.assignment.title, keep_marks) if gradebook else None
+    run = Run(sitting, out, book)
+    run.admit(submissions, [out, *(file.parent for file in ours)], late)
+    run.conclude(run.grades(connect))
+
+
+def gradescope(
+    assignment: Annotated[Path, typer.Argument(help="The assignment.toml from init.")],
+    out: Annotated[Path, option("FILE", "autograder.zip by default.")] = Path("autograder.zip"),
+    minutes: Annotated[int, option("N", "Gradescope's timeout. 10 by default.")] = 10,
+    show_score: Annotated[
+        str, option("WHEN", "at-once (the default), after-due-date, after-published or never.")
+    ] = "at-once",
+    show_report: Annotated[str | None, option("WHEN", "The same, for the report.")] = None,
+) -> None:
+    """Write a Gradescope autograder."""
+    from hingecheck import files
+    from hingecheck.classroom.gradescope import Showing, autograder, settings
+    from hingecheck.course.assignment import own_files
+
+    if not 1 <= minutes <= 40:
+        raise HingecheckError(f"--minutes is from 1 to 40, as on Gradescope, not {minutes}.")
+    showing = Showing.of(show_score, show_report or show_score)
+    files.require_apart([out], own_files(assignment))
+    sitting = exam(assignment, None, False)
+    files.write(out, autograder(assignment, sitting.seed, minutes, showing))
+    say(f"Wrote {out}. It holds the grading seed, so upload it and do not hand it out.")
+    for advice in settings(sitting.assignment, minutes):
+        say(advice)
+
+
+COMMANDS = (grade, gradescope)
