@@ -9,6 +9,27 @@ from typing import Any
 
 Document = dict[str, Any]
 
+# Those that there were when files of known failures did not yet list them.
+_FIRST_CLAIMS = """
+in-time no-crash well-shaped finite optimal inputs-unchanged dual-problem kkt-three-cases
+history-free solution-unique objective-well-defined row-order-free w-from-violators margin-width
+hard-margin-unique c-trades-margin large-c-is-hard-margin tiny-c-ignores-data nine-objectives
+nine-error-table nine-slacks outlier-table add-easy-point outlier-pull-capped kernel-dual
+beyond-margin-zero bound-count-is-violations many-free-means-unconverged drop-non-support
+loo-support-bound loo-alpha-threshold radius-margin xi-alpha gamma-scale gamma-auto several-classes
+weight-repeats-row fractional-weights weighted-mean zero-weight-deletes-row support-names-rows
+sparse-input sparse-unsorted sparse-repeated sparse-weights numeric-labels text-labels fortran-order
+strided-input float32-input integer-input read-only-input refit-forgets clone-fits-afresh
+gamma-scale-sparse outlives-one-class outlives-nan outlives-wrong-width class-weights
+balanced-classes class-and-row-weights balanced-counts-weights weights-of-several
+class-weights-of-several sparse-of-several zero-weight-class scores-match-parameters
+predictions-match-scores row-by-row predicts-own-labels unseen-rows predicts-among-several
+labels-of-several sparse-scores survives-saving probabilities-add-up probabilities-match-predictions
+large-scale tiny-scale far-from-origin huge-c tiny-c exercise-hinge exercise-zero-one
+exercise-objective exercise-subgradient exercise-loo-bound exercise-zero-one-minimum
+exercise-squared-fit exercise-hinge-metric wider-problems search
+"""
+
 
 def assignment(file: Document) -> Document:
     """An assignment file of any version, as the latest."""
@@ -25,6 +46,11 @@ def assignment(file: Document) -> Document:
             for exercise in file.get("exercises", {}).values():
                 exercise.setdefault("textbook", True)
     return file | {"schema": 2}
+
+
+def known_failures(file: Document) -> Document:
+    """A file of known failures of any version, as the latest."""
+    return file | {"schema": 2, "claims": _FIRST_CLAIMS.split()} if file["schema"] == 1 else file
 
 
 def is_old_grade(record: Document) -> bool:
