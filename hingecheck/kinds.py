@@ -13,6 +13,11 @@ class Targets(Enum):
 
 
 class Model(StrEnum):
+    """The name of a kind of SVM. Any name is one: these are only those that other code mentions.
+
+    A solver's process cannot see the formulations, so the end of the name says what y holds.
+    """
+
     C_SVC = "c-svc"
     NU_SVC = "nu-svc"
     SVR = "svr"
@@ -21,18 +26,28 @@ class Model(StrEnum):
     ONE_VS_REST = "one-vs-rest"
     CRAMMER_SINGER = "crammer-singer"
 
+    @classmethod
+    def _missing_(cls, name: object) -> "Model":
+        model = str.__new__(cls, name)
+        model._name_ = model._value_ = str(name)
+        return model
+
+    def __reduce_ex__(self, protocol: object) -> tuple[type["Model"], tuple[str]]:
+        return Model, (self.value,)
+
     @property
     def targets(self) -> Targets:
-        others = {Model.SVR: Targets.NUMBERS, Model.ONE_CLASS: Targets.NONE}
-        binary = self in (Model.C_SVC, Model.NU_SVC)
-        return Targets.SIGNS if binary else others.get(self, Targets.CLASSES)
+        endings = {"svc": Targets.SIGNS, "svr": Targets.NUMBERS, "class": Targets.NONE}
+        return endings.get(self.rpartition("-")[2], Targets.CLASSES)
 
 
 class KernelName(StrEnum):
     LINEAR = "linear"
     RBF = "rbf"
     POLY = "poly"
+    SIGMOID = "sigmoid"
     PRECOMPUTED = "precomputed"  # the solver is handed an RBF Gram matrix in place of X
+    FUNCTION = "function"  # the estimator's own, which its process evaluates for the judge
 
 
 class Layout(StrEnum):
@@ -57,6 +72,7 @@ class Question(StrEnum):
     MANY_ROWS = "many-rows"  # score far more rows than it was trained on
     SAVED = "saved"  # save and load the model before it scores them
     PROBABILITIES = "probabilities"
+    FIGURES = "figures"  # report what the model says of itself, such as its score
     CLONED = "cloned"  # fit a clone of the model
     GAMMA_SCALE = "gamma-scale"  # work out the kernel's gamma for itself, by this rule
     GAMMA_AUTO = "gamma-auto"

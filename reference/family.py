@@ -18,6 +18,19 @@ def regression(X: Array, y: Array, costs: Array, epsilon: float) -> Program:
     return Program(A, r, costs, np.zeros(rows.shape[1]), X.shape[1])
 
 
+def nu_regression(X: Array, y: Array, costs: Array, nu: float) -> Program:
+    """ν-SVR, with z = (w, b, ε). The tube costs C·νn for each unit of ε, and ν is below 1."""
+    plain = regression(X, y, costs, 0)
+    A = np.concatenate([plain.A, np.ones((len(X), 2, 1))], axis=2)
+    return Program(A, plain.r, costs, np.append(plain.q, nu * costs.sum()), plain.d)
+
+
+def classification(X: Array, y: Array, costs: Array) -> Program:
+    """The binary C-SVM. A row pays for a margin below 1."""
+    A = y[:, None] * _with_ones(X)
+    return Program(A[:, None], np.ones((len(X), 1)), costs, np.zeros(A.shape[1]), X.shape[1])
+
+
 def one_class(X: Array, costs: Array, nu: float) -> Program:
     """A row pays for scoring below 0, and b, which is −ρ, pays νn for each unit."""
     n, d = X.shape

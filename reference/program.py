@@ -7,7 +7,8 @@ multiplier α for each piece, the optimum is where
 
     (w, 0) + q = Σαa      Σ_j α_gj ≤ c_g      s = ξ + a·z − r      α·s = 0      α, s ≥ 0
 
-and under power 2, Σ_j α_gj = 2c_g·ξ_g. The method is that of `interior_point`.
+and under power 2, Σ_j α_gj = 2c_g·ξ_g. The method is that of `interior_point`. An elastic net puts
+(1 − l)·½‖w‖² + l·‖w‖₁ in the place of ½‖w‖².
 """
 
 from collections.abc import Iterator
@@ -27,14 +28,36 @@ class Program:
     q: Array
     d: int  # how many coordinates of z are w
     power: int = 1
+    l1_ratio: float = 0  # l
 
     def objective(self, z: Array) -> float:
-        slack = np.maximum(0, (self.r - self.A @ z).max(axis=1))
-        return float(z[: self.d] @ z[: self.d] / 2 + self.q @ z + self.costs @ slack**self.power)
+        w, slack = z[: self.d], np.maximum(0, (self.r - self.A @ z).max(axis=1))
+        penalty = (1 - self.l1_ratio) * w @ w / 2 + self.l1_ratio * abs(w).sum()
+        return float(penalty + self.q @ z + self.costs @ slack**self.power)
 
 
 def solve(program: Program, gap: float = 1e-13) -> tuple[Array, Array]:
     """The optimal z, and α by group and piece."""
+    powers = np.full(len(program.costs), program.power)
+    return (_solve_elastic_net if program.l1_ratio else _solve)(program, powers, gap)
+
+
+def _solve_elastic_net(program: Program, powers: Array, gap: float) -> tuple[Array, Array]:
+    """|w_k| is the worse of the pieces w_k and −w_k, so each weight is one more group."""
+    (groups, pieces, unknowns), d, l1 = program.A.shape, program.d, program.l1_ratio
+    # A piece that is always −1 fills the places that a group does not need.
+    A = np.zeros((groups + d, max(pieces, 2), unknowns))
+    r = np.full(A.shape[:2], -1.0)
+    A[:groups, :pieces], r[:groups, :pieces] = program.A, program.r
+    A[groups:, 0], A[groups:, 1], r[groups:, :2] = np.eye(d, unknowns), -np.eye(d, unknowns), 0
+    ridge = 1 - l1 or 1
+    costs = np.append(program.costs, np.full(d, l1)) / ridge
+    whole = Program(A, r, costs, program.q / ridge, d if l1 < 1 else 0)
+    z, alpha = _solve(whole, np.append(powers, np.ones(d, int)), gap)
+    return z, ridge * alpha[:groups, :pieces]
+
+
+def _solve(program: Program, powers: Array, gap: float) -> tuple[Array, Array]:
     counted, d = program.costs > 0, program.d
     A, r = program.A[counted], program.r[counted]
     # A free u absorbs part of w's columns, as a free b absorbs the mean of the rows.
@@ -45,11 +68,11 @@ def solve(program: Program, gap: float = 1e-13) -> tuple[Array, Array]:
     if d + rank < len(shear):
         moves = np.linalg.eigh(flat[:, d:].T @ flat[:, d:])[1][:, ::-1][:, :rank]
         shear = np.column_stack([shear[:, :d], shear[:, d:] @ moves])
-    centred = Program(A @ shear, r, program.costs[counted], program.q @ shear, d, program.power)
+    centred = Program(A @ shear, r, program.costs[counted], program.q @ shear, d)
 
     least, z, alpha = np.inf, np.zeros(len(shear)), np.zeros(program.r.shape)
     with suppress(np.linalg.LinAlgError):  # the best point so far is still the answer
-        for point, multipliers, error in _central_path(centred):
+        for point, multipliers, error in _central_path(centred, powers[counted]):
             if error < least:
                 least, z, alpha[counted] = error, shear @ point, multipliers[:, : r.shape[1]]
             if least <= gap:
@@ -57,11 +80,11 @@ def solve(program: Program, gap: float = 1e-13) -> tuple[Array, Array]:
     return z, alpha
 
 
-def _central_path(program: Program) -> Iterator[tuple[Array, Array, float]]:
+def _central_path(program: Program, power: Array) -> Iterator[tuple[Array, Array, float]]:
     """Each iterate's z and α, and its duality gap relative to the size of the problem."""
-    A, r, costs, q, power = program.A, program.r, program.costs, program.q, program.power
-    if power == 1:  # ξ ≥ 0 is one more piece, which a squared ξ does not need
-        A, r = np.pad(A, ((0, 0), (0, 1), (0, 0))), np.pad(r, ((0, 0), (0, 1)))
+    A, r, costs, q = program.A, program.r, program.costs, program.q
+    if (power == 1).any():  # ξ ≥ 0 is one more piece. A squared ξ needs none, and gets ξ ≥ −1
+        A, r = np.pad(A, ((0, 0), (0, 1), (0, 0))), np.column_stack([r, 1 - power])
     penalised = (np.arange(len(q)) < program.d).astype(float)
     z, xi = np.zeros(len(q)), np.maximum(r.max(axis=1), 0) + 1
     s, alpha = xi[:, None] - r, np.outer(costs, np.ones(r.shape[1]) / r.shape[1])

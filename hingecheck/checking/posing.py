@@ -1,47 +1,80 @@
 """The kind of problem to pose: as the user declared, or else as the solver's own settings say."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from hingecheck.checking.options import Options
+from hingecheck.checking import received
+from hingecheck.checking.options import Options, Terms
 from hingecheck.errors import HingecheckError, Misread
 from hingecheck.kinds import KernelName, Model
 from hingecheck.problems.pool import Posing
 from hingecheck.problems.records import classes_in
 from hingecheck.solvers.process import OwnKernel, Profile
+from hingecheck.solvers.protocol import texts
 from hingecheck.validation import validated
 from hingecheck.verdict.family import formulate
 from hingecheck.verdict.family.multiclass import MOST_CLASSES
 from hingecheck.verdict.family.settings import Settings
-from hingecheck.verdict.formulation import Formulation
+from hingecheck.verdict.formulation import STANDARD, Bias, Formulation
 from hingecheck.verdict.problem import Label
 from hingecheck.worker.setup import Feature, Objective
 
+_TERMS = ("loss", "bias", "objective", "accuracy")
+
+
+def as_declared(options: Options, profile: Profile) -> Options:
+    """The options, with an estimator's word for whatever the user left unsaid."""
+    said = {key: profile.family[key] for key in _TERMS if key in profile.family}
+    unsaid = {key: said[key] for key in said.keys() - (options.model_fields_set - {"objective"})}
+    return options.model_copy(update=validated(Terms, unsaid).model_dump(include=set(unsaid)))
+
 
 def posing_for(options: Options, profile: Profile) -> Posing:
-    form, own = _formulation(options, profile), profile.kernel
+    form, own = _formulation(as_declared(options, profile), profile), profile.kernel
     kernel = options.kernel or _kernel_of(own)
     if kernel is KernelName.LINEAR:
         return Posing(form)
+    if kernel is KernelName.FUNCTION and own.kernel != kernel:
+        raise HingecheckError("Only an estimator's own parameter can make its kernel a function.")
     gamma = options.gamma or (None if isinstance(own.gamma, str) else own.gamma)
     degree = own.degree if options.degree is None else options.degree
     coef0 = own.coef0 if options.coef0 is None else options.coef0
-    pose = Posing(form, kernel, gamma, degree, float(coef0))
+    function = received.kernel_function(profile) if kernel is KernelName.FUNCTION else None
+    pose = Posing(form, kernel, gamma, degree, float(coef0), function)
     _require_usable(pose, options, Feature.GAMMA in profile.features)
     return replace(pose, degree=int(degree))
 
 
+def caveats(pose: Posing, profile: Profile, convex: bool) -> Iterator[str]:
+    """What a reader might wrongly take to have been judged. `convex` is of all the problems."""
+    if steps := texts(profile.family.get("front")):
+        yield (
+            f"The SVM is judged on the rows that it receives from {', '.join(steps)}, and the "
+            "problems shown hold those rows. The steps themselves are not judged."
+        )
+    if not convex:
+        yield (
+            f"The {pose.kernel} kernel is not positive semidefinite on every problem. Where it is "
+            "not, there is no single optimum, so α is only shown to be feasible and stationary. "
+            "Left out there: that the objective is the lowest, and the claims that compare fits."
+        )
+
+
 def _formulation(options: Options, profile: Profile) -> Formulation:
     settings = {**_own_settings(profile), **options.settings}
-    fixed = options.nu is not None or options.epsilon is not None
-    form = formulate(options.form, settings | {"fixed": fixed})
+    declared = options.nu is not None or options.epsilon is not None
+    form = formulate(options.form, settings | {"fixed": declared or settings.get("fixed")})
     if form.scheme and isinstance(form.class_weight, tuple) and 0 in form.class_weight[:2]:
         form = formulate(form, {"model": form.scheme})  # two classes would leave only one
     for name in {Feature.NU, Feature.EPSILON} & form.settings.keys() - profile.features:
-        if not fixed:
+        if not form.fixed:
             raise HingecheckError(
                 f"The solver takes no {name}, so declare its value with --{name}."
             )
+    if options.intercept_scaling and options.bias is not Bias.PENALISED:
+        raise HingecheckError("--intercept-scaling is for a b that is penalised.")
+    if form.model is Model.ONE_CLASS and options.objective is Objective.LAMBDA_MEAN:
+        return formulate(form, {"averaged": True})
     if not form.takes_c and options.objective is not Objective.C_SUM:
         raise HingecheckError("A model with nu has no C, so it takes no --objective.")
     return form
@@ -54,8 +87,13 @@ def _own_settings(profile: Profile) -> dict[str, object]:
         (first, *others), weights = by_label, list(by_label.values())
         place = 1 if isinstance(first, str) else int(min(max(first, 0), MOST_CLASSES))
         family["class_weight"] = weights if others else [*[1] * place, *weights]
-    settings = validated(Settings, family, "The solver's ").settings
-    return settings | {"scheme": scheme and Model(str(scheme))}
+    parameters = family.get("parameters")
+    return validated(Settings, family, "The solver's ").settings | {
+        "scheme": scheme and Model(str(scheme)),
+        "fixed": bool(family.get("fixed")),
+        "parameters": parameters if isinstance(parameters, dict) else None,
+        "front": received.front(profile) if family.get("front") else None,
+    }
 
 
 def _class_weights(profile: Profile) -> dict[Label, float]:
@@ -81,15 +119,25 @@ def _kernel_of(own: OwnKernel) -> KernelName:
         return KernelName(name)
     raise Misread(
         f"The solver's kernel is {name!r}. Check it with --param kernel=linear, "
-        "or declare the kernel with --kernel linear, rbf, poly or precomputed."
+        "or declare the kernel with --kernel linear, rbf, poly, sigmoid or precomputed."
     )
 
 
 def _require_usable(pose: Posing, options: Options, takes_gamma: bool) -> None:
-    if not (pose.gamma or takes_gamma or pose.kernel is KernelName.PRECOMPUTED):
+    needs_gamma = pose.kernel not in (KernelName.PRECOMPUTED, KernelName.FUNCTION)
+    if needs_gamma and pose.gamma is None and not takes_gamma:
         raise HingecheckError("The solver takes no gamma, so declare its value with --gamma.")
     if options.objective.takes_lambda:
         raise HingecheckError("A kernel solver is judged by its α, whose scale λ leaves open.")
-    positive = pose.coef0 >= 0 and pose.degree in range(1, 11)
-    if (pose.kernel is KernelName.POLY and not positive) or (pose.gamma or 0) < 0:
-        raise HingecheckError("A kernel needs gamma > 0, coef0 ≥ 0 and a degree from 1 to 10.")
+    if "l1_ratio" in pose.form.settings:
+        raise HingecheckError("An L1 penalty is on the columns, so it does not go with a kernel.")
+    if (pose.kernel is KernelName.POLY and pose.degree not in range(11)) or (pose.gamma or 0) < 0:
+        raise HingecheckError("A kernel needs gamma ≥ 0 and a degree from 0 to 10.")
+    measured = options.assigned or options.approximate or options.data
+    as_in_libsvm = options.form == STANDARD and pose.form.model is not Model.CRAMMER_SINGER
+    if not pose.is_convex and (measured or not as_in_libsvm):
+        raise HingecheckError(
+            f"This {pose.kernel} kernel may not be positive semidefinite, and then there is no "
+            "minimum to measure from. It is judged only with the hinge loss and a free b, and not "
+            "for a score, for --data or at approximate accuracy."
+        )

@@ -1,6 +1,7 @@
 """The problems that every solver gets for a seed, in every process and on every machine."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import astuple, dataclass
 from functools import lru_cache
 from itertools import cycle
@@ -10,6 +11,7 @@ from hingecheck.errors import HingecheckError
 from hingecheck.kinds import KernelName
 from hingecheck.problems.families import DEFAULT, GENERAL, Family, well_conditioned
 from hingecheck.problems.worked import STRESSFUL, examples, worked
+from hingecheck.reference import Array
 from hingecheck.verdict.formulation import STANDARD, Formulation, Kernel
 from hingecheck.verdict.problem import Problem
 
@@ -88,6 +90,7 @@ class Posing:
     gamma: float | None = None  # None varies it from problem to problem
     degree: int = 3
     coef0: float = 0.0
+    function: Callable[[Array, Array], Array] | None = None
 
     @staticmethod
     def of(problem: Problem) -> "Posing":
@@ -96,16 +99,30 @@ class Posing:
 
     def __call__(self, problem: Problem, rescale: bool = True) -> Problem:
         """From a binary problem. If no such problem can be made, the result has an obstacle."""
+        with suppress(HingecheckError):  # steps that refuse a small problem leave it as it is
+            problem = self.form.front(problem) if self.form.front else problem
         return first_posable(self.form.recast(self.with_kernel(problem, rescale)))
+
+    @property
+    def is_convex(self) -> bool:
+        """Whether every problem that it poses is known to be."""
+        return Kernel(self.kernel, 1, self.degree, self.coef0).is_positive
 
     def with_kernel(self, problem: Problem, rescale: bool = True) -> Problem:
         if self.kernel is KernelName.LINEAR:
             return problem
-        gamma = self.gamma or (1 / 16, 1 / 4, 1.0)[problem.seed % 3]
-        kernel, X = Kernel(self.kernel, gamma, self.degree, self.coef0), problem.X
+        gamma = (1 / 16, 1 / 4, 1.0)[problem.seed % 3] if self.gamma is None else self.gamma
+        kernel, X = Kernel(self.kernel, gamma, self.degree, self.coef0, self.function), problem.X
         if problem.n > MOST_KERNEL_ROWS:
             raise HingecheckError(f"With a kernel the limit is {MOST_KERNEL_ROWS:,} rows.")
-        most = max(LARGEST_KERNEL_VALUE, 2 * self.coef0**self.degree)
-        while rescale and kernel.gram(X, X).max() > most:
+        while rescale and _is_too_large(kernel, X):
             X = X / 2
         return problem.but(X=X, kernel=kernel)
+
+
+def _is_too_large(kernel: Kernel, X: Array) -> bool:
+    """Whether smaller rows would bring the kernel's values down to an ordinary size."""
+    largest = abs(kernel.gram(X, X)).max()
+    return bool(
+        largest > LARGEST_KERNEL_VALUE and largest > 2 * abs(kernel.gram(0 * X, 0 * X)).max()
+    )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -39,6 +39,8 @@ class _Extras(Settings):
     refit: Annotated[bool, Truth] = False
     scores: Annotated[bool, Truth] = False
     question: Question | None = None
+    params: Mapping[str, bool | int | float | str | None] = {}
+    received: Annotated[bool, Truth] = False  # by the last step of a pipeline
     seed: Annotated[int, Field(ge=0, lt=2**32)] | None = None
 
 
@@ -63,7 +65,8 @@ def to_record(problem: Problem) -> dict[str, object]:
     record = {"X": plain(problem.X), "y": plain(problem.y), "C": plain(problem.C)}
     extras = {
         "weights": problem.weights is not None and plain(problem.weights),
-        "kernel": problem.kernel and asdict(problem.kernel) | {"name": str(problem.kernel.name)},
+        "kernel": problem.kernel and problem.kernel.record,
+        "received": bool(problem.form.front),
         **_delivery_record(problem.delivery),
         "seed": problem.borrowed_seed,
     }
@@ -80,6 +83,7 @@ def _delivery_record(delivery: Delivery) -> dict[str, object]:
         "refit": delivery.refit,
         "scores": delivery.scores,
         "question": delivery.question and str(delivery.question),
+        "params": dict(delivery.params),
     }
 
 
@@ -114,7 +118,17 @@ def own_problem(record: Mapping[str, object], pose: Posing) -> Problem:
     if problem.form.model not in (pose.form.model, pose.form.scheme):
         theirs = f"{problem.form.model}, and the solver is read as {pose.form.model}"
         raise HingecheckError(f"The problem is one for {theirs}. Declare its model with --model.")
-    return _posable(problem if problem.kernel else pose.with_kernel(problem, rescale=False))
+    if pose.form.front and not record.get("received"):
+        problem = pose.form.front(problem)
+    return _posable(_with_the_solvers_kernel(problem, pose))
+
+
+def _with_the_solvers_kernel(problem: Problem, pose: Posing) -> Problem:
+    if problem.kernel or "kernel" in dict(problem.delivery.params):
+        return problem
+    earlier = tuple(_with_the_solvers_kernel(each, pose) for each in problem.delivery.earlier)
+    problem = problem.but(delivery=replace(problem.delivery, earlier=earlier))
+    return pose.with_kernel(problem, rescale=False)
 
 
 def _posable(problem: Problem) -> Problem:
@@ -124,7 +138,8 @@ def _posable(problem: Problem) -> Problem:
 
 
 def _kernel(given: Mapping[str, object] | None) -> Kernel | None:
-    if given is None or given.get("name") == KernelName.LINEAR:
+    """A record cannot hold a function, so `own_problem` gives it the solver's."""
+    if given is None or given.get("name") in (KernelName.LINEAR, KernelName.FUNCTION):
         return None
     return Kernel(**dict(validated(_Kernel, given, "In a problem's kernel, the ")))
 
@@ -174,7 +189,8 @@ def _delivery(how: _Extras, X: Array, form: Formulation) -> Delivery:
     if narrow and (abs(X).max() > 1e18 or (X.astype(narrow) != X).any()):
         raise HingecheckError(f"X cannot be held exactly in the layout {how.layout}.")
     earlier = tuple(from_record(before, form) for before in how.earlier)
-    return Delivery(how.layout, how.labels or None, earlier, how.refit, how.scores, how.question)
+    asked = how.refit, how.scores, how.question
+    return Delivery(how.layout, how.labels or None, earlier, *asked, params=(*how.params.items(),))
 
 
 def require_within_limits(rows: int, columns: int) -> None:

@@ -1,7 +1,7 @@
 """Problems as requests, and what comes back as replies. Nothing in a reply is trusted."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -63,7 +63,10 @@ def request(problem: Problem, objective: Objective) -> dict[str, object]:
         "scores": delivery.scores or None,
         "unseen": _as_given(problem, problem.unseen) if delivery.scores else None,
         "question": delivery.question,
+        "params": dict(delivery.params) or None,
     }
+    if problem.kernel and problem.kernel.function:
+        _ = problem.features  # which takes a question of its own, so not while this one is out
     C = objective.argument(problem.C, problem.n)
     given = {key: value for key, value in optional.items() if value is not None}
     X = _as_given(problem, problem.X)
@@ -76,7 +79,7 @@ def _kernel(problem: Problem) -> dict[str, object] | None:
     if kernel.name is KernelName.PRECOMPUTED:
         return {"name": kernel.name}
     question = problem.delivery.question
-    return asdict(kernel) | ({"gamma": _OWN_GAMMA[question]} if question in _OWN_GAMMA else {})
+    return kernel.record | ({"gamma": _OWN_GAMMA[question]} if question in _OWN_GAMMA else {})
 
 
 def _as_given(problem: Problem, rows: Array) -> Array:
@@ -109,7 +112,7 @@ def reply(
             fault = Fault(Symptom.SHAPE, str(error))
     extras = {
         key: message[key]
-        for key in (*SCORES, "value", "updated", "call", "settings")
+        for key in (*SCORES, "value", "updated", "call", "settings", "figures", "guessed")
         if key in message
     }
     warnings, changed = texts(message.get("warnings")), texts(message.get("changed"))

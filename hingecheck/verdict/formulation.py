@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Solution = tuple[Array, float | Array, Array]  # w, b and α
 ClassWeight = Literal["balanced"] | tuple[float, ...]  # in the order of the classes
 
+_TOLD = ("class_weight", "epsilon", "nu", "l1_ratio", "intercept_scaling")
 _FEW_COLUMNS = 50
 _ORACLE_ENTRIES = 20_000  # past this size cvxpy costs more than a second opinion is worth
 
@@ -49,7 +50,6 @@ class Formulation:
     """The binary C-SVM."""
 
     model: ClassVar[Model] = Model.C_SVC
-    targets: ClassVar[Targets] = Targets.SIGNS
 
     loss: Loss = Loss.HINGE
     bias: Bias = Bias.FREE
@@ -58,18 +58,26 @@ class Formulation:
     scheme: Model | None = field(default=None, compare=False)
     # Whether every problem gets this ν or ε. Otherwise only some do, so that ignoring it shows.
     fixed: bool = field(default=False, compare=False)
+    # An estimator's own parameters, from which a claim can pose the problems that others declare.
+    parameters: Mapping[str, object] = field(default_factory=dict, compare=False, repr=False)
+    # The steps of a pipeline, which turn a problem into the one that its SVM receives.
+    front: Callable[[Problem], Problem] | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def targets(self) -> Targets:
+        return self.model.targets
 
     @property
     def settings(self) -> dict[str, object]:
         """What a problem's record and a solver's request must say, beside the loss and the bias."""
-        told = {name: getattr(self, name, None) for name in ("class_weight", "epsilon", "nu")}
         named = {} if self.model is Model.C_SVC else {"model": str(self.model)}
+        told = {name: getattr(self, name, None) for name in _TOLD}
         return named | {name: value for name, value in told.items() if value is not None}
 
     @property
     def is_textbook(self) -> bool:
         """Whether it is the binary C-SVM, with one C for both classes."""
-        return self.model is Model.C_SVC and not self.class_weight
+        return type(self) is Formulation and not self.class_weight
 
     @property
     def takes_c(self) -> bool:
@@ -113,7 +121,8 @@ class Formulation:
 
     def recast(self, problem: Problem) -> Iterator[Problem]:
         """Problems of this kind made from a binary one, in order of preference."""
-        yield problem if problem.form == self and not self.scheme else problem.but(form=self)
+        same = problem.form == self and not (self.scheme or self.parameters)
+        yield problem if same else problem.but(form=self)
 
     def obstacle(self, problem: Problem) -> str:
         """Why the problem cannot be put to a solver, if it cannot."""
@@ -234,8 +243,25 @@ class Kernel:
     gamma: float
     degree: int = 3
     coef0: float = 0.0
+    function: Callable[[Array, Array], Array] | None = None  # in place of those three
+
+    @property
+    def record(self) -> dict[str, object]:
+        numbers = {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
+        return {"name": str(self.name), **({} if self.function else numbers)}
+
+    @property
+    def is_positive(self) -> bool:
+        """Whether every Gram matrix of it is known to be positive semidefinite."""
+        if self.name is KernelName.POLY:
+            return self.coef0 >= 0
+        return self.name not in (KernelName.SIGMOID, KernelName.FUNCTION)
 
     def gram(self, U: Array, V: Array) -> Array:
+        if self.function:
+            return self.function(U, V)
+        if self.name is KernelName.SIGMOID:
+            return np.asarray(np.tanh(self.gamma * U @ V.T + self.coef0))
         if self.name is KernelName.POLY:
             return np.asarray((self.gamma * U @ V.T + self.coef0) ** self.degree)
         distances = sum(np.subtract.outer(u, v) ** 2 for u, v in zip(U.T, V.T, strict=True))

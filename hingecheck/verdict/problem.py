@@ -28,6 +28,7 @@ class Delivery:
     scores: bool = False  # ask what the model makes of its training rows, and of unseen ones
     question: Question | None = None
     stand_ins: tuple[str, ...] = ()  # the helpers that an exercise replaces by right ones
+    params: tuple[tuple[str, object], ...] = ()  # an estimator's, changed for this one call
 
 
 PLAIN = Delivery()
@@ -71,6 +72,18 @@ class Problem:
         if self.inherited is not None:
             return self.inherited
         return self.kernel.features(self.X) if self.kernel else self.X
+
+    @cached_property
+    def concavity(self) -> float:
+        """How far the least eigenvalue of the Gram matrix is below 0, if not just by rounding."""
+        if not self.kernel or self.kernel.is_positive:
+            return 0
+        values = np.linalg.eigvalsh(self.kernel.gram(self.X, self.X))
+        return -float(values[0]) if -values[0] > 1e-12 * abs(values).max() else 0
+
+    @property
+    def is_convex(self) -> bool:
+        return not self.concavity
 
     @property
     def costs(self) -> Array:
@@ -202,8 +215,9 @@ class Answer:
 
     def scores(self, problem: Problem, rows: Array | None = None) -> Array:
         """A column for each score, of these rows or else of the problem's own."""
-        if rows is not None and problem.kernel:
+        if problem.kernel and (rows is not None or not problem.is_convex):
             assert self.alpha is not None
+            rows = problem.X if rows is None else rows
             signed = np.atleast_2d(self.alpha * problem.form.signs(problem))
             return np.asarray(problem.kernel.gram(rows, problem.X) @ signed.T + self.intercept)
         rows = problem.features if rows is None else rows

@@ -1,11 +1,12 @@
 """Estimators that hold an SVM: a Pipeline, and scikit-learn's one-vs-one and one-vs-rest."""
 
+import copy
 import inspect
 from dataclasses import replace
 
-from hingecheck.errors import Misread
 from hingecheck.kinds import Model
-from hingecheck.worker.setup import Setup
+from hingecheck.worker import declared
+from hingecheck.worker.setup import Objective, Setup
 from hingecheck.worker.values import Message, Theirs
 
 _SCHEMES = {"OneVsOneClassifier": Model.ONE_VS_ONE, "OneVsRestClassifier": Model.ONE_VS_REST}
@@ -24,13 +25,17 @@ def binaries(estimator: Theirs) -> list[Theirs]:
 
 
 class Wrapped:
-    """The whole estimator, under the parameter names of the SVM inside it."""
+    """The whole estimator, under the parameter names of the SVM inside it.
 
-    def __init__(self, whole: Theirs, prefix: str, scheme: Model | None) -> None:
-        self.whole, self.prefix, self.scheme = whole, prefix, scheme
+    The steps that change the rows are taken out, and kept in `front`. The judge has them make the
+    problems, so that the SVM is judged on what it receives.
+    """
+
+    def __init__(self, whole: Theirs, prefix: str, scheme: Model | None, front: Message) -> None:
+        self.whole, self.prefix, self.scheme, self.front = whole, prefix, scheme, front
 
     def __getattr__(self, name: str) -> Theirs:
-        if name not in ("predict", "predict_proba", "classes_", "__sklearn_tags__"):
+        if name not in ("predict", "predict_proba", "score", "classes_", "__sklearn_tags__"):
             raise AttributeError(name)
         return getattr(self.whole, name)
 
@@ -56,7 +61,7 @@ class Wrapped:
         return parts[0] if len(parts) == 1 else _last_step(self.whole)
 
     def __sklearn_clone__(self) -> "Wrapped":
-        return type(self)(self.whole.__sklearn_clone__(), self.prefix, self.scheme)
+        return type(self)(self.whole.__sklearn_clone__(), self.prefix, self.scheme, self.front)
 
 
 class _Weighted(Wrapped):
@@ -67,30 +72,38 @@ class _Weighted(Wrapped):
 
 def unwrapped(solver: Theirs, setup: Setup) -> tuple[Theirs, Setup]:
     """Anything that holds no SVM comes back as it is. `svc__C` and `C` then both name C."""
-    svm, prefix, scheme = solver, "", None
+    svm, prefix, scheme, changing = solver, "", None, list[str]()
     while not inspect.isclass(svm):
         if "Pipeline" in lineage(svm):
-            svm, prefix = _only_step(svm), f"{prefix}{svm.steps[-1][0]}__"
+            *before, (name, svm) = svm.steps
+            changing += [prefix + key for key, step in before if not _is_idle(step)]
+            prefix += f"{name}__"
         elif not scheme and (names := _SCHEMES.keys() & lineage(svm)):
             svm, prefix, scheme = svm.estimator, f"{prefix}estimator__", _SCHEMES[min(names)]
         else:
             break
+    setup = _with_own_objective(svm, setup)
     if not prefix:
         return solver, setup
-    weighted = not scheme and "sample_weight" in inspect.signature(svm.fit).parameters
     params = {key.removeprefix(prefix): value for key, value in setup.params.items()}
+    for_steps = {key: params.pop(key) for key in [*params] if key.rpartition("__")[0] in changing}
+    whole = copy.deepcopy(solver).set_params(**for_steps)
+    front = {key: whole.get_params()[key] for key in changing}
+    whole.set_params(**dict.fromkeys(front, "passthrough"))
+    weighted = not scheme and "sample_weight" in inspect.signature(svm.fit).parameters
     setup = replace(setup, params=params, cost_name=setup.cost_name.removeprefix(prefix))
-    return (_Weighted if weighted else Wrapped)(solver, prefix, scheme), setup
+    return (_Weighted if weighted else Wrapped)(whole, prefix, scheme, front), setup
 
 
-def _only_step(pipeline: Theirs) -> Theirs:
-    *before, (_, last) = pipeline.steps
-    if changing := [name for name, step in before if not _is_idle(step)]:
-        raise Misread(
-            f"The step {changing[0]} changes the rows, so the SVM is not given the problem that "
-            f"was posed. Check the last step alone, or set {changing[0]} to 'passthrough'."
-        )
-    return last
+def _with_own_objective(svm: Theirs, setup: Setup) -> Setup:
+    """Unless the user says otherwise, an estimator like the SGD ones averages its losses."""
+    if setup.assigned or setup.cost_name or setup.objective is not Objective.C_SUM:
+        return setup
+    if not hasattr(svm, "get_params"):
+        return setup
+    names = inspect.signature(svm).parameters if inspect.isclass(svm) else svm.get_params()
+    averages = declared.takes_alpha(names) or "SGDOneClassSVM" in lineage(svm)
+    return replace(setup, objective=Objective.LAMBDA_MEAN) if averages else setup
 
 
 def _is_idle(step: Theirs) -> bool:

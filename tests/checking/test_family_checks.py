@@ -25,8 +25,7 @@ from sklearn.linear_model import LogisticRegression, SGDClassifier, SGDRegressor
 from sklearn.metrics import hinge_loss
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, NuSVR, OneClassSVM
+from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, OneClassSVM
 
 LINE = {"X": [[0], [1], [3], [4]], "y": [-1, -1, 1, 1], "C": 10}
 THREE = {"X": [[0, 1], [1, 0], [3, 1], [4, 3], [2, 5], [1, 4]], "y": [*"bbccaa"], "C": 2}
@@ -45,10 +44,6 @@ check = partial(check_here, most_rows=0)
 class Balancing(SVC):
     def __init__(self, C=1):
         super().__init__(C=C, kernel="linear", class_weight="balanced")
-
-
-class Renamed(NuSVR):
-    pass
 
 
 def posed(count=6, **declared):
@@ -84,7 +79,7 @@ def test_a_planted_fault_of_each_model_gets_a_proof_that_repeats(name):
         (FAMILY["crammer-singer"].wrong, {"model": "crammer-singer"}, ["other-model"]),
         (FAMILY["balanced"].right, {}, ["class-weights"]),
         (interior_point.fit, {"class_weight": (1, 3)}, ["class-weights"]),
-        (LinearSVC(multi_class="crammer_singer", **TIGHT), {}, ["penalised-bias"]),
+        (LinearSVC(multi_class="crammer_singer", **TIGHT), {"bias": "free"}, ["penalised-bias"]),
         (SVR(kernel="linear", max_iter=2), {}, ["not-converged"]),
     ],
 )
@@ -136,27 +131,22 @@ def test_a_pipeline_takes_the_names_of_its_step():
 @pytest.mark.parametrize(
     ("solver", "options", "cause"),
     [
-        (LinearSVC(penalty="l1"), {}, "penalty='l1'"),
-        (LinearSVC(intercept_scaling=10), {}, "intercept_scaling=10"),
+        (SGDClassifier(penalty=None), {}, "penalty=None"),
         (SGDClassifier(loss="log_loss"), {"objective": "lambda-mean"}, "loss='log_loss'"),
         (SGDClassifier(loss="epsilon_insensitive"), {"objective": "lambda-mean"}, "loss='eps"),
-        (SGDRegressor(), {"objective": "lambda-mean"}, "loss='squared_error'"),
+        (SGDRegressor(loss="huber"), {}, "loss='huber'"),
         (LinearSVC(loss="hinge", dual=False), {}, "dual=False does not go with loss='hinge'"),
         (SVC(break_ties=True, decision_function_shape="ovo"), {}, "break_ties=True"),
         (SVC(tol=-1), {}, "'tol' parameter"),
-        (NuSVR(), {}, "NuSVR is none"),
-        (Renamed(), {"model": "svr", "epsilon": 0.1}, "NuSVR is none"),
         (LogisticRegression(), {}, "LogisticRegression is none"),
-        (NuSVC(class_weight="balanced"), {}, "class_weight"),
         (SVC(class_weight={0: 0, 1: 1, 2: 1}), {}, "refuses a class of weight 0"),
         (SVC(class_weight={0: -1, 1: 1}), {}, "class_weight must be"),
-        (make_pipeline(StandardScaler(), SVC()), {}, "standardscaler"),
         (hinge_loss, {}, "--exercise hinge-metric"),
         (family.fit_nu_svc, {}, "--model"),
         (family.fit_one_class, {}, "--model one-class"),
         (interior_point.fit, {"model": "svr"}, "--epsilon"),
         (interior_point.fit, {"nu": 0.5}, "has no nu"),
-        (interior_point.fit, {"model": "tree"}, "one of c-svc, nu-svc"),
+        (interior_point.fit, {"model": "tree"}, "one of c-svc, crammer"),
         (interior_point.fit, {"problems": [THREE]}, "--model"),
         (interior_point.fit, {"problems": [LINE | {"model": "svr"}]}, "--model"),
         (interior_point.fit, {"problems": [LINE | {"class_weight": [1, 2]}]}, "class_weight"),

@@ -68,7 +68,11 @@ def test_a_missing_svm_train_is_an_error_and_not_a_failure(monkeypatch, tmp_path
     [
         (script("print('training...'); input()"), "no-crash", "not a JSON object: 'training...'"),
         (script("input(); input()"), "in-time", "No answer within"),
-        (script("raise SystemExit(3)"), "no-crash", "exited with code 3"),
+        (
+            script("print('{\"protocol\": 1}', flush=True); raise SystemExit(3)"),
+            "no-crash",
+            "exited with code 3",
+        ),
         (saying({"error": "singular"}), "no-crash", "singular"),
         (saying({"unsupported": "one column"}), "no-crash", "one column"),
         (saying({"w": [0.5]}), "well-shaped", "no b"),

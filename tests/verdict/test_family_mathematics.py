@@ -10,14 +10,11 @@ from hingecheck.kinds import KernelName, Model
 from hingecheck.problems.pool import Posing, pool
 from hingecheck.reference import family
 from hingecheck.verdict.bracket import bracket, dual_bound, objective, size
-from hingecheck.verdict.family import (
-    CrammerSinger,
-    NuClassifier,
-    OneClass,
-    OneVsOne,
-    OneVsRest,
-    Regression,
-)
+from hingecheck.verdict.family.multiclass import CrammerSinger, OneVsOne, OneVsRest
+from hingecheck.verdict.family.nu import NuClassifier, OneClass
+from hingecheck.verdict.family.nu_regression import NuRegression
+from hingecheck.verdict.family.penalised import PenalisedClassifier
+from hingecheck.verdict.family.regression import Regression
 from hingecheck.verdict.formulation import Bias, Formulation, Loss
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.verdict.rule import Accuracy, Rule
@@ -29,7 +26,17 @@ FORMS = {
     "svr": Regression(),
     "svr-squared": Regression(Loss.SQUARED_HINGE, Bias.PENALISED),
     "svr-no-b": Regression(bias=Bias.NONE),
+    "svr-elastic-net": Regression(l1_ratio=0.15),
+    "nu-svr": NuRegression(),
+    "nu-svr-at-1": NuRegression(nu=1, fixed=True),
+    "l1": PenalisedClassifier(l1_ratio=1),
+    "l1-squared": PenalisedClassifier(Loss.SQUARED_HINGE, Bias.PENALISED, l1_ratio=1),
+    "scaled-b": PenalisedClassifier(bias=Bias.PENALISED, intercept_scaling=10),
+    "l1-one-vs-rest": OneVsRest(bias=Bias.PENALISED, l1_ratio=1, intercept_scaling=0.3),
     "one-class": OneClass(),
+    "one-class-averaged": OneClass(averaged=True),
+    "one-class-at-1": OneClass(nu=1, fixed=True),
+    "nu-svc-weighted": NuClassifier(class_weight=(1, 1.5)),
     "nu-svc": NuClassifier(),
     "one-vs-one": OneVsOne(class_weight=(1, 2, 4)),
     "one-vs-rest": OneVsRest(Loss.SQUARED_HINGE, Bias.PENALISED, (1, 2, 4)),
@@ -40,9 +47,9 @@ FORMS = {
 
 def problems(form, count=4):
     """Every other one has a kernel, and the last two have row weights."""
-    found = []
+    found, curved = [], KernelName.LINEAR if "l1_ratio" in form.settings else KernelName.RBF
     for plain in pool(3)[1:]:
-        problem = Posing(form, (KernelName.LINEAR, KernelName.RBF)[len(found) % 2])(plain)
+        problem = Posing(form, (KernelName.LINEAR, curved)[len(found) % 2])(plain)
         if len(found) >= count - 2:
             problem = problem.but(weights=np.resize([1, 2.5, 0.5, 1, 0], problem.n))
         if 5 <= problem.n <= 12 and not problem.obstacle:
@@ -65,7 +72,9 @@ def textbook_minimum(problem):
 
     def line():
         w, b = cp.Variable(X.shape[1]), cp.Variable() if form.has_b else cp.Constant(0)
-        return X @ w + b, (cp.sum_squares(w) + form.b_weight * b**2) / 2, b
+        z = cp.hstack([w, form.b_weight * b / form.settings.get("intercept_scaling", 1)])
+        l1 = form.settings.get("l1_ratio", 0)
+        return X @ w + b, (1 - l1) * cp.sum_squares(z) / 2 + l1 * cp.norm1(z), b
 
     def binary(signs, costs):
         score, norm, _ = line()
@@ -77,7 +86,11 @@ def textbook_minimum(problem):
             total = binary(y, costs)
         case Model.SVR:
             total = norm + costs @ cp.pos(cp.abs(y - score) - form.epsilon) ** power
+        case "nu-svr":
+            tube = cp.Variable(nonneg=True)
+            total = norm + form.nu * costs.sum() * tube + costs @ cp.pos(cp.abs(y - score) - tube)
         case Model.ONE_CLASS:
+            costs = costs / (form.nu * problem.n) if form.averaged else costs
             total = norm + form.nu * costs.sum() * b + costs @ cp.pos(-score)
         case Model.NU_SVC:
             rho = cp.Variable(nonneg=True)
@@ -122,7 +135,7 @@ def test_a_short_witness_refutes_a_wrong_answer(name):
     for problem in problems(FORMS[name]):
         rule = Rule(problem, bracket(problem), Accuracy.STANDARD)
         best = rule.bracket.best
-        wrong = Answer.of(best.w + 2, best.intercept * 2)
+        wrong = Answer.of(2 * best.w + 2, best.intercept * 2)
         assert (rule.optimal(best), rule.optimal(wrong)) == (True, False)
         assert objective(problem, witness(rule, wrong)) < rule.charged(wrong) - rule.allowance / 2
 

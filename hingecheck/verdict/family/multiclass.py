@@ -11,11 +11,12 @@ from random import Random
 
 import numpy as np
 
-from hingecheck.kinds import Model, Targets
+from hingecheck.kinds import Model
 from hingecheck.reference import Array, family
 from hingecheck.reference.program import Program
 from hingecheck.verdict.bracket import bracket
 from hingecheck.verdict.family.nu import NuClassifier
+from hingecheck.verdict.family.penalised import PenalisedClassifier
 from hingecheck.verdict.family.translated import Relative, Translated
 from hingecheck.verdict.formulation import Formulation, Solution
 from hingecheck.verdict.problem import Answer, Problem
@@ -25,8 +26,7 @@ MOST_CLASSES = 30
 
 
 @dataclass(frozen=True)
-class Several(Relative):
-    targets = Targets.CLASSES
+class Several(Relative, ABC):
     fewest_classes = 3
 
     def recast(self, problem: Problem) -> Iterator[Problem]:
@@ -95,7 +95,8 @@ class CrammerSinger(Several, Translated):
         signed = np.eye(k)[self.classes(problem)] * alpha.sum(axis=1, keepdims=True)
         np.put_along_axis(signed, family.rivals(problem.y), -alpha, axis=1)
         # Adding one number to every b changes no lead.
-        return z[:-k].reshape(k, -1), z[-k:] - z[-k:].mean(), signed.T
+        b = z[-k:] - z[-k:].mean() if self.free_b else z[-k:]
+        return z[:-k].reshape(k, -1), b, signed.T
 
     def balanced(self, problem: Problem, program: Program, alpha: Rationals) -> Rationals:
         """A free b needs each class to push its rivals as hard as they push it."""
@@ -126,7 +127,7 @@ def _beside_cycles(flows: dict[tuple[int, int], Fraction]) -> dict[tuple[int, in
 
 
 @dataclass(frozen=True)
-class _Binaries(Several, ABC):
+class Binaries(Several, ABC):
     """A set of binary problems. The objective is the sum of theirs.
 
     One in which a side has no weight says nothing about the solver, and is left out.
@@ -142,11 +143,22 @@ class _Binaries(Several, ABC):
     def binary(self) -> Formulation:
         if self.nu:
             return NuClassifier(nu=self.nu, fixed=self.fixed)
+        if self.l1_ratio or self.intercept_scaling:
+            return PenalisedClassifier(
+                self.loss,
+                self.bias,
+                l1_ratio=self.l1_ratio,
+                intercept_scaling=self.intercept_scaling,
+            )
         return Formulation(self.loss, self.bias)
 
     @property
     def takes_c(self) -> bool:
         return self.binary.takes_c
+
+    def parts(self, problem: Problem) -> list[tuple[int, Array, Problem]]:
+        """Each binary problem, with its place in the answer and its rows."""
+        return _parts(self, problem)
 
     def part_costs(self, problem: Problem, signs: Array) -> Array:
         return problem.costs
@@ -158,14 +170,14 @@ class _Binaries(Several, ABC):
     def obstacle(self, problem: Problem) -> str:
         if cause := super().obstacle(problem):
             return cause
-        return next(filter(None, (part.obstacle for _, _, part in _parts(self, problem))), "")
+        return next(filter(None, (part.obstacle for _, _, part in self.parts(problem))), "")
 
     def least_size(self, problem: Problem, alpha: Array) -> Fraction:
-        parts = _parts(self, problem)
+        parts = self.parts(problem)
         return sum((p.form.least_size(p, alpha[i, rows]) for i, rows, p in parts), Fraction(0))
 
     def margins(self, problem: Problem, answer: Answer) -> Rationals:
-        parts = _parts(self, problem)
+        parts = self.parts(problem)
         return Rationals.joined([p.form.margins(p, _one(answer, i)) for i, _, p in parts])
 
     def objective(self, problem: Problem, answer: Answer, margins: Rationals) -> Fraction:
@@ -175,28 +187,27 @@ class _Binaries(Several, ABC):
         self, problem: Problem, answer: Answer, margins: Rationals, t: Fraction
     ) -> Fraction:
         total, start = Fraction(0), 0
-        for i, _, part in _parts(self, problem):
+        for i, _, part in self.parts(problem):
             own = Rationals(margins.numerators[start : start + part.n], margins.denominator)
             total += part.form.charged(part, _one(answer, i), own, t)
             start += part.n
         return total
 
     def dual_bound(self, problem: Problem, alpha: Array) -> Fraction:
-        parts = _parts(self, problem)
+        parts = self.parts(problem)
         return sum((p.form.dual_bound(p, alpha[i, rows]) for i, rows, p in parts), Fraction(0))
 
     def solutions(self, problem: Problem) -> Iterator[Solution]:
         alpha = np.zeros(self.signs(problem).shape)
         w, b = np.zeros((len(alpha), problem.features.shape[1])), np.zeros(len(alpha))
-        for i, rows, part in _parts(self, problem):
+        for i, rows, part in self.parts(problem):
             best = bracket(part).best
             w[i], b[i], alpha[i, rows] = best.w, best.b, best.alpha
         yield w, b, alpha
 
 
 @lru_cache(maxsize=4)
-def _parts(form: _Binaries, problem: Problem) -> list[tuple[int, Array, Problem]]:
-    """Each binary problem, with its place in the answer and its rows."""
+def _parts(form: Binaries, problem: Problem) -> list[tuple[int, Array, Problem]]:
     parts = []
     for i, signs in enumerate(form.signs(problem)):
         rows, costs = np.flatnonzero(signs), form.part_costs(problem, signs)
@@ -210,7 +221,7 @@ def _one(answer: Answer, i: int) -> Answer:
 
 
 @dataclass(frozen=True)
-class OneVsOne(_Binaries):
+class OneVsOne(Binaries):
     model = Model.ONE_VS_ONE
 
     def __str__(self) -> str:
@@ -233,7 +244,7 @@ def _pairs(problem: Problem) -> Array:
 
 
 @dataclass(frozen=True)
-class OneVsRest(_Binaries):
+class OneVsRest(Binaries):
     model = Model.ONE_VS_REST
 
     def __str__(self) -> str:

@@ -46,23 +46,32 @@ class _WithNu(Translated, ABC):
 
 @dataclass(frozen=True)
 class OneClass(_WithNu):
-    model, targets = Model.ONE_CLASS, Targets.NONE
+    model = Model.ONE_CLASS
+
+    averaged: bool = False  # then w, b and α are LIBSVM's divided by νn
 
     def __str__(self) -> str:
+        if self.averaged:
+            return "one-class SVM, ½ν‖w‖² + ν·b + mean max(0, −(w·x + b))"
         return "one-class SVM, ½‖w‖² + νn·b + Σ max(0, −(w·x + b))"
 
+    def costs(self, problem: Problem) -> Array:
+        costs = super().costs(problem)
+        return np.asarray(costs / (self.nu * problem.n)) if self.averaged else costs
+
     def obstacle(self, problem: Problem) -> str:
-        unbounded = "With nu = 1 every row is an outlier, and b has no lower limit."
-        return unbounded if self.nu > _NEARLY_ALL else super().obstacle(problem)
+        if self.mass(problem) > Rationals.of(problem.costs).sum():
+            return "With nu = 1 and these weights, rounding leaves the problem unbounded."
+        return super().obstacle(problem)
+
+    def solutions(self, problem: Problem) -> Iterator[Solution]:
+        if self.nu > _NEARLY_ALL:  # every α is at its bound, and any b that is low enough will do
+            w = problem.costs @ problem.features
+            yield w, -float((problem.features @ w).max()), problem.costs
+        yield from super().solutions(problem)
 
     def translate(self, problem: Problem) -> Program:
         return family.one_class(problem.features, problem.costs, self.nu)
-
-    def by_piece(self, problem: Problem, alpha: Array) -> Array:
-        return alpha[:, None]
-
-    def solution(self, problem: Problem, z: Array, alpha: Array) -> Solution:
-        return z[:-1], float(z[-1]), alpha[:, 0]
 
     def balanced(self, problem: Problem, program: Program, alpha: Rationals) -> Rationals:
         return filled(alpha, program.costs, problem.y > 0, Fraction(self.mass(problem)))
@@ -85,7 +94,8 @@ class NuClassifier(_WithNu):
         if cause := super().obstacle(problem):
             return cause
         w = solved(problem.plain)[0][:-2]
-        if w @ w < _LEAST_RHO * self.mass(problem):  # ‖w*‖² ≤ νn·ρ
+        # ‖w*‖² ≤ νn·ρ, and an indefinite kernel takes at most its concavity times ‖α‖² from that.
+        if w @ w < (_LEAST_RHO + problem.concavity * problem.costs.max()) * self.mass(problem):
             return f"With nu = {self.nu:g} the optimal w is 0 or nearly so. Try a larger nu."
         return ""
 
@@ -107,6 +117,11 @@ class NuClassifier(_WithNu):
 
     def margins(self, problem: Problem, answer: Answer) -> Rationals:
         return Formulation.margins(self, problem, answer)
+
+    def shortfall(self, problem: Problem, answer: Answer) -> Rationals:
+        assert answer.alpha is not None
+        rho = self.mass(problem) / (np.abs(answer.alpha).sum() or 1)
+        return super().shortfall(problem, answer) * float(rho)
 
     def objective(self, problem: Problem, answer: Answer, margins: Rationals) -> Fraction:
         return self.charged(problem, answer, margins, Fraction(0))

@@ -20,7 +20,21 @@ _MOST_ENTRIES, _MOST_UNKNOWNS = 20_000_000, 2_500
 
 @dataclass(frozen=True)
 class Relative(Formulation):
-    """Any model but the binary C-SVM."""
+    """Any model but the binary C-SVM with the textbook's penalty."""
+
+    l1_ratio: float | None = None  # the share of the penalty that is ‖w‖₁
+    intercept_scaling: float | None = None  # a penalised b counts as b divided by this
+
+    @property
+    def norm(self) -> str:
+        b = f"(b/{self.intercept_scaling:g})" if self.intercept_scaling else "b"
+        squares, sizes = "½‖w‖²", "‖w‖₁"
+        if self.b_weight:
+            squares, sizes = f"½(‖w‖² + {b}²)", f"(‖w‖₁ + |{b.strip('()')}|)"
+        if self.l1_ratio in (None, 1):
+            return sizes if self.l1_ratio else squares
+        assert self.l1_ratio
+        return f"{1 - self.l1_ratio:g}·{squares} + {self.l1_ratio:g}·{sizes}"
 
     def trivial_bounds(self, problem: Problem, zero: Answer) -> tuple[Fraction, Fraction]:
         assert zero.alpha is not None
@@ -37,26 +51,36 @@ class Translated(Relative, ABC):
         """The program with a free b."""
 
     @abstractmethod
-    def by_piece(self, problem: Problem, alpha: Array) -> Array:
-        """An answer's α as the multipliers of the pieces."""
-
-    @abstractmethod
-    def solution(self, problem: Problem, z: Array, alpha: Array) -> Solution:
-        """The program's z and multipliers as an answer."""
-
-    @abstractmethod
     def balanced(self, problem: Problem, program: Program, alpha: Rationals) -> Rationals:
         """Multipliers near these and within their bounds, under which a free u gains nothing."""
+
+    def by_piece(self, problem: Problem, alpha: Array) -> Array:
+        """An answer's α as the multipliers of the pieces."""
+        return alpha[:, None]
+
+    def solution(self, problem: Problem, z: Array, alpha: Array) -> Solution:
+        """The program's z and multipliers as an answer."""
+        return z[:-1], float(z[-1]), alpha[:, 0]
 
     def pieces(self, problem: Problem) -> int:
         """How many each row has."""
         return 1
 
     def program(self, problem: Problem) -> Program:
-        program = replace(self.translate(problem), power=self.loss_function.power)
+        power, l1_ratio = self.loss_function.power, self.l1_ratio or 0
+        program = replace(self.translate(problem), power=power, l1_ratio=l1_ratio)
         if not self.has_b:
             return replace(program, A=program.A[:, :, : program.d], q=program.q[: program.d])
-        return program if self.free_b else replace(program, d=len(program.q))
+        if self.free_b:
+            return program
+        # A penalised b is the weight of one more column, whose entries are the scaling.
+        columns = np.where(np.arange(len(program.q)) < program.d, 1, self.intercept_scaling or 1)
+        return replace(program, A=program.A * columns, d=len(program.q))
+
+    def unknowns(self, program: Program, answer: Answer) -> Array:
+        """The answer as the program's z."""
+        b = answer.intercept / (self.intercept_scaling or 1)
+        return np.append(answer.w, b)[: len(program.q)]
 
     def obstacle(self, problem: Problem) -> str:
         columns = problem.n if problem.kernel else problem.d
@@ -69,33 +93,47 @@ class Translated(Relative, ABC):
     def margins(self, problem: Problem, answer: Answer) -> Rationals:
         program = self.program(problem)
         pieces = program.A.reshape(program.r.size, -1)
-        return row_products(pieces, _unknowns(program, answer)) - program.r.ravel() + 1
+        return row_products(pieces, self.unknowns(program, answer)) - program.r.ravel() + 1
 
     def objective(self, problem: Problem, answer: Answer, margins: Rationals) -> Fraction:
         program = self.program(problem)
-        z, shortfall = _unknowns(program, answer), (1 - margins).positive_part()
+        z, shortfall = self.unknowns(program, answer), (1 - margins).positive_part()
         worst = shortfall.numerators.reshape(program.r.shape).max(axis=1)
         losses = self.loss_function.of(Rationals(worst, shortfall.denominator))
-        w = Rationals.of(z[: program.d])
-        return w @ w / 2 + Rationals.of(z) @ program.q + losses @ program.costs
+        w, l1 = Rationals.of(z[: program.d]), Fraction(program.l1_ratio)
+        penalty = (1 - l1) * (w @ w) / 2 + l1 * abs(w).sum()
+        return penalty + Rationals.of(z) @ program.q + losses @ program.costs
+
+    def shortfall(self, problem: Problem, answer: Answer) -> Rationals:
+        """The value of each piece, with any unknown that an answer leaves out at its best."""
+        return 1 - self.margins(problem, answer)
+
+    def feasible(self, problem: Problem, alpha: Array) -> Rationals:
+        """Multipliers of the pieces that meet the dual's constraints, near an answer's α."""
+        program = self.program(problem)
+        within = Rationals.of(_within_bounds(program, self.by_piece(problem, alpha)).ravel())
+        return self.balanced(problem, program, within) if self.free_b else within
 
     def dual_bound(self, problem: Problem, alpha: Array) -> Fraction:
-        """Σαr − ½‖Σαa − q‖², less Σα²/4c if the loss is squared."""
+        """Σαr, less the penalty's conjugate at Σαa − q, less Σα²/4c if the loss is squared."""
         program = self.program(problem)
-        feasible = Rationals.of(_within_bounds(program, self.by_piece(problem, alpha)).ravel())
-        if self.free_b:
-            feasible = self.balanced(problem, program, feasible)
+        feasible = self.feasible(problem, alpha)
         z = row_combination(feasible, program.A.reshape(program.r.size, -1)) - program.q
         assert not z.numerators[program.d :].any()
-        value = feasible @ program.r.ravel() - z @ z / 2
+        if (l1 := Fraction(program.l1_ratio)) == 1:  # the conjugate is 0 within ±1, else infinite
+            feasible, conjugate = feasible * (1 / max(abs(z).max(), Fraction(1))), Fraction(0)
+        else:
+            beyond = (abs(z) - l1).positive_part()
+            conjugate = beyond @ beyond / (2 * (1 - l1))
+        value = feasible @ program.r.ravel() - conjugate
         return value - _squared_term(program, feasible) if program.power == 2 else value
 
     def solutions(self, problem: Problem) -> Iterator[Solution]:
         z, alpha = solved(problem.plain)
         missing_b = np.zeros(0 if self.has_b else self.signs(problem).size // problem.n)
         with np.errstate(all="ignore"):
-            found = self.solution(problem, np.append(z, missing_b), alpha)
-        yield found
+            w, b, alpha = self.solution(problem, np.append(z, missing_b), alpha)
+        yield w, b * (self.intercept_scaling or 1), alpha
 
 
 def solved(problem: Problem) -> tuple[Array, Array]:
@@ -119,10 +157,6 @@ def filled(alpha: Rationals, costs: Array, rows: Array, mass: Fraction) -> Ratio
         return (alpha * (mass / given)).where(rows, alpha)
     room = (-alpha + costs).where(rows, 0)
     return alpha + room * ((mass - given) / room.sum())
-
-
-def _unknowns(program: Program, answer: Answer) -> Array:
-    return np.append(answer.w, answer.intercept)[: len(program.q)]
 
 
 def _within_bounds(program: Program, alpha: Array) -> Array:
