@@ -65,7 +65,8 @@ def _is_let_off(suite: Suite, reply: Reply) -> bool:
 
 def _as_in_the_pool(claim: Claim, asked: Problem) -> list[Problem]:
     """The same problem as the pool might have posed it, if it could have."""
-    return [] if law_of(claim).suite.keeps_blame or asked.is_weighted else [asked.plain]
+    is_another = asked.is_weighted or asked.delivery.params
+    return [] if law_of(claim).suite.keeps_blame or is_another else [asked.plain]
 
 
 def excuse(trial: Trial, known: Iterable[Entry], rulebook: Rulebook) -> Trial:

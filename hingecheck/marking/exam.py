@@ -26,7 +26,7 @@ from hingecheck.marking.paper import Paper
 from hingecheck.marking.score import Flag
 from hingecheck.reference import Array
 from hingecheck.solvers import confinement
-from hingecheck.solvers.confinement import Walls
+from hingecheck.solvers.confinement import Sandbox, Walls
 from hingecheck.solvers.process import SolverProcess
 from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket, bracket
@@ -52,7 +52,7 @@ _SHORTAGES = (
 class Exam:
     assignment: Assignment
     seed: int
-    walls: Walls = Walls.NONE
+    walls: Sandbox | Walls | None = None
     release: str = field(default_factory=lambda: version("hingecheck"))
     brackets: bytes = b""  # pickled, so that passing them on costs only a copy
     recording: bytes = b""  # what the model answer gives on these problems
@@ -66,7 +66,7 @@ class Exam:
     def digest(self, files: Files) -> str:
         """Changes with anything that could change the report."""
         hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        return _hash([self.terms, self.walls, self.release, hashes])
+        return _hash([self.terms, self.walls not in (None, Walls.NONE), self.release, hashes])
 
     def certified(self) -> "Exam":
         """The exam, with the optimum of every problem that a correct solver will meet."""
@@ -104,6 +104,9 @@ class Exam:
 
     def require_a_working_judge(self) -> None:
         """If our own solver does not load here, a student's failing to says nothing."""
+        if isinstance(self.walls, Sandbox):
+            self.walls.prove()
+            return
         options = Options(memory=self.assignment.limits.memory_mb)
         try:
             with (
