@@ -35,7 +35,7 @@ def pieces(symbol: Expr = p) -> Pieces:
     return Pieces(-symbol, sp.S.Zero, 1 / (1 + symbol), sp.S.One, 1 + symbol)
 
 
-class Row(NamedTuple):
+class SymbolicRow(NamedTuple):
     """One row in the plane and a line, in the order in which `primal` takes them."""
 
     X: Expr
@@ -44,10 +44,10 @@ class Row(NamedTuple):
     b: Expr
 
 
-def rows(t: Expr, name: str = "w") -> Iterator[Row]:
+def rows(t: Expr, name: str = "w") -> Iterator[SymbolicRow]:
     """Any point of either class and any w, with the b that gives the point the margin t."""
     x, w = real("x", 1, 2), real(name, 2)
-    return (Row(x, sp.Matrix([y]), w, y * t - w.dot(x)) for y in (1, -1))
+    return (SymbolicRow(x, sp.Matrix([y]), w, y * t - w.dot(x)) for y in (1, -1))
 
 
 def h(t: Expr) -> Expr:
@@ -58,11 +58,11 @@ def zero_one(t: Expr) -> Expr:
     return run(losses.zero_one, t)
 
 
-def objective(row: Row, price: Expr = C) -> Expr:
+def objective(row: SymbolicRow, price: Expr = C) -> Expr:
     return run(primal.objective, *row, price)
 
 
-def slack_objective(row: Row, slack: Expr) -> Expr:
+def slack_objective(row: SymbolicRow, slack: Expr) -> Expr:
     return run(primal.slack_objective, *row, sp.Matrix([slack]), C)
 
 

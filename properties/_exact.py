@@ -88,22 +88,26 @@ class Optimum:
         return losses.hinge(self.margins(b))
 
     def errors(self, b: Exact | None = None) -> int:
-        """With a point on the boundary counted as one."""
+        """The training errors. A point on the boundary counts as one."""
         return count(self.margins(b) <= 0)
 
     def value(self, w: Array, b: Exact) -> Fraction:
         return primal.objective(self.X, self.y, w, Fraction(b), self.C)
 
     def moved(self, step: Array) -> tuple[Array, Fraction]:
-        """Another (w, b)."""
+        """The (w, b) that lies this step away from the optimum."""
         return self.w + step[: self.d], self.b + step[-1]
 
     def agrees_with(self, other: Optimum) -> bool:
-        """In all that is unique: w, B and P*."""
+        """Whether the two have the same w, B and P*. Their α may differ."""
         return (list(self.w), self.B, self.P) == (list(other.w), other.B, other.P)
 
     def at(self, C: Exact) -> Optimum:
         return solve(self.X, self.y, C)
+
+    def with_alpha(self, alpha: list[Exact | str]) -> Optimum:
+        """The same problem with another optimal α."""
+        return Optimum(self.X, self.y, self.C, fractions(alpha))
 
     def take(self, rows: Array) -> Optimum:
         return solve(self.X[rows], self.y[rows], self.C)
@@ -122,6 +126,11 @@ class Optimum:
     @property
     def forced(self) -> Array:
         return np.asarray(self.held_out[:, 1] <= 0)
+
+    @property
+    def possible_errors(self) -> int:
+        """The leave-one-out errors if each fold takes its worst optimal b."""
+        return count(self.held_out[:, 0] <= 0)
 
     @property
     def forced_errors(self) -> int:

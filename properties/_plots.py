@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hingecheck.learning import playground
 from hingecheck.properties._exact import Optimum
 from hingecheck.reference import Array
 from hingecheck.verdict.problem import Answer
@@ -27,9 +26,7 @@ def lines(fit: Optimum, answers: Mapping[str, tuple[Values, float | Fraction]]) 
     from hingecheck.reports.plots import boundaries
 
     drawn = {name: Answer(np.array(w, float), float(b)) for name, (w, b) in answers.items()}
-    figure = boundaries(fit.rounded, drawn)
-    figure.set_url(playground.address(fit.rounded, fit.alpha))
-    return figure
+    return boundaries(fit.rounded, drawn)
 
 
 def curves(x: Array, *panels: Curves, xlabel: str, ylabel: str) -> Figure:

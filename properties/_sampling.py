@@ -1,4 +1,4 @@
-"""What the properties range over. Hypothesis loads only when one of them runs."""
+"""What the checks run on: drawn values, or shown examples. Hypothesis loads only for a draw."""
 
 import inspect
 from collections.abc import Callable, Sequence
@@ -57,6 +57,29 @@ def for_all(*domains: Domain) -> Callable[[Callable[..., None]], Check]:
         return check
 
     return quantify
+
+
+def shown(
+    *sources: str | Callable[[], Optimum], squared: bool = False
+) -> Callable[[Callable[..., None]], Check]:
+    """Run a check on these examples, and show the reader the same ones under its docstring.
+
+    Each is a worked example's name, or a function that builds one. With `squared`, the playground
+    opens with the boundary of the squared loss switched on.
+    """
+
+    def fits() -> list[Optimum]:
+        return [example(source) if isinstance(source, str) else source() for source in sources]
+
+    def supply(holds: Callable[..., None]) -> Check:
+        @wraps(holds)
+        def check() -> None:
+            holds(*fits())
+
+        vars(check).update(__signature__=inspect.Signature(), fits=fits, squared=squared)
+        return check
+
+    return supply
 
 
 def _mixed(fit: Optimum) -> Optimum:

@@ -13,10 +13,9 @@ from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import OPTIMAL, Given, assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.claims.suite import CONTRACT
-from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Optimum, example, fractions, is_accepted, solve
 from hingecheck.properties._plots import Figure, curves
-from hingecheck.properties._sampling import for_all, optima, small_optima, steps
+from hingecheck.properties._sampling import for_all, optima, shown, small_optima, steps
 from hingecheck.properties._tolerance import assume_textbook, require_carried_back
 from hingecheck.reference import Array, kernel, one_vs_rest, primal
 from hingecheck.reports.wording import number
@@ -117,7 +116,6 @@ kkt_three_cases = Claim(
     r"\sum_i \alpha_i (m_i - 1)_+ + \sum_i (C - \alpha_i)(1 - m_i)_+",
     where="The gap is P less the value of the dual, and (z)₊ means max(0, z). The three cases are"
     " called the KKT conditions, after Karush, Kuhn and Tucker.",
-    shown=("duplicate", "pair-at-threshold"),
 )
 
 
@@ -148,14 +146,19 @@ def the_three_implications_hold(fit: Optimum) -> None:
 
 
 @kkt_three_cases.counterexample
-def on_the_margin_alpha_may_be_zero_or_c() -> None:
-    """On x = −1, 1, 1 with y = x and C = 1, α = (½, ½, 0) is optimal and the last row has m = 1. On
-    x = −1, 1 with C = ½, both rows have m = 1 and α = C.
+@shown(lambda: example("duplicate").with_alpha(["1/2", "1/2", 0]))
+def on_the_margin_alpha_may_be_zero(twins: Optimum) -> None:
+    """On x = −1, 1, 1 with y = −, +, + and C = 1, α = (½, ½, 0) is optimal, and the last row has
+    m = 1.
     """
-    twins, pair = example("duplicate"), example("pair-at-threshold")
-    idle = Optimum(twins.X, twins.y, twins.C, fractions(examples()["duplicate"]["other_alpha"]))
-    assert (idle.margins()[2], idle.alpha[2]) == (1, 0)
-    assert (pair.margins()[0], pair.alpha[0]) == (1, pair.C)
+    assert (twins.margins()[2], twins.alpha[2]) == (1, 0)
+
+
+@kkt_three_cases.counterexample
+@shown("pair-at-threshold")
+def on_the_margin_alpha_may_be_c(pair: Optimum) -> None:
+    """On x = −1, 1 with y = −, + and C = ½, both rows have m = 1 and α = C."""
+    assert (list(pair.margins()), list(pair.alpha)) == ([1, 1], [pair.C, pair.C])
 
 
 @kkt_three_cases.on_solver(suite=CONTRACT, needs=(OPTIMAL, "dual-problem"), given=(Given.ALPHA,))
@@ -190,7 +193,7 @@ def the_norm_of_w_needs_only_the_gram_matrix() -> None:
 
     from hingecheck.properties._algebra import (
         C,
-        Row,
+        SymbolicRow,
         equal,
         least_slack,
         objective,
@@ -208,7 +211,7 @@ def the_norm_of_w_needs_only_the_gram_matrix() -> None:
     for t in pieces():
         b = t - run(kernel.scores, X, y, alpha, 0, linear, new)[0]
         assert equal(run(kernel.scores, X, y, alpha, b, linear, new)[0], t)
-        positive_row = Row(new, Matrix([1]), w, b)
+        positive_row = SymbolicRow(new, Matrix([1]), w, b)
         assert equal(objective(positive_row), squared_norm / 2 + C * least_slack(t))
 
 
@@ -257,8 +260,8 @@ one_against_the_rest = Claim(
     "one-vs-rest",
     Status.HOLDS,
     "Several classes can be handled by one binary fit for each. The scores are not probabilities.",
-    "The fits know nothing of each other. With classes at 0, 1 and 2, all three give x = 1 a score "
-    "of −1. It is one scheme among several, so a solver is held to it only if it follows it.",
+    "The fits know nothing of each other, so all of them may reject the same point. It is one "
+    "scheme among several, so a solver is held to it only if it follows it.",
     formula=r"f_k(x) = w_k \cdot x + b_k",
     where="Fit k takes class k as positive and all the others as negative. A point gets the "
     "class with the highest score.",
@@ -276,7 +279,8 @@ def each_class_gets_its_own_binary_optimum(fit: Optimum) -> None:
 @one_against_the_rest.counterexample
 def the_scores_need_not_sum_to_one() -> None:
     """With classes at 0, 1 and 2 and C = 10, all three fits give x = 1 a score of −1."""
-    assert [fit.w[0] * 1 + fit.b for fit in _three_classes()] == [-1, -1, -1]
+    scores = [(*fit.X[fit.y > 0].flat, fit.C, fit.w[0] * 1 + fit.b) for fit in _three_classes()]
+    assert scores == [(0, 10, -1), (1, 10, -1), (2, 10, -1)]
 
 
 @one_against_the_rest.plot

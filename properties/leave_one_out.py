@@ -1,7 +1,9 @@
 """Leave-one-out and generalisation.
 
 Fold i is the fit without row i, at the same C. Row i is a forced error if it has m ≤ 0 for every
-optimal b of its fold, or if it is the only row of its class.
+optimal b of its fold, or if it is the only row of its class. A solver can make more leave-one-out
+errors than those, by choosing its b badly. Neither kind is a training error, which is a mistake of
+the fit to all the rows.
 """
 
 import math
@@ -13,10 +15,9 @@ import numpy as np
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
-from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Optimum, count, example, fractions, solve
 from hingecheck.properties._plots import Figure, lines
-from hingecheck.properties._sampling import for_all, hard_margins, positives, small_optima
+from hingecheck.properties._sampling import for_all, hard_margins, positives, shown, small_optima
 from hingecheck.properties._tolerance import (
     PLAIN_SVM,
     SOUND_ALPHA,
@@ -78,14 +79,13 @@ def _require_support(solver: Solver, problem: Problem, share: float) -> None:
 loo_support_bound = Claim(
     "loo-support-bound",
     Status.HOLDS_IF,
-    "The forced leave-one-out errors are at most the support vectors.",
+    "Only support vectors can be forced leave-one-out errors, so their number bounds those errors.",
     "Leaving out a row with α = 0 keeps w and keeps the old b optimal, and there the row has m ≥ "
     "1. But the fold's B can be wider, and a solver may return a b from it that gets the row "
     "wrong. All errors obey the bound if some α is free, or if w ≠ 0 and each b is the middle of "
     "its B.",
     usually="Leave-one-out errors never outnumber the support vectors.",
     formula=r"\#\{\mathrm{forced\ errors}\} \leq \#\{\alpha > 0\}",
-    shown=("three", "five"),
 )
 
 
@@ -123,14 +123,26 @@ def with_a_free_alpha_or_a_central_b_it_is_no_error_at_all(fit: Optimum) -> None
 
 
 @loo_support_bound.counterexample
-def an_unkind_b_makes_more_errors_than_support_vectors() -> None:
-    """On x = 0, 1, 2 with y = −, +, + and C = 1/10 there are 2 support vectors, and optimal folds
-    can make 3 errors.
+@shown("three")
+def a_bad_b_makes_more_errors_than_support_vectors(fit: Optimum) -> None:
+    """On x = 0, 1, 2 with y = −, +, + and C = 1/10 there are 2 support vectors and 1 forced error.
+    But if each fold takes its worst optimal b, there are 3 leave-one-out errors.
     """
-    for name, support, errors in (("three", 2, 3), ("five", 4, 5)):
-        fit = example(name)
-        assert (count(fit.alpha), count(fit.held_out[:, 0] < 0)) == (support, errors)
-    flat = example("coincident")  # w = 0, where even the middle of B ties
+    assert (count(fit.alpha), fit.forced_errors, fit.possible_errors) == (2, 1, 3)
+
+
+@loo_support_bound.counterexample
+@shown("five")
+def it_takes_no_fold_of_one_class(fit: Optimum) -> None:
+    """On x = 0, 0, 0, 1, 1 with y = −, −, +, +, + and C = 1/10 every fold has both classes. There
+    are 4 support vectors, and up to 5 leave-one-out errors.
+    """
+    assert (count(fit.alpha), fit.possible_errors) == (4, 5)
+
+
+@loo_support_bound.figure
+def if_w_is_zero_the_middle_of_b_does_not_help() -> None:
+    flat = example("coincident")
     assert (count(flat.alpha), count(flat.held_out.sum(axis=1) <= 0)) == (2, 3)
 
 
@@ -144,11 +156,12 @@ def forced_errors_are_support_vectors(solver: Solver, problem: Problem) -> None:
 loo_narrow_counts = Claim(
     "loo-narrow-counts",
     Status.FALSE,
-    "The leave-one-out bound has to count every support vector: on the margin or inside it, free "
-    "or not.",
-    "A row on the margin may be all that holds the boundary away from itself. With negatives at 0 "
-    "and 2 and positives at 3 and 4, no row is inside, yet 2 is misclassified when left out. No "
-    "support vector is beyond the margin, and at a small C none is free.",
+    "A support vector can be a forced leave-one-out error wherever it lies: on the margin or "
+    "inside it, free or not.",
+    "A row on the margin may be all that holds the boundary away from itself, and at a small C "
+    "there may be no free α at all. So neither narrower count is a bound, while the count of all "
+    "the support vectors is. To leave some of them out safely, use the size of α and ξ, as "
+    "`xi-alpha` does.",
     usually="To bound the leave-one-out errors, count only the support vectors inside the margin, "
     "or only the free ones.",
     formula=r"\#\{\mathrm{forced\ errors}\} \leq \#\{\alpha > 0\}",
@@ -156,13 +169,22 @@ loo_narrow_counts = Claim(
 
 
 @loo_narrow_counts.counterexample
-def narrower_counts_are_zero_and_there_are_errors() -> None:
-    """On x = 0, 2, 3, 4 with y = −, −, +, + and C = 10, no row is inside the margin, yet x = 2 has
-    m = −1/3 when it is left out. EIGHT at C = 1/1000 has no free α and 8 errors.
+@shown("gap")
+def no_row_is_inside_and_there_are_errors(fit: Optimum) -> None:
+    """On x = 0, 2, 3, 4 with y = −, −, +, + and C = 10, no row is inside the margin, yet there are
+    2 forced errors. Row 1 has m = −1/3 when it is left out.
     """
-    wide, soft = example("gap"), example("eight-c-1-over-1000")
-    assert not np.any(wide.margins() < 1) and list(wide.held_out[1]) == [Fraction(-1, 3)] * 2
-    assert not soft.free.any() and soft.forced_errors == 8
+    assert not np.any(fit.margins() < 1) and fit.forced_errors == 2
+    assert list(fit.held_out[1]) == [Fraction(-1, 3)] * 2
+
+
+@loo_narrow_counts.counterexample
+@shown("eight-c-1-over-1000")
+def no_alpha_is_free_and_there_are_errors(fit: Optimum) -> None:
+    """EIGHT at C = 1/1000 has no free α, and no training error at the middle of B. Yet it has 8
+    forced errors, because leaving out any row hands the majority to the other class.
+    """
+    assert not fit.free.any() and (fit.errors(), fit.forced_errors) == (0, 8)
 
 
 @loo_narrow_counts.property
@@ -183,13 +205,14 @@ def the_fold_that_errs() -> Figure:
 loo_alpha_threshold = Claim(
     "loo-alpha-threshold",
     Status.HOLDS_IF,
-    "The leave-one-out bound need count only the α above a cut-off, if that is below min(C, 1/D²).",
-    "A row pulling with α < C moves its own margin by at most αD², and a forced error has to "
-    "travel from 0 to 1. A fixed cut-off fails because α scales as 1/D², and one in proportion to "
-    "C fails because α stops growing with C. Testing m ≤ 1 as well adds nothing at an optimum.",
+    "A bound on the forced leave-one-out errors need count only the α above a cut-off, if that is "
+    "below min(C, 1/D²).",
+    "A row with α < C has no slack, so at the best b of its fold it keeps a margin of at least 1 "
+    "− αD². A fixed cut-off fails because α shrinks when the points are scaled up, and one in "
+    "proportion to C fails because on separable data α stops growing with C. Testing m ≤ 1 as "
+    "well adds nothing at an optimum.",
     usually="To bound the leave-one-out errors, count the rows with α > 1e-8.",
     formula=r"\mathrm{forced\ error} \Rightarrow \alpha_i \geq \min(C,\ 1 / D^2)",
-    shown=("gap-scaled", "gap-huge-c"),
 )
 
 
@@ -218,13 +241,21 @@ def the_bound_keeps_its_value_at_any_scale_and_is_attained() -> None:
 
 
 @loo_alpha_threshold.counterexample
-def the_usual_cut_offs_count_nothing() -> None:
-    """On x = 0, 200000, 300000, 400000 with y = −, −, +, +, no α is above 2e-10, yet the second row
-    is an error when it is left out.
+@shown("gap-scaled")
+def a_fixed_cut_off_counts_nothing(fit: Optimum) -> None:
+    """On x = 0, 200000, 300000, 400000 with y = −, −, +, +, no α is above 2e-10, yet there are 2
+    forced errors.
     """
-    scaled, huge_c, tiny = example("gap-scaled"), example("gap-huge-c"), Fraction("1e-8")
-    assert not np.any(scaled.alpha > tiny) and scaled.held_out[1, 1] < 0
-    assert not np.any(huge_c.alpha > tiny * huge_c.C) and huge_c.held_out[1, 1] < 0
+    assert (fit.alpha.max(), fit.forced_errors) == (Fraction("2e-10"), 2)
+
+
+@loo_alpha_threshold.counterexample
+@shown("gap-huge-c")
+def a_cut_off_in_proportion_to_c_counts_nothing(fit: Optimum) -> None:
+    """A cut-off of 1e-8·C is no better. On x = 0, 2, 3, 4 with y = −, −, +, + and C = 1e9, no α
+    reaches it, yet there are 2 forced errors.
+    """
+    assert not np.any(fit.alpha >= Fraction("1e-8") * fit.C) and fit.forced_errors == 2
 
 
 @loo_alpha_threshold.on_solver(
@@ -237,12 +268,12 @@ def forced_errors_have_a_sizeable_alpha(solver: Solver, problem: Problem) -> Non
 loo_closed_form = Claim(
     "loo-closed-form",
     Status.HOLDS_IF,
-    "One fit gives an upper bound on the leave-one-out errors, and not their number.",
-    "Only the folds of support vectors can err, and the fit does not say which of them will. Two "
-    "tetrahedra each have four free support vectors. One has four errors and the other none.",
+    "The support vectors give an upper bound on the forced leave-one-out errors, and not their "
+    "number.",
+    "Only a support vector can be a forced error, and being one does not say whether it is. Two "
+    "fits can have as many support vectors, with every row an error in one and none in the other.",
     usually="The support vectors give the leave-one-out error in closed form.",
     formula=r"0 \leq \#\{\mathrm{forced\ errors}\} \leq \#\{\alpha > 0\}",
-    shown=("tetrahedron", "long-tetrahedron"),
 )
 
 
@@ -253,36 +284,34 @@ def only_the_folds_of_support_vectors_need_fitting(fit: Optimum) -> None:
 
 
 @loo_closed_form.counterexample
-def the_same_count_with_different_errors() -> None:
-    """A regular tetrahedron and a long one each have 4 free support vectors. The first has 4 leave-
-    one-out errors, and the second has none.
+@shown("tetrahedron", "long-tetrahedron")
+def the_same_count_with_different_errors(regular: Optimum, long: Optimum) -> None:
+    """A regular tetrahedron and a long one each have 4 free support vectors. The first has 4 forced
+    errors, and the second has no leave-one-out error at all.
     """
-    regular, long = example("tetrahedron"), example("long-tetrahedron")
     assert count(regular.free) == count(long.free) == 4
-    assert (regular.forced_errors, count(long.held_out[:, 0] <= 0)) == (4, 0)
+    assert (regular.forced_errors, long.possible_errors) == (4, 0)
 
 
 all_support_means_overfit = Claim(
     "all-support-means-overfit",
     Status.FALSE,
-    "If every row is a support vector, the leave-one-out bound says nothing. That is all that "
-    "follows.",
-    "A large upper bound is no evidence of a large error. Positives at (2, ±1, 0) and negatives at "
-    "(−2, 0, ±1) are all support vectors, with no error in training or in any fold.",
+    "If every row is a support vector, the support-vector bound on the leave-one-out errors says "
+    "nothing. Every fold may err, or none.",
+    "The bound is then n, and a large upper bound is no evidence of a large error.",
     usually="If every row is a support vector, the model has overfitted.",
     formula=r"\#\{\mathrm{forced\ errors}\} \leq \#\{\alpha > 0\} = n",
-    shown=("long-tetrahedron",),
 )
 
 
 @all_support_means_overfit.counterexample
-def all_support_and_no_error() -> None:
+@shown("long-tetrahedron")
+def all_support_and_no_error(fit: Optimum) -> None:
     """Positives at (2, ±1, 0) and negatives at (−2, 0, ±1) all have α = 1/16, with no error in
     training or in any fold.
     """
-    fit = example("long-tetrahedron")
     assert list(fit.alpha) == [Fraction(1, 16)] * 4
-    assert fit.errors() == count(fit.held_out[:, 0] <= 0) == 0
+    assert fit.errors() == fit.possible_errors == 0
 
 
 @all_support_means_overfit.property
@@ -292,20 +321,20 @@ def the_bound_is_n_whatever_the_errors(stretch: Fraction) -> None:
     regular = example("tetrahedron")
     fit = solve(regular.X * [stretch, 1, 1], regular.y, 10**4)
     assert count(fit.alpha > 0) == fit.n
-    assert fit.forced_errors == (4 if 2 * stretch**2 <= 3 else 0)
+    assert fit.forced_errors == fit.possible_errors == (4 if 2 * stretch**2 <= 3 else 0)
 
 
 radius_margin = Claim(
     "radius-margin",
     Status.HOLDS_IF,
     "With a hard margin, the leave-one-out errors are at most D²‖w‖² ≤ 4R²‖w‖².",
-    "Each error has α ≥ 1/D², and Σα = ‖w‖². R is the radius of a ball that holds the rows, and "
-    "the 4 is needed: the regular tetrahedron has R²‖w‖² = 3 and four errors. The √n comes from "
-    "another fact, that randomly signed rows have a mean no longer than R/√n on average.",
-    usually="The error scales like (radius / margin) / √n.",
+    "Each error has α ≥ 1/D², and Σα = ‖w‖². The diameter can be twice the radius, and the factor "
+    "that this brings cannot be left out. It is also said that the error scales like (radius / "
+    "margin) / √n. That comes from another fact: randomly signed rows have a mean no longer than "
+    "R/√n on average.",
+    usually="With a hard margin, the leave-one-out errors are at most (radius / margin)² = R²‖w‖².",
     formula=r"\#\{\mathrm{errors}\} \leq D^2 \Vert w \Vert^2 \leq 4 R^2 \Vert w \Vert^2",
     where="R is the radius of a ball that holds all the points.",
-    shown=("tetrahedron",),
 )
 
 
@@ -314,7 +343,7 @@ radius_margin = Claim(
 def the_errors_are_within_the_bound(fit: Optimum) -> None:
     bound = leave_one_out.radius_margin_bound(fit.X, fit.w)
     squared_radius = ((fit.X - fit.X.mean(axis=0)) ** 2).sum(axis=1).max()
-    assert count(fit.held_out[:, 0] <= 0) <= bound <= 4 * squared_radius * (fit.w @ fit.w)
+    assert fit.possible_errors <= bound <= 4 * squared_radius * (fit.w @ fit.w)
     assert bound == fit.D2 * fit.alpha.sum() >= 4  # the classes are 2/‖w‖ apart
 
 
@@ -342,9 +371,9 @@ def randomly_signed_rows_mostly_cancel() -> None:
 
 
 @radius_margin.counterexample
-def without_the_four_it_fails() -> None:
+@shown("tetrahedron")
+def without_the_four_it_fails(fit: Optimum) -> None:
     """The regular tetrahedron has R²‖w‖² = 3, and 4 leave-one-out errors."""
-    fit = example("tetrahedron")
     assert (fit.X**2).sum(axis=1).max() * (fit.w @ fit.w) == 3 and fit.forced_errors == 4
 
 
@@ -363,25 +392,31 @@ def errors_are_within_the_radius_margin_bound(solver: Solver, problem: Problem) 
 xi_alpha = Claim(
     "xi-alpha",
     Status.HOLDS_IF,
-    "A forced error has αD² + ξ ≥ 1, where ξ is its largest slack over B.",
-    "Taking a row's pull away lowers its margin by at most αD², at the kindest b of its fold. "
-    "Joachims's form has 2R² ≥ D², with R² the range of the Gram matrix, and counts all errors. It "
+    "A forced leave-one-out error has αD² + ξ ≥ 1, where ξ is its largest slack over B. Counting "
+    "those rows can give a smaller bound than counting the support vectors, and never gives a "
+    "larger one.",
+    "At the best b of its fold, a row keeps a margin of at least 1 − ξ − αD². Joachims's form "
+    "has 2R² ≥ D², with R² the range of the Gram matrix, and counts all leave-one-out errors. It "
     "needs a free α in every fold, and not only in the full fit.",
     usually="If some α is free, leave-one-out errors are at most the rows with 2αR² + ξ ≥ 1.",
     formula=r"m_i^{\mathrm{fold}} \geq 1 - \bar{\xi}_i - \alpha_i D^2",
     where="On the left is the best margin that row i has in its own fold, and the bar marks its "
     "largest slack over B. R² is the largest inner product of two points less the smallest.",
-    shown=("stable-fit-unstable-folds", "stable-fit-nonzero-w"),
 )
+
+
+def _joachims_count(fit: Optimum, slack: Array) -> int:
+    return count(2 * fit.alpha * np.ptp(fit.X @ fit.X.T) + slack >= 1)
 
 
 @xi_alpha.property
 @for_all(small_optima)
 def a_fold_loses_at_most_alpha_d_squared(fit: Optimum) -> None:
-    slack, kindest = np.maximum(*map(fit.slack, fit.B)), fit.held_out[:, 1]
-    assert np.all((kindest >= 1 - slack - fit.alpha * fit.D2) | (kindest == -math.inf))
+    slack, best = np.maximum(*map(fit.slack, fit.B)), fit.held_out[:, 1]
+    assert np.all((best >= 1 - slack - fit.alpha * fit.D2) | (best == -math.inf))
+    assert np.all((fit.alpha * fit.D2 + slack)[fit.forced] >= 1)
     bound = leave_one_out.xi_alpha_bound(fit.X, fit.y, fit.w, fit.alpha)
-    joachims = count(2 * fit.alpha * np.ptp(fit.X @ fit.X.T) + slack >= 1)
+    joachims = _joachims_count(fit, slack)
     assert fit.forced_errors <= bound <= min(joachims, count(fit.alpha > 0))
     assert bound == count(1 - slack - fit.alpha * fit.D2 <= 0)
 
@@ -398,16 +433,21 @@ def the_bound_is_attained_and_can_beat_the_support_vectors() -> None:
 
 
 @xi_alpha.counterexample
-def a_stable_fit_with_unstable_folds() -> None:
-    """On x = 0, 0, 0, −1, 1 with y = −, −, +, +, + and C = 1/10, two α are free and the count is 2,
-    yet optimal folds make 4 errors.
+@shown("stable-fit-unstable-folds")
+def a_stable_fit_with_unstable_folds(fit: Optimum) -> None:
+    """On x = 0, 0, 0, −1, 1 with y = −, −, +, +, + and C = 1/10, some α are free and Joachims's
+    count is 2. Yet if each fold takes its worst optimal b, there are 5 leave-one-out errors.
     """
-    for name, errors in (("stable-fit-unstable-folds", 4), ("stable-fit-nonzero-w", 3)):
-        fit = example(name)
-        counted = count(2 * fit.alpha * np.ptp(fit.X @ fit.X.T) + fit.slack() >= 1)
-        assert fit.free.any() and counted == examples()[name]["xi_alpha_count"] == 2
-        assert count(fit.held_out[:, 0] < 0) >= errors
-    assert count(example("stable-fit-unstable-folds").held_out.sum(axis=1) < 0) == 4
+    assert fit.free.any() and (_joachims_count(fit, fit.slack()), fit.possible_errors) == (2, 5)
+
+
+@xi_alpha.counterexample
+@shown("stable-fit-nonzero-w")
+def the_same_with_a_boundary(fit: Optimum) -> None:
+    """That fit has w = 0, but it need not. On x = −3, −2, −1, 2 with y = −, −, +, + and C = 1/4,
+    the count is 2 again, and there are up to 4 leave-one-out errors.
+    """
+    assert fit.free.any() and (_joachims_count(fit, fit.slack()), fit.possible_errors) == (2, 4)
 
 
 @xi_alpha.on_solver(

@@ -69,7 +69,8 @@ hard_loss = Claim(
     "A loss of 0 from t = 1 on, and ∞ below, is the hard-margin constraint and the limit of C·h.",
     "An infinite price forbids a margin below 1, and that is all it does (12.30). The hinge is the "
     "same wall with a finite slope.",
-    formula=r"\lim_{C \rightarrow \infty} C\,h(t) = 0\ \ (t \geq 1), \quad \infty\ \ (t < 1)",
+    formula=r"t \geq 1 \Rightarrow C\,h(t) = 0; \quad t < 1 \Rightarrow \lim_{C \rightarrow "
+    r"\infty} C\,h(t) = \infty",
 )
 
 
@@ -91,7 +92,8 @@ def any_violation_can_be_priced_out(t: Fraction, budget: Fraction) -> None:
 hinge_bounds_zero_one = Claim(
     "hinge-bounds-zero-one",
     Status.HOLDS,
-    "The hinge is never below the zero-one loss, so the errors are at most the total slack.",
+    "The hinge is never below the zero-one loss, so the training errors are at most the total "
+    "slack.",
     "A mistake has t ≤ 0 and so h ≥ 1, and elsewhere h ≥ 0. This counts a point on the boundary as "
     "a mistake, so it holds for any gentler way of breaking ties too.",
     formula=r"1[t \leq 0] \leq h(t) \quad \Rightarrow \quad \mathrm{errors} \leq \sum_i \xi_i",
@@ -141,7 +143,9 @@ hinge_tight = Claim(
     "The gap is −t on the wrong side and 1 − t inside the band, where it nears 1 but never gets "
     "there. If a score of 0 is given to the positive class, a positive at t = 0 has a gap of 1.",
     usually="The bound is tight at t = 0 and for t ≥ 1.",
-    formula=r"h(t) - 1[t \leq 0] = -t\ \ (t \leq 0), \quad 1 - t\ \ (0 < t < 1)",
+    formula=r"t \leq 0 \Rightarrow \mathrm{gap} = -t; \quad 0 < t < 1 \Rightarrow \mathrm{gap} = "
+    r"1 - t",
+    where="The gap is the hinge less the zero-one loss. The bound is tight where the gap is 0.",
 )
 
 
@@ -163,8 +167,10 @@ def equal_there_and_nowhere_else(t: Fraction) -> None:
 
 
 @hinge_tight.counterexample
-def the_sign_rule_forgives_a_positive_on_the_boundary() -> None:
-    """A positive with f = 0 is no mistake by the sign rule, yet its hinge is 1."""
+def a_positive_on_the_boundary_may_count_as_right() -> None:
+    """If a score of 0 predicts the positive class, a positive with f = 0 is no mistake, yet its
+    hinge is 1.
+    """
     X, y, w = fractions([[0]]), fractions([1]), fractions([1])
     assert losses.hinge(margins(X, y, w, 0)).sum() - signed_errors(X, y, w, 0) == 1
 
@@ -213,12 +219,12 @@ def below_one_exactly_right_of_minus_one(t: Fraction) -> None:
 @overcharge_peak.counterexample
 def a_bad_mistake_is_overcharged_more() -> None:
     """At t = −2 the hinge is 3 and the zero-one loss is 1, which is a gap of 2."""
-    assert _overcharge(-2) == 2
+    assert _hinge(-2) == 3 and _overcharge(-2) == 2
 
 
 @overcharge_peak.plot
 def the_gap() -> Figure:
-    """The gap peaks just right of 0, until t falls below −1."""
+    """The gap has a local peak just right of 0, and is larger still once t is below −1."""
     t = np.linspace(-2.5, 2, 451)
     return curves(
         t, {"hinge − zero-one": losses.hinge(t) - losses.zero_one(t)}, xlabel="t", ylabel="gap"
@@ -318,8 +324,8 @@ squared_punishes_confidence = Claim(
     "squared-punishes-confidence",
     Status.HOLDS,
     "The squared loss rises for t > 1. The hinge and the zero-one loss never rise.",
-    "As y² = 1, the squared error is (1 − t)²: a parabola about t = 1, which charges a margin of 3 "
-    "as much as a margin of −1.",
+    "As y² = 1, the squared error is (1 − t)²: a parabola about t = 1, which charges as much for "
+    "overshooting a margin of 1 as for falling short of it.",
     formula=r"(y - f)^2 = (1 - t)^2",
 )
 
@@ -359,8 +365,8 @@ logistic_dense = Claim(
     "logistic-dense",
     Status.HOLDS,
     "The logistic loss is never 0, so in its fit every row has α > 0.",
-    "It only decays, like e^−t. Its slope is never 0 either, and a row's α is C times that slope. "
-    "In floating point, α underflows once a margin passes about 745.",
+    "It only decays, like e^−t. Its slope is never 0 either, and a row's α is C times the size of "
+    "that slope. In floating point, α still underflows to 0 at a very large margin.",
     formula=r"w = \sum_i \alpha_i y_i x_i, \quad \alpha_i = \frac{C}{1 + e^{m_i}} > 0",
     where="The logistic loss is log(1 + e^−t), where e is Euler's number.",
 )
@@ -429,9 +435,9 @@ def smoothing_moves_it_by_half_delta_at_most(t: Fraction, delta: Fraction) -> No
 
 @huber_tail.counterexample
 def near_the_kink_the_slopes_differ() -> None:
-    """At t = 0.99 the hinge is 1/100, and Huber's loss with δ = 1 is only 1/20000."""
-    short = Fraction(1, 100)
-    assert _hinge(1 - short) == short == 200 * _huber(1 - short, delta=Fraction(1))
+    """At t = 99/100 the hinge is 1/100, and Huber's loss with δ = 1 is only 1/20000."""
+    t = Fraction(99, 100)
+    assert (_hinge(t), _huber(t, delta=Fraction(1))) == (Fraction(1, 100), Fraction(1, 20000))
 
 
 @huber_tail.plot

@@ -12,7 +12,7 @@ from hingecheck.claims.law import require
 from hingecheck.claims.solver import Solver
 from hingecheck.properties._exact import Exact, Optimum, example, fractions
 from hingecheck.properties._plots import Figure, lines
-from hingecheck.properties._sampling import for_all, hard_margins, optima, positives, steps
+from hingecheck.properties._sampling import for_all, hard_margins, optima, positives, shown, steps
 from hingecheck.properties._tolerance import (
     PLAIN_SVM,
     assume_hard_margin,
@@ -29,14 +29,14 @@ CHAPTER = 4
 functional_vs_geometric = Claim(
     "functional-vs-geometric",
     Status.HOLDS_IF,
-    "If w ≠ 0, then m/‖w‖ is the signed distance to the boundary, and scaling (w, b) keeps it.",
+    "If w ≠ 0, then m/‖w‖ is the signed distance to the boundary, and scaling (w, b) by a "
+    "positive factor keeps it.",
     "Scaling by c > 0 multiplies every margin by c and moves no point across the boundary, so m "
     "alone measures nothing. The distance is negative for a mistake. And w = 0 can be optimal: "
     "then there is no boundary to be far from.",
     usually="The functional margin divided by ‖w‖ is the distance to the boundary.",
     formula=r"\frac{y (c\,w \cdot x + c\,b)}{\Vert c\,w \Vert} = \frac{m}{\Vert w \Vert}",
     where="The factor c is any positive number. The margin m is also called the functional margin.",
-    shown=("swamped",),
 )
 
 
@@ -61,9 +61,10 @@ def scaling_scales_every_margin(fit: Optimum, c: Exact) -> None:
 
 
 @functional_vs_geometric.counterexample
-def the_optimum_may_have_no_boundary() -> None:
+@shown("swamped")
+def the_optimum_may_have_no_boundary(fit: Optimum) -> None:
     """A negative at 0 among positives at −3, −1, 1 and 3 gives w = 0, so there is no boundary."""
-    assert not example("swamped").w.any()
+    assert not fit.w.any()
 
 
 unit_margin_normalisation = Claim(
@@ -103,11 +104,11 @@ def a_strict_separator_can_be_normalised(fit: Optimum, step: Array) -> None:
 
 
 @unit_margin_normalisation.counterexample
-def a_touching_separator_cannot_and_c_must_follow() -> None:
-    """On x = −1, 1 with y = x, the line w = 1, b = 1 has a margin of 0 at every scale. And at C =
-    1/10, asking for a margin of 2 does not double w.
+@shown("pair-small-c")
+def a_touching_separator_cannot_and_c_must_follow(pair: Optimum) -> None:
+    """On x = −1, 1 with y = −, +, the line w = 1, b = 1 has a margin of 0 at every scale. And if
+    C = 1/10 is held fixed, asking for a margin of 2 does not double w.
     """
-    pair = example("pair-small-c")
     assert margins(pair.X, pair.y, fractions([1]), 1).min() == 0  # at any scale
 
     def with_target_two(w: Array) -> Fraction:
@@ -120,17 +121,17 @@ def a_touching_separator_cannot_and_c_must_follow() -> None:
 @unit_margin_normalisation.plot
 def a_separator_that_touches() -> Figure:
     """Row 0 is on the boundary, and no scaling lifts its margin from 0."""
-    return lines(example("pair"), {"w = 1, b = 1": ([1], 1), "doubled": ([2], 2)})
+    return lines(example("pair-small-c"), {"w = 1, b = 1": ([1], 1), "doubled": ([2], 2)})
 
 
 hard_margin_problem = Claim(
     "hard-margin-problem",
     Status.HOLDS,
-    "The shortest w with every m ≥ 1 maximises the least distance to the boundary.",
-    "Once the least margin is 1, that distance is 1/‖w‖. If no hyperplane separates the classes "
-    "there is no such w: in NINE a negative is the mean of the four positives.",
+    "On separable data, the shortest w with every m ≥ 1 maximises the least distance to the "
+    "boundary.",
+    "Once the least margin is 1, that distance is 1/‖w‖. If no hyperplane separates the classes, "
+    "there is no such w.",
     formula=r"\min\ \frac{1}{2} \Vert w \Vert^2 \quad \mathrm{subject\ to} \quad m_i \geq 1",
-    shown=("eight-c-1",),
 )
 
 
@@ -143,9 +144,9 @@ def no_other_line_stays_further_away(fit: Optimum, step: Array) -> None:
 
 
 @hard_margin_problem.counterexample
-def nine_has_no_hard_margin() -> None:
-    """In NINE the negative at (9/2, 0) is the mean of the four positives."""
-    nine = example("nine-c-1")
+@shown("nine-c-100")
+def nine_has_no_hard_margin(nine: Optimum) -> None:
+    """In NINE the negative at (9/2, 0) is the mean of the positives, so no line separates them."""
     w, b = nine.moved(fractions([2, 3, 5]))
     m = margins(nine.X, nine.y, w, b)
     assert m[8] == -m[nine.y > 0].mean()  # as for any line, so they cannot all be positive
@@ -160,7 +161,6 @@ margin_width = Claim(
     "margin in the sense of a distance to the boundary is half of that.",
     usually="The geometric margin is 2/‖w‖.",
     formula=r"\min_i \frac{m_i}{\Vert w \Vert} = \frac{1}{\Vert w \Vert}",
-    shown=("pair",),
 )
 
 
@@ -173,9 +173,11 @@ def the_band_is_twice_the_least_distance(fit: Optimum) -> None:
 
 
 @margin_width.counterexample
-def the_nearest_point_is_half_as_far() -> None:
-    """On x = −1, 1 with y = x, 2/‖w‖ is 2, and the nearest point is 1 from the boundary."""
-    pair = example("pair")
+@shown("pair")
+def the_nearest_point_is_half_as_far(pair: Optimum) -> None:
+    """On x = −1, 1 with y = −, +, the band 2/‖w‖ is 2 wide, and the nearest point is 1 from the
+    boundary.
+    """
     assert 2 / pair.w[0] == 2 and pair.margins().min() / pair.w[0] == 1
 
 
@@ -230,7 +232,8 @@ def each_class_touches_the_margin(solver: Solver, problem: Problem) -> None:
 perceptron_order = Claim(
     "perceptron-order",
     Status.HOLDS,
-    "The perceptron ends on separable data, at a separator that depends on the order of the rows.",
+    "The perceptron ends on separable data, at a separator that can depend on the order of the "
+    "rows.",
     "It asks only for m > 0, which many lines satisfy, and stops at the first. Asking for the "
     "widest margin is what singles one out.",
     formula=r"m_i \leq 0 \Rightarrow w \rightarrow w + y_i x_i, \quad b \rightarrow b + y_i",

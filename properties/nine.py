@@ -14,6 +14,7 @@ from hingecheck.claims.law import require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Optimum, example, fractions, signed_errors
+from hingecheck.properties._sampling import shown
 from hingecheck.properties._tolerance import (
     LINEAR_SVM,
     bias_leeway,
@@ -31,7 +32,7 @@ from hingecheck.verdict.rationals import to_float
 CHAPTER = 6
 
 NINE = tuple(f"nine-c-{C}" for C in ("1-over-100", "1-over-10", "1-over-2", 1, 2, 10, 100))
-# At the other three, points lie on an optimal boundary and rounding decides their side.
+# At C = 1/10, ½ and 1, points lie on an optimal boundary and rounding decides their side.
 CLEAR_CUT = ("nine-c-1-over-100", "nine-c-10", "nine-c-100")
 
 nine_objectives = Claim(
@@ -64,6 +65,7 @@ def both_forms_reach_the_recorded_values() -> None:
             facts["w"],
             facts["b_interval"],
         ]
+        assert (fit.B[0] < fit.B[1]) == (fit.C in (Fraction(1, 100), 1))
         assert np.allclose(_both_forms(fit), float(fit.P), rtol=1e-10, atol=0)
 
 
@@ -94,9 +96,10 @@ def reaches_the_tabulated_objective(solver: Solver, problem: Problem) -> None:
 nine_error_table = Claim(
     "nine-error-table",
     Status.FIGURE,
-    "On NINE the fit makes 4, 1, 1 and 1 errors at C = 1/100, 1, 10 and 100.",
-    "The best line makes 1. These counts give a score of 0 to the positive class. At C = 1 and "
-    "b = −3/2 two points lie on the boundary, so a correct solver may show 3 after rounding.",
+    "On NINE the fit makes 4, 1, 1 and 1 training errors at C = 1/100, 1, 10 and 100, if a score "
+    "of 0 counts as positive.",
+    "The best line makes 1. At C = 1 and b = −3/2 two points lie on the boundary, so a correct "
+    "solver may show 3 after rounding.",
     formula=r"\mathrm{errors} = \#\{y = +1,\ f < 0\} \quad +\ \#\{y = -1,\ f \geq 0\}",
 )
 
@@ -116,6 +119,8 @@ def the_errors_at_each_c() -> Table:
 
 @nine_error_table.figure
 def the_errors_are_as_recorded() -> None:
+    on_the_boundary = _recomputed("nine-c-1").errors(Fraction(-3, 2))
+    assert on_the_boundary == 3
     assert [row[-1] for row in the_errors_at_each_c()[1:]] == [3, 0, 0, 0, 0, 0, 0]
     for name in NINE:
         fit = _recomputed(name)
@@ -147,7 +152,6 @@ nine_slacks = Claim(
     "among many. Rows 0 and 1 are strictly right only for b > −3/2.",
     formula=r"\xi_0 = \xi_1 = -\frac{1}{2} - b, \quad \xi_4 = \frac{3}{2} + b, \quad "
     r"\xi_8 = \frac{13}{4} + b",
-    shown=("nine-c-1",),
 )
 
 
@@ -160,12 +164,14 @@ def the_slacks_across_the_interval() -> Table:
 
 
 @nine_slacks.figure
-def the_slacks_are_as_recorded() -> None:
+@shown("nine-c-1")
+def the_slacks_are_as_recorded(nine: Optimum) -> None:
+    """On NINE at C = 1, the slacks change as b moves across B, and their sum stays 15/4."""
     assert the_slacks_across_the_interval()[1:] == [
         [at["b"], *at["slack"], Fraction(15, 4)] for at in examples()["nine-c-1"]["at_b"]
     ]
     often_printed = fractions(["0.915841", "0.915841", 0, 0, "0.084159", 0, 0, 0, "1.834159"])
-    assert list(_recomputed("nine-c-1").slack(Fraction("-1.415841"))) == list(often_printed)
+    assert list(nine.slack(Fraction("-1.415841"))) == list(often_printed)
 
 
 @nine_slacks.on_solver(examples=("nine-c-1",), count=0, given=LINEAR_SVM)
@@ -185,13 +191,12 @@ nine_solver_gaps = Claim(
     Status.FIGURE,
     "Two correct solvers can return different b on NINE, and still have the same objective.",
     "Solve NINE at C = 1 once with slack variables (12.26) and once with the hinge (12.31). The "
-    "two printed objectives will differ by something like 1e-13, and the two b by perhaps 0.1. The "
-    "first difference is only rounding. The second is no error either, because every b from −3/2 "
-    "to −1 is optimal and each solver stops at one of them. So compare solvers by their "
-    "objectives, and never by their b.",
+    "two printed objectives may differ in their last digits, which is only rounding. The two b "
+    "may differ by much more, and that is no error either, because every b from −3/2 to −1 is "
+    "optimal and each solver stops at one of them. So compare solvers by their objectives, and "
+    "never by their b.",
     formula=r"-\frac{3}{2} \leq b \leq -1 \quad \Rightarrow \quad P(w, b) = \frac{31}{8}",
     where="This is at C = 1, where w = (½, 0).",
-    shown=("nine-c-1",),
 )
 
 
@@ -207,10 +212,11 @@ def both_objectives_across_the_interval() -> Table:
 
 
 @nine_solver_gaps.figure
-def the_gap_is_zero_and_the_interval_is_wide() -> None:
+@shown("nine-c-1")
+def the_gap_is_zero_and_the_interval_is_wide(nine: Optimum) -> None:
+    """On NINE at C = 1, B is ½ wide, and the objective is 31/8 all the way across."""
     for fit in map(_recomputed, NINE):
         for b, other in permutations(map(Fraction, fit.B)):
             constrained = slack_objective(fit.X, fit.y, fit.w, b, fit.slack(b), fit.C)
             assert constrained == fit.value(fit.w, other)
-    low, high = _recomputed("nine-c-1").B
-    assert high - low == Fraction(1, 2)
+    assert (nine.B[1] - nine.B[0], nine.P) == (Fraction(1, 2), Fraction(31, 8))

@@ -16,7 +16,7 @@ from hingecheck.problems.families import REACH
 from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Exact, Optimum, count, example, fractions
 from hingecheck.properties._plots import Figure, curves, lines
-from hingecheck.properties._sampling import for_all, optima, small_optima, steps
+from hingecheck.properties._sampling import for_all, optima, positives, shown, small_optima, steps
 from hingecheck.properties._tolerance import (
     LINEAR_SVM,
     assume_textbook,
@@ -49,11 +49,10 @@ outlier_table = Claim(
     "outlier-table",
     Status.FIGURE,
     "A far point on its own side moves the squared-loss boundary, and not the hinge's. Add a "
-    "positive at (L, 0) to EIGHT: the hinge boundary stays at x₁ = 2, while the other follows the "
-    "point, and makes two errors once L > 401/24.",
-    "The squared fit minimises ½‖w‖² + Σ(1 − m)², with b unpenalised, and is charged for a margin "
-    "above 1. At the hinge fit with L = 80, the new point's squared loss is 77² and its hinge is "
-    "0.",
+    "positive at (L, 0) to EIGHT, with L ≥ 3 and C = 1. The hinge boundary stays at x₁ = 2, while "
+    "the other follows the point, and makes two training errors once L > 401/24.",
+    "The squared fit minimises ½‖w‖² + Σ(1 − m)², with b unpenalised, so it is charged for a "
+    "margin above 1 too. The hinge charges nothing there.",
     formula=r"x_1 = \frac{72 L + 463}{16 (L + 18)} \rightarrow \frac{9}{2}",
     where="The added point is at (L, 0), and the squared-loss boundary crosses the first axis at "
     "x₁.",
@@ -99,6 +98,24 @@ def the_boundaries_are_as_recorded() -> None:
         assert -softer.b / softer.w[0] == Fraction(97, 49)
 
 
+@outlier_table.figure
+@shown("far-positive-20", squared=True)
+def the_far_positive_costs_only_the_squared_loss(fit: Optimum) -> None:
+    """With the positive at (20, 0), the hinge fit charges it 0 where the squared loss would charge
+    289. The squared fit gives way to it, and makes 2 training errors.
+    """
+    assert (fit.slack()[-1], losses.squared(fit.margins())[-1]) == (0, 289)
+    assert _boundaries(fit.X[-1, 0])[2] == 2
+
+
+@outlier_table.property
+@for_all(positives)
+def at_any_distance_only_the_squared_fit_errs(further: Fraction) -> None:
+    distance = 3 + further
+    kept, _, errors = _boundaries(distance)
+    assert (kept, errors) == (2, 2 if distance > Fraction(401, 24) else 0)
+
+
 @outlier_table.proof
 def the_squared_boundary_in_closed_form() -> None:
     import sympy
@@ -137,7 +154,6 @@ add_easy_point = Claim(
     usually="A point beyond the margin cannot affect the fit.",
     formula=r"B' = \{ b \in B : y (w \cdot x + b) \geq 1 \}",
     where="The new point is x, with the label y, and B' is what is left of B.",
-    shown=("three",),
 )
 
 
@@ -155,12 +171,11 @@ def the_interval_is_cut_or_the_objective_rises(fit: Optimum, place: Array) -> No
 
 
 @add_easy_point.counterexample
-def a_point_beyond_the_margin_narrows_the_interval() -> None:
-    """With a negative at 0, a positive at 1 and C = 1/10, B is [−1, 9/10]. A positive at 2 cuts it
-    to [4/5, 9/10].
+@shown(lambda: example("three").without(2), "three")
+def a_point_beyond_the_margin_narrows_the_interval(pair: Optimum, larger: Optimum) -> None:
+    """With a negative at 0, a positive at 1 and C = 1/10, B is [−1, 9/10]. A positive at 2 is
+    beyond the margin at b = 9/10, and yet it cuts B to [4/5, 9/10].
     """
-    pair = example("three").without(2)
-    larger = pair.plus([2], 1)
     assert (-1, Fraction(9, 10)) == pair.B and larger.margins(pair.B[1])[2] > 1
     assert (Fraction(4, 5), Fraction(9, 10)) == larger.B
 
@@ -181,9 +196,10 @@ def a_far_correct_point_changes_nothing(solver: Solver, problem: Problem) -> Non
 outlier_pull_capped = Claim(
     "outlier-pull-capped",
     Status.HOLDS_IF,
-    "One row moves w by at most αD ≤ CD, where the diameter D includes that row.",
-    "Its multiplier is capped, but its leverage αx grows with its distance. One negative at (20, "
-    "0) takes EIGHT at C = 1 from w = (1, 0) to w = 0, with its α below C.",
+    "Adding one row moves w by at most αD ≤ CD, where α and the diameter D are those of the fit "
+    "with that row.",
+    "Its multiplier is capped, but its leverage αx grows with its distance. So a single far point "
+    "can flatten the whole fit.",
     usually="An outlier's pull is capped at C.",
     formula=r"\Vert w - w_{-i} \Vert \leq \alpha_i D \leq C D",
     where="The fit without row i has the weights w₋ᵢ.",
@@ -209,10 +225,10 @@ def a_row_can_move_w_by_all_of_cd() -> None:
 
 
 @outlier_pull_capped.counterexample
-def one_far_point_flattens_the_fit() -> None:
+@shown("far-negative-20")
+def one_far_point_flattens_the_fit(flattened: Optimum) -> None:
     """One negative at (20, 0) takes EIGHT at C = 1 from w = (1, 0) to w = 0, with its α below C."""
-    eight = example("eight-c-1")
-    flattened = eight.plus([20, 0], -1)
+    eight = flattened.without(8)
     assert (list(eight.w), list(flattened.w), flattened.B) == ([1, 0], [0, 0], (-1, -1))
     assert Fraction(6, 7) <= flattened.alpha[-1] <= Fraction(18, 19)
 
@@ -241,42 +257,62 @@ def a_far_wrong_point_moves_w_by_at_most_cd(solver: Solver, problem: Problem) ->
 loss_stops_at_saturation = Claim(
     "loss-stops-at-saturation",
     Status.FALSE,
-    "C limits how hard one point can pull on the fit, and not how much that point can cost.",
-    "Drag one point towards the wrong side. When it reaches the margin it starts to push the "
-    "boundary ahead of it, with a growing force α. It still has no slack, so it costs nothing. "
-    "Once α reaches C, which is called saturation, it can push no harder. Only then does it cross "
-    "the margin and pay C·ξ, which has no upper limit.",
+    "A point costs nothing until its α reaches C. Its cost C·ξ then grows without limit only if "
+    "(w, b) is held fixed. After a refit it is at most P* ≤ 2Ck, and it can even fall as the "
+    "point moves on.",
+    "Drag one point towards the wrong side. While its α is below C it has no slack, because it "
+    "pushes the boundary ahead of it. Once α reaches C, which is called saturation, it can push "
+    "no harder, and it crosses the margin and pays. But the fit can always give way: w = 0 with "
+    "the majority label costs 2Ck, so no optimum costs more than that.",
     usually="As a point moves to the wrong side its cost C·ξ grows, until its α reaches C and the "
     "cost stops growing.",
-    formula=r"(C - \alpha_i)\,\xi_i = 0",
-    shown=("far-negative-6", "far-negative-10"),
+    formula=r"(C - \alpha_i)\,\xi_i = 0; \quad C\,\xi_i \leq P^* \leq 2 C k",
+    where="The smaller class has k rows.",
 )
 
 
 @loss_stops_at_saturation.table
 def the_pull_and_then_the_cost() -> Table:
-    """A negative is added to EIGHT at (L, 0), with C = 1, and moved towards the positives."""
-    places = fractions([0, "5/4", "3/2", 2, 3, 6, 10])
-    fits = [example("eight-c-1").plus([L, 0], -1) for L in places]
-    return [
-        ["L", *places],
-        ["its α", *(fit.alpha[-1] for fit in fits)],
-        ["its cost C·ξ", *(fit.C * fit.slack()[-1] for fit in fits)],
+    """A negative is added to EIGHT at (L, 0), with C = 1. Each refit takes the middle of its B."""
+    eight, places = example("eight-c-1"), fractions([0, "5/4", "3/2", 2, 3, 4, 5, 6, 10, 16, 17])
+    refits = [eight.plus([L, 0], -1) for L in places]
+    rows = [
+        [L, fit.alpha[-1], fit.C * fit.slack()[-1], fit.value(eight.w, eight.b) - eight.P]
+        for L, fit in zip(places, refits, strict=True)
     ]
+    return [["L", "its α", "cost, refitted", "cost, fit held"], *rows]
 
 
 @loss_stops_at_saturation.counterexample
-def the_cost_grows_after_saturation() -> None:
-    """A negative added to EIGHT at (6, 0) has α = C and ξ = 2. At (10, 0) its α is the same, and ξ
-    = 10/3.
+@shown("far-negative-6", "far-negative-10")
+def the_cost_grows_after_saturation(near: Optimum, far: Optimum) -> None:
+    """A negative added to EIGHT at (6, 0), with C = 1, has α = C and costs 2. At (10, 0) its α is
+    the same, and it costs 10/3.
     """
-    near, far = (example("eight-c-1").plus([distance, 0], -1) for distance in (6, 10))
     assert near.alpha[-1] == far.alpha[-1] == near.C
-    assert (list(near.w), near.B) == (list(far.w), far.B) == ([Fraction(1, 3), 0], (-1, -1))
     assert (near.slack()[-1], far.slack()[-1]) == (2, Fraction(10, 3))
+
+
+@loss_stops_at_saturation.figure
+@shown("far-negative-20")
+def further_out_the_fit_gives_way(fit: Optimum) -> None:
+    """At (20, 0) the fit has given way to w = 0, and the same negative costs 0."""
+    assert (list(fit.w), fit.slack()[-1]) == ([0, 0], 0)
 
 
 @loss_stops_at_saturation.property
 @for_all(optima)
 def only_saturated_rows_cost_anything(fit: Optimum) -> None:
     assert not any(fit.slack(b)[fit.alpha < fit.C].any() for b in fit.B)
+
+
+@loss_stops_at_saturation.property
+@for_all(small_optima, positives)
+def the_cost_is_unbounded_only_while_the_fit_is_held(fit: Optimum, budget: Fraction) -> None:
+    """A negative is put so far along w that the old fit charges it more than any given budget."""
+    if fit.w.any():
+        k = min(count(fit.y > 0), count(fit.y < 0) + 1)
+        cap = 2 * fit.C * k
+        refit = fit.plus(fit.w * ((cap + budget) / fit.C - fit.b) / (fit.w @ fit.w), -1)
+        assert refit.value(fit.w, fit.b) - fit.P > cap + budget
+        assert all(refit.C * refit.slack(b).max() <= refit.P <= cap for b in refit.B)

@@ -16,7 +16,7 @@ from hingecheck.claims.law import assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Optimum, count, example, fractions, is_accepted, solve
-from hingecheck.properties._sampling import for_all, optima, positives, small_optima, steps
+from hingecheck.properties._sampling import for_all, optima, positives, shown, small_optima, steps
 from hingecheck.properties._tolerance import (
     PLAIN_SVM,
     bias_leeway,
@@ -164,7 +164,6 @@ solution_unique = Claim(
     formula=r"B = \left[k_{(n_+)},\ k_{(n_+ + 1)}\right], \quad k_i = y_i - w \cdot x_i",
     where="Row i is exactly on the margin when b = kᵢ. A subscript in brackets gives the rank of "
     "a k, counted from the smallest.",
-    shown=("pair-small-c", "duplicate"),
 )
 
 
@@ -207,14 +206,19 @@ def b_is_optimal_exactly_on_the_interval(fit: Optimum, beyond: Fraction) -> None
 
 
 @solution_unique.counterexample
-def neither_b_nor_alpha_is_unique() -> None:
-    """On x = −1, 1 with y = x and C = 1/10, every b in [−4/5, 4/5] is optimal. On x = −1, 1, 1 with
-    C = 1, both α = (½, ¼, ¼) and (½, ½, 0) are.
+@shown("pair-small-c")
+def b_is_not_unique(pair: Optimum) -> None:
+    """On x = −1, 1 with y = −, + and C = 1/10, every b in [−4/5, 4/5] is optimal."""
+    assert (Fraction(-4, 5), Fraction(4, 5)) == pair.B
+
+
+@solution_unique.counterexample
+@shown("duplicate", lambda: example("duplicate").with_alpha(["1/2", "1/2", 0]))
+def alpha_is_not_unique(even: Optimum, lopsided: Optimum) -> None:
+    """On x = −1, 1, 1 with y = −, +, + and C = 1, α = (½, ¼, ¼) is optimal, and so is
+    α = (½, ½, 0). The twins share their weight in any proportion.
     """
-    assert (Fraction(-4, 5), Fraction(4, 5)) == example("pair-small-c").B
-    twins = example("duplicate")
-    lopsided = Optimum(twins.X, twins.y, twins.C, fractions(["1/2", "1/2", 0]))
-    assert lopsided.agrees_with(twins) and (count(lopsided.alpha), count(twins.alpha)) == (2, 3)
+    assert lopsided.agrees_with(even) and (count(lopsided.alpha), count(even.alpha)) == (2, 3)
 
 
 @solution_unique.on_solver(examples=("pair-small-c", "duplicate"))
@@ -332,21 +336,20 @@ def the_objective_lies_above_the_plane(fit: Optimum, step: Array) -> None:
 w_from_violators = Claim(
     "w-from-violators",
     Status.FALSE,
-    "At the optimum, rows inside the margin pull on w with C, and rows on it with some α in [0, "
-    "C].",
-    "A row at the kink has a whole range of slopes. With −1 and +1 at C = 1 no row is inside, yet "
-    "w = 1: both rows pull from the margin. So the usual subgradient, which ignores them, need not "
-    "vanish at the optimum, and a loop that waits for that never ends.",
+    "At the optimum, rows inside the margin pull on w with C, and rows on it with some α from 0 "
+    "to C.",
+    "A row at the kink has a whole range of slopes, so it can pull although it has no loss. The "
+    "usual subgradient ignores such rows, so it need not vanish at the optimum, and a loop that "
+    "waits for that may never end.",
     usually="At the optimum, w combines exactly the rows with m < 1.",
     formula=r"w = C \sum_{m_i < 1} y_i x_i + \sum_{m_i = 1} \alpha_i y_i x_i",
-    shown=("pair",),
 )
 
 
 @w_from_violators.counterexample
-def no_row_is_inside_and_w_is_not_zero() -> None:
-    """On x = −1, 1 with y = x and C = 1, no row has m < 1, and yet w = 1."""
-    pair = example("pair")
+@shown("pair")
+def no_row_is_inside_and_w_is_not_zero(pair: Optimum) -> None:
+    """On x = −1, 1 with y = −, + and C = 1, no row has m < 1, and yet w = 1."""
     assert list(pair.w) == [1] and not np.any(pair.margins() < 1)
     g_w, g_b = subgradient(pair.X, pair.y, pair.w, pair.b, pair.C)
     assert list(g_w) == [1] and g_b == 0

@@ -16,7 +16,7 @@ few_support_vectors = Claim(
     Status.REMARK,
     "There are typically few support vectors.",
     "Their number depends on the data, on C and on which optimal α is returned. An interior-point "
-    "solver returns no exact zeros at all.",
+    "solver may return no exact zeros at all.",
 )
 
 overlap_raises_bound_count = Claim(
@@ -44,8 +44,8 @@ no_holdout_needed = Claim(
     "no-holdout-needed",
     Status.REMARK,
     "The support vectors estimate the error, so no data need be held out.",
-    "They bound the leave-one-out error, often loosely. That promises nothing about the test error "
-    "of the one model that was fitted.",
+    "They bound the forced leave-one-out errors, often loosely. That promises nothing about the "
+    "test error of the one model that was fitted.",
 )
 
 surrogate_usually_free = Claim(

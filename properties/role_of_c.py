@@ -13,9 +13,16 @@ from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.families import COSTS
-from hingecheck.properties._exact import Optimum, count, example, fractions
+from hingecheck.properties._exact import Optimum, count, example
 from hingecheck.properties._plots import Figure, lines
-from hingecheck.properties._sampling import for_all, hard_margins, optima, positives, small_optima
+from hingecheck.properties._sampling import (
+    for_all,
+    hard_margins,
+    optima,
+    positives,
+    shown,
+    small_optima,
+)
 from hingecheck.properties._tolerance import (
     PLAIN_SVM,
     assume_hard_margin,
@@ -120,7 +127,6 @@ large_c_is_hard_margin = Claim(
     formula=r"C^* = \min_{\alpha} \max_i \alpha_i \leq \frac{1}{2} \Vert w_{\mathrm{hard}} \Vert^2",
     where="C* is the least C that gives the hard margin, and α ranges over the hard margin's "
     "multipliers.",
-    shown=("eight-c-49-over-100", "eight-c-1-over-2"),
 )
 
 
@@ -135,10 +141,11 @@ def a_finite_c_is_enough(hard: Optimum) -> None:
 
 
 @large_c_is_hard_margin.figure
-def on_eight_the_threshold_is_one_half() -> None:
-    at = example("eight-c-1").at(Fraction(1, 2))
+@shown("eight-c-1-over-2", "eight-c-49-over-100")
+def on_eight_the_threshold_is_one_half(at: Optimum, below: Optimum) -> None:
+    """EIGHT has its hard margin, w = (1, 0), from C = ½ up. At C = 49/100, w is (49/50, 0)."""
     assert (list(at.w), at.B, at.P) == ([1, 0], (-2, -2), Fraction(1, 2))
-    assert list(at.at(Fraction(49, 100)).w) == [Fraction(49, 50), 0]
+    assert list(below.w) == [Fraction(49, 50), 0]
 
 
 @large_c_is_hard_margin.figure
@@ -160,10 +167,11 @@ def raising_c_further_changes_nothing(solver: Solver, problem: Problem) -> None:
 tiny_c_ignores_data = Claim(
     "tiny-c-ignores-data",
     Status.HOLDS_IF,
-    "As C falls to 0, w shrinks to 0. Unbalanced classes then get the majority label everywhere; "
-    "balanced ones keep the direction between the class means.",
-    "With k rows in the smaller class, ‖w‖ ≤ CkD and P* ≤ 2Ck. If the classes are unbalanced a row "
-    "of the larger has m = 1, so once CkD² < 1 every score has its sign. If they are balanced, "
+    "As C falls to 0, w shrinks to 0. With unbalanced classes every training point then gets the "
+    "majority label, while with balanced ones w keeps the direction between the class means.",
+    "With k rows in the smaller class, ‖w‖ ≤ CkD and P* ≤ 2Ck. If the classes are unbalanced, "
+    "some row of the larger one has α < C and so m ≥ 1. Once CkD² < 1, every training point "
+    "scores on that side, though a new point far enough away need not. If they are balanced, "
     "every α reaches C and w = C·Σyx: short, but pointing the right way.",
     usually="As C → 0 the boundary ignores the data.",
     formula=r"\Vert w \Vert \leq C k D, \quad P^* \leq 2 C k",
@@ -186,30 +194,33 @@ def both_bounds_are_attained() -> None:
 
 
 @tiny_c_ignores_data.property
-@for_all(small_optima)
-def the_balance_of_the_classes_decides_the_rest(fit: Optimum) -> None:
+@for_all(small_optima, positives)
+def the_balance_of_the_classes_decides_the_rest(fit: Optimum, smaller: Fraction) -> None:
+    share = min(Fraction(1), smaller)  # of the largest C for which the claim is made
     X, y, k = fit.X, fit.y, min(count(fit.y > 0), count(fit.y < 0))
     if y.sum() == 0:
-        tiny = fit.at(2 / Fraction(max(1, _spread_along_the_means(X, y))))
+        tiny = fit.at(2 * share / Fraction(max(1, _spread_along_the_means(X, y))))
         assert np.all(tiny.alpha == tiny.C) and list(tiny.w) == list(tiny.C * y @ X)
     else:
-        tiny = fit.at(1 / (k * fit.D2 + 1))
+        tiny = fit.at(share / (k * fit.D2 + 1))
         assert all(np.all((X @ tiny.w + b) * y.sum() > 0) for b in tiny.B)
 
 
 @tiny_c_ignores_data.counterexample
-def eight_is_still_separated() -> None:
-    """On EIGHT at C = 1/1000, the middle of B puts the boundary at x₁ = 5/2 and makes no error."""
-    for C in fractions(["1/63", "1/1000"]):
-        tiny = example("eight-c-1").at(C)
-        assert list(tiny.w) == [18 * C, 0]
-        assert -tiny.b / tiny.w[0] == Fraction(5, 2) and tiny.errors() == 0
+@shown("eight-c-1-over-1000")
+def eight_is_still_separated(tiny: Optimum) -> None:
+    """On EIGHT at C = 1/1000, the middle of B puts the boundary at x₁ = 5/2 and makes no training
+    error. Either end of B makes 4.
+    """
+    for fit in (tiny, tiny.at(Fraction(1, 63))):
+        assert list(fit.w) == [18 * fit.C, 0]
+        assert -fit.b / fit.w[0] == Fraction(5, 2) and fit.errors() == 0
     assert [tiny.errors(b) for b in tiny.B] == [4, 4]
 
 
 @tiny_c_ignores_data.plot
 def the_boundary_at_a_tiny_c() -> Figure:
-    """EIGHT at C = 1/1000. The margins are far out of view, but the middle of B makes no error."""
+    """EIGHT at C = 1/1000, with b in the middle of B. The margins are far out of view."""
     tiny = example("eight-c-1-over-1000")
     return lines(tiny, {"C = 1/1000": (tiny.w, tiny.b)})
 

@@ -14,7 +14,7 @@ from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.properties._exact import Optimum, count, example, fractions, solve
 from hingecheck.properties._plots import Figure, lines
-from hingecheck.properties._sampling import for_all, optima, small_optima
+from hingecheck.properties._sampling import for_all, optima, shown, small_optima
 from hingecheck.properties._tolerance import SOUND_ALPHA, assume_textbook, length, margins_of, reach
 from hingecheck.reference import Array, primal
 from hingecheck.reports.wording import number
@@ -31,7 +31,6 @@ beyond_margin_zero = Claim(
     "on the margin cost nothing and may carry all of w.",
     usually="Points past the margin have zero loss, gradient and multiplier.",
     formula=r"m_i \geq 1 \Rightarrow \xi_i = 0, \quad m_i > 1 \Rightarrow \alpha_i = 0",
-    shown=("pair",),
 )
 
 
@@ -53,9 +52,9 @@ def rows_beyond_the_margin_are_idle(fit: Optimum) -> None:
 
 
 @beyond_margin_zero.counterexample
-def rows_on_the_margin_pull_at_no_cost() -> None:
-    """On x = −1, 1 with y = x and C = 1, both rows have no loss, and both have α = ½."""
-    pair = example("pair")
+@shown("pair")
+def rows_on_the_margin_pull_at_no_cost(pair: Optimum) -> None:
+    """On x = −1, 1 with y = −, + and C = 1, neither row has any loss, and yet α = (½, ½)."""
     assert not pair.slack().any() and pair.alpha.all()
 
 
@@ -77,12 +76,10 @@ bound_count_is_violations = Claim(
     "bound-count-is-violations",
     Status.HOLDS_IF,
     "The rows with α = C include those with m < 1, and are among those with m ≤ 1.",
-    "So they count the violations unless some row has both α = C and m = 1. That is rare on "
-    "continuous data, and easy to arrange: −1 and +1 at C = ½ are both at the bound, with no "
-    "slack.",
+    "So they count the violations, which are the rows with m < 1, unless some row has both α = C "
+    "and m = 1.",
     usually="The number of α at C is the number of margin violations.",
     formula=r"\#\{m < 1\} \leq \#\{\alpha = C\} \leq \#\{m \leq 1\}",
-    shown=("pair-at-threshold",),
 )
 
 
@@ -94,9 +91,9 @@ def the_count_lies_between_the_two(fit: Optimum) -> None:
 
 
 @bound_count_is_violations.counterexample
-def two_at_the_bound_and_no_violation() -> None:
-    """On x = −1, 1 with y = x and C = ½, both α are at C, and no row has m < 1."""
-    pair = example("pair-at-threshold")
+@shown("pair-at-threshold")
+def two_at_the_bound_and_no_violation(pair: Optimum) -> None:
+    """On x = −1, 1 with y = −, + and C = ½, both α are at C, and no row has m < 1."""
     assert (count(pair.alpha == pair.C), count(pair.margins() < 1)) == (2, 0)
 
 
@@ -121,15 +118,14 @@ many_free_means_unconverged = Claim(
     Status.HOLDS_IF,
     "Some optimal α has at most d + 1 free entries. Every one does if w ≠ 0 and no d + 2 rows "
     "satisfy one equation u·x + c = y with u ≠ 0.",
-    "Free rows lie on the margin, where w·x + b = y, and more than d + 1 of them can trade their α "
-    "against each other. The condition is the general position that is needed, and it involves the "
-    "labels. No three of the points (±1, ±1) are on a line, yet with y = x₁ all four α = ¼ is "
-    "optimal. Twins and grids break the condition too, and at w = 0 the whole larger class is on "
-    "the margin. So judge convergence by the duality gap.",
+    "Free rows lie on the margin, where w·x + b = y, and more than d + 1 of them can trade their "
+    "α against each other. The condition is the general position that is needed, and it involves "
+    "the labels, so it is not enough that no three points are on a line. Twins and grids can "
+    "break it too, and at w = 0 a whole class can be on the margin. So judge convergence by the "
+    "duality gap.",
     usually="Many free α mean that the solver has not converged.",
     formula=r"\#\{0 < \alpha < C\} \leq d + 1",
     where="In the condition, u is any vector and c is any number.",
-    shown=("grid", "swamped"),
 )
 
 
@@ -175,27 +171,29 @@ def _square() -> Optimum:
 
 
 @many_free_means_unconverged.counterexample
-def four_corners_are_free_with_no_three_on_a_line() -> None:
-    """On X = (±1, ±1) with y = x₁ and C = 1, all four α = ¼ is optimal, and d + 1 is 3."""
-    square = _square()
+@shown(_square)
+def four_corners_are_free_with_no_three_on_a_line(square: Optimum) -> None:
+    """On the points (±1, ±1) with y = x₁ and C = 1, α = (¼, ¼, ¼, ¼) is optimal. That is 4 free α,
+    where d + 1 is 3.
+    """
     assert (_in_general_position(square), count(square.margins() == 1)) == (False, 4)
     # With one corner moved off the margin, the condition holds and d + 1 is attained.
     kite = solve(square.X + fractions([[0, 0], [0, 1], [0, 0], [1, 0]]), square.y, 1)
     assert (_in_general_position(kite), count(kite.margins() == 1)) == (True, 3)
 
 
-@many_free_means_unconverged.plot
-def the_four_corners() -> Figure:
-    """All four corners are on the margin, so all four α can be free."""
-    return lines(_square(), {"optimum": (_square().w, _square().b)})
+@many_free_means_unconverged.counterexample
+@shown("grid")
+def a_whole_grid_is_free(grid: Optimum) -> None:
+    """On a grid of 10 points, all 10 α can be free."""
+    assert count(grid.free & (grid.margins() == 1)) == 10
 
 
 @many_free_means_unconverged.counterexample
-def exact_optima_with_many_free() -> None:
-    """On x = −1, 1, 1 with y = x all 3 α can be free, and on a grid of 10 points all 10."""
-    for name, many in (("duplicate", 3), ("grid", 10), ("swamped", 4)):
-        fit = example(name)
-        assert count(fit.free & (fit.margins() == 1)) == many
+@shown("swamped")
+def a_whole_class_is_free_if_w_is_zero(fit: Optimum) -> None:
+    """On x = −3, −1, 0, 1, 3 with y = +, +, −, +, +, w is 0 and all 4 positives can be free."""
+    assert not fit.w.any() and count(fit.free & (fit.margins() == 1)) == 4
 
 
 @many_free_means_unconverged.on_solver(
@@ -230,22 +228,24 @@ drop_non_support = Claim(
 @drop_non_support.property
 @for_all(optima)
 def w_stays_and_the_interval_can_only_widen(fit: Optimum) -> None:
+    """For all the rows with α = 0 together, and for the first of them alone."""
     idle = fit.alpha == 0
-    core = fit.take(~idle)
-    assert (list(core.w), core.P) == (list(fit.w), fit.P)
-    assert core.B[0] <= fit.B[0] and fit.B[1] <= core.B[1]
-    if fit.free.any() or all(np.all(fit.margins(b)[idle] > 1) for b in fit.B):
-        assert core.B == fit.B
+    for dropped in (idle, idle & (idle.cumsum() == 1)):
+        rest = fit.take(~dropped)
+        assert (list(rest.w), rest.P) == (list(fit.w), fit.P)
+        assert rest.B[0] <= fit.B[0] and fit.B[1] <= rest.B[1]
+        if fit.free.any() or all(np.all(fit.margins(b)[dropped] > 1) for b in fit.B):
+            assert rest.B == fit.B
 
 
 @drop_non_support.counterexample
-def a_row_without_alpha_held_b_in_place() -> None:
+@shown("three", lambda: example("three").without(2))
+def a_row_without_alpha_held_b_in_place(three: Optimum, pair: Optimum) -> None:
     """On x = 0, 1, 2 with y = −, +, + and C = 1/10, the last row has α = 0. Deleting it widens B
     from [4/5, 9/10] to [−1, 9/10].
     """
-    three = example("three")
     assert three.alpha[2] == 0 and (Fraction(4, 5), Fraction(9, 10)) == three.B
-    assert (-1, Fraction(9, 10)) == three.without(2).B
+    assert (-1, Fraction(9, 10)) == pair.B
 
 
 @drop_non_support.plot

@@ -15,9 +15,17 @@ from hingecheck.claims.claim import Claim, Status, Table
 from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Optimum, count, example, fractions, signed_errors, solve
 from hingecheck.properties._plots import Figure, lines
-from hingecheck.properties._sampling import for_all, optima, planar_sets, small_optima
+from hingecheck.properties._sampling import (
+    for_all,
+    optima,
+    planar_sets,
+    positives,
+    shown,
+    small_optima,
+)
 from hingecheck.reference import Array, zero_one
 from hingecheck.reference.primal import margins
+from hingecheck.reference.zero_one import Vector
 
 CHAPTER = 2
 
@@ -62,11 +70,10 @@ zero_one_pair_normals = Claim(
     usually="In the plane, some optimal w is normal to a pair of points.",
     formula=r"w \cdot (x_i - x_j) = 0",
     where="Rows i and j are the pair.",
-    shown=("pair-on-a-line",),
 )
 
 
-def _fewest_errors(X: Array, y: Array, directions: Iterable[Array | tuple[int, int]]) -> int:
+def _fewest_errors(X: Array, y: Array, directions: Iterable[Array | Vector]) -> int:
     """Over these directions, both signs and every threshold."""
     fewest = min(count(y > 0), count(y < 0))
     for scores in (X @ direction for direction in directions):
@@ -94,11 +101,11 @@ def the_normals_find_the_minimum(points: Array) -> None:
 
 
 @zero_one_pair_normals.counterexample
-def two_points_are_not_told_apart_by_their_normal() -> None:
-    """With a negative at (0, 0) and a positive at (1, 0), the normal makes 1 error and w = (1, 0)
-    makes none.
+@shown("pair-on-a-line")
+def two_points_are_not_told_apart_by_their_normal(pair: Optimum) -> None:
+    """With a negative at (0, 0) and a positive at (1, 0), a w normal to the pair makes 1 error, and
+    a w along it makes none.
     """
-    pair = example("pair-on-a-line")
     along, normals = _pair_directions(pair.X)
     fewest, _, _ = zero_one.minimise(pair.X, pair.y)
     assert _fewest_errors(pair.X, pair.y, normals) > fewest == _fewest_errors(pair.X, pair.y, along)
@@ -111,7 +118,6 @@ nine_zero_one_minimum = Claim(
     "The usual witness, w = (1, 0) and b = −3, runs through two positives. It makes one error if "
     "they count as right and three if not. With b = −2 it makes one either way.",
     formula=r"\min_{w, b}\, \#\{m \leq 0\} = 1",
-    shown=("nine-c-2",),
 )
 
 
@@ -125,10 +131,11 @@ def two_witnesses() -> Table:
 
 
 @nine_zero_one_minimum.figure
-def the_minimum_is_one() -> None:
-    nine = example("nine-c-1")
+@shown("nine-c-2")
+def the_minimum_is_one(nine: Optimum) -> None:
+    """At C = 2 the hinge fit to NINE is such a line, with 1 training error."""
     recorded = examples()["nine-c-1"]["zero_one"]
-    assert zero_one.minimise(nine.X, nine.y)[0] == recorded["minimum"] == 1
+    assert zero_one.minimise(nine.X, nine.y)[0] == nine.errors() == recorded["minimum"] == 1
     assert two_witnesses()[1:] == [
         [line["b"], line["errors_sign_rule"], line["errors_ties_wrong"]]
         for line in recorded["witnesses"]
@@ -142,32 +149,31 @@ search_size = Claim(
     "enough.",
     "Such a search tries directions for w, and for each tries a threshold between every two "
     "neighbouring scores. Only the order of the scores matters, and as w turns full circle each "
-    "pair of points changes places twice. So the nine points of NINE have at most 72 orders, with "
-    "8 thresholds each. A finer fan of angles only meets the same orders again.",
-    usually="Finding the line with the fewest errors on NINE takes about 3,000 directions for w, "
+    "pair of points changes places twice. So nine points have at most 72 orders, and one "
+    "direction for each order is enough. A finer fan of angles only meets the same orders again.",
+    usually="Finding the line with the fewest errors on NINE needs about 3,000 directions for w, "
     "with 80 thresholds each.",
     formula=r"\#\{\mathrm{orders\ of\ the\ scores}\} \leq n (n - 1)",
-    shown=("nine-c-10",),
 )
 
 
-def _orders(X: Array, directions: Iterable[tuple[int, int]]) -> set[tuple[int, ...]]:
-    """The orders in which these directions rank the distinct points, without a tie."""
+def _orders(X: Array, directions: Iterable[Vector]) -> dict[tuple[int, ...], Vector]:
+    """Each order in which these directions rank the distinct points without a tie, and one w."""
     distinct = np.unique(X, axis=0)
-    ranked = (distinct @ w for w in directions)
-    return {tuple(np.argsort(scores)) for scores in ranked if len(set(scores)) == len(scores)}
+    ranked = ((distinct @ w, w) for w in directions)
+    return {tuple(np.argsort(scores)): w for scores, w in ranked if len(set(scores)) == len(scores)}
 
 
-def _searched(X: Array) -> list[tuple[int, int]]:
+def _searched(X: Array) -> list[Vector]:
     return list(zero_one.directions([(u, v) for u, v in X.tolist()]))
 
 
 @search_size.counterexample
-def the_search_is_smaller_than_quoted() -> None:
-    """The exact search on NINE tries 36 directions, and finds the line with one error. That is
-    fewer than 72 because many of its pairs are parallel.
+@shown("nine-c-10")
+def the_search_is_smaller_than_quoted(nine: Optimum) -> None:
+    """The exact search on NINE tries only 36 directions, because many of its pairs are parallel,
+    and it finds a line with 1 error.
     """
-    nine = example("nine-c-1")
     X = (2 * nine.X).astype(int)
     assert len(_searched(X)) == len(_orders(X, _searched(X))) == 36
     assert _fewest_errors(X, nine.y, _searched(X)) == zero_one.minimise(X, nine.y)[0] == 1
@@ -175,40 +181,38 @@ def the_search_is_smaller_than_quoted() -> None:
 
 @search_size.figure
 def points_with_no_parallel_pairs_have_every_one_of_the_orders() -> None:
-    X = np.array([(u, u * u) for u in (0, 1, 3, 7, 15)])
-    assert len(_orders(X, _searched(X))) == 5 * 4
+    X = np.array([(u, u * u) for u in 2 ** np.arange(9)])
+    assert len(_orders(X, _searched(X))) == 72
 
 
 @search_size.property
 @for_all(planar_sets)
 def more_directions_find_nothing_new(points: Array) -> None:
     """On this grid, the fan has a direction between any two normals of pairs."""
-    X, n = points[:, :2], len(points)
+    X, y, n = points[:, :2], points[:, 2], len(points)
     fan = [w for k in range(-71, 72, 2) for w in ((72, k), (-72, k), (k, 72), (k, -72))]
-    assert _orders(X, _searched(X)) == _orders(X, fan)
-    # It may meet the sector around the vertical twice, once from each side.
-    assert len(_searched(X)) - 2 <= n * (n - 1)
+    enough = list(_orders(X, _searched(X)).values())[: n * (n - 1)]
+    assert _orders(X, enough).keys() == _orders(X, fan).keys()
+    assert _fewest_errors(X, y, enough) == zero_one.minimise(X, y)[0]
 
 
 lower_hinge_fewer_errors = Claim(
     "lower-hinge-fewer-errors",
     Status.FALSE,
-    "The total slack is an upper bound on the errors, and no more than that.",
-    "A bound can fall while what it bounds rises. On five points, raising C from 1/10 to 10 lowers "
-    "the total slack from 31/10 to 14/5, and the errors go from one to two.",
+    "The total slack is an upper bound on the training errors, and no more than that.",
+    "A bound can fall while what it bounds rises. The hinge gains from making a bad mistake less "
+    "bad, even if that pushes another point across the boundary.",
     usually="Lowering the hinge loss, or raising C, lowers the number of errors.",
     formula=r"\#\{m \leq 0\} \leq \sum_i \xi_i",
-    shown=("more-errors-c-1-over-10", "more-errors-c-10"),
 )
 
 
 @lower_hinge_fewer_errors.counterexample
-def less_slack_and_more_errors() -> None:
+@shown("more-errors-c-1-over-10", "more-errors-c-10")
+def less_slack_and_more_errors(cheap: Optimum, dear: Optimum) -> None:
     """On x = 0, 2, 4, 5, 5 with y = −, +, −, +, +, going from C = 1/10 to C = 10 lowers Σξ from
-    31/10 to 14/5, and raises the errors from 1 to 2.
+    31/10 to 14/5, and raises the training errors from 1 to 2.
     """
-    cheap = example("more-errors-c-1-over-10")
-    dear = cheap.at(10)
     assert (cheap.slack().sum(), cheap.errors()) == (Fraction(31, 10), 1)
     assert (dear.slack().sum(), dear.errors()) == (Fraction(14, 5), 2)
 
@@ -222,7 +226,7 @@ def errors_are_at_most_the_slack(fit: Optimum) -> None:
 surrogate_can_disagree = Claim(
     "surrogate-can-disagree",
     Status.HOLDS,
-    "The hinge fit need not make the fewest errors, however large C is.",
+    "The hinge fit need not make the fewest training errors, however large C is.",
     "The hinge asks how wrong a point is, so it may prefer two small mistakes to one large one.",
     formula=r"\#\{m \leq 0\}\ \mathrm{at\ the\ optimum} \quad \geq \min_{w, b}\, \#\{m \leq 0\}",
     where="The two sides need not be equal.",
@@ -230,11 +234,19 @@ surrogate_can_disagree = Claim(
 
 
 @surrogate_can_disagree.counterexample
-def two_errors_where_one_would_do() -> None:
-    """On x = 0, 0, 2, 3 with y = −, +, −, +, the hinge fit makes 2 errors and the best line 1."""
+@shown("surrogate-gap")
+def two_errors_where_one_would_do(fit: Optimum) -> None:
+    """On x = 0, 0, 2, 3 with y = −, +, −, + and C = 100, the hinge fit makes 2 training errors and
+    the best line 1.
+    """
+    assert (fit.errors(), zero_one.minimise(fit.X, fit.y)[0]) == (2, 1)
+
+
+@surrogate_can_disagree.property
+@for_all(positives)
+def no_larger_c_mends_it(more: Fraction) -> None:
     fit = example("surrogate-gap")
-    assert fit.errors() == fit.at(10**9).errors() == 2
-    assert zero_one.minimise(fit.X, fit.y)[0] == 1
+    assert fit.at(fit.C * (1 + more) ** 4).errors() == 2
 
 
 @surrogate_can_disagree.property

@@ -60,7 +60,7 @@ def _central_path(A: Array, costs: Array, d: int) -> Iterator[tuple[Array, Array
         if products.sum() < 1e-17 * objective:
             return
 
-        newton = _Newton(A, penalised, primal, dual, residual, A @ z + xi - 1 - s)
+        newton = _SvmNewton(A, penalised, primal, dual, residual, A @ z + xi - 1 - s)
         # The predictor aims at 0. How far it gets sets the corrector's target.
         _, d_primal, d_dual = newton.step(-products, passes=1)
         length = _longest_step(primal, d_primal, dual, d_dual)
@@ -72,7 +72,7 @@ def _central_path(A: Array, costs: Array, d: int) -> Iterator[tuple[Array, Array
         z, primal, dual = z + length * d_z, primal + length * d_primal, dual + length * d_dual
 
 
-class _Newton:
+class _SvmNewton:
     """The optimality conditions, linearised at one point."""
 
     def __init__(

@@ -18,7 +18,7 @@ from hingecheck.reference import Array
 Vector = tuple[int, int]
 
 
-class _Line(NamedTuple):
+class _Candidate(NamedTuple):
     errors: int
     gap: float  # between the scores on either side of it
     w: tuple[float, float]
@@ -34,11 +34,11 @@ def minimise(X: Array, y: Array) -> tuple[int, Array, float]:
     return best.errors, np.array(best.w[: X.shape[1]]), best.b
 
 
-def _lines(X: Array, y: Array) -> Iterator[_Line]:
+def _lines(X: Array, y: Array) -> Iterator[_Candidate]:
     """The better constant rule, and then a line for every other labelling that a line can make."""
     positives = int(np.count_nonzero(y > 0))
     majority = 1.0 if 2 * positives >= len(y) else -1.0
-    yield _Line(min(positives, len(y) - positives), math.inf, (0.0, 0.0), majority)
+    yield _Candidate(min(positives, len(y) - positives), math.inf, (0.0, 0.0), majority)
 
     # In whole numbers no rounding can hide a tie.
     rows = [[Fraction(value) for value in (*row, 0)[:2]] for row in X.tolist()]
@@ -48,7 +48,7 @@ def _lines(X: Array, y: Array) -> Iterator[_Line]:
         size = max(abs(p), abs(q))
         w, scale = (p / size, q / size), size * unit
         for errors, below, above in _thresholds([p * u + q * v for u, v in points], y):
-            yield _Line(errors, (above - below) / scale, w, -(below + above) / (2 * scale))
+            yield _Candidate(errors, (above - below) / scale, w, -(below + above) / (2 * scale))
 
 
 def directions(points: list[Vector]) -> Iterator[Vector]:

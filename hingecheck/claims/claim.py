@@ -39,7 +39,6 @@ class Claim:
     usually: str = ""  # how it is often taught, if that is false or lacks its condition
     formula: str = ""  # TeX, as far as matplotlib's mathtext reads it
     where: str = ""  # the meaning of the symbols that only this claim uses
-    shown: tuple[str, ...] = ()  # the worked examples that refute it or show its condition
     checks: list[tuple[Evidence, Check]] = field(default_factory=list)  # run on the reference
     law: Law | None = None  # run on the plugged-in solver
     # Each is computed when it is shown, and its docstring is its caption.

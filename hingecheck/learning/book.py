@@ -9,11 +9,11 @@ from pathlib import Path
 
 from hingecheck.claims import catalogue
 from hingecheck.claims.catalogue import Topic
-from hingecheck.claims.claim import Claim, Evidence, Status
+from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.suite import SEARCH
 from hingecheck.exercises.judging import Judge
 from hingecheck.learning import formulas, terms
-from hingecheck.problems.worked import examples
+from hingecheck.learning.examples import illustrations
 
 _MATHEMATICS = range(1, 20)  # its chapters
 REQUIRED = "required"
@@ -44,7 +44,7 @@ def mathematics() -> list[Topic]:
 
 
 def requirements() -> list[Topic]:
-    """What the judge asks of a solver besides."""
+    """The other chapters, which say what a solver or an exercise has to do."""
     return [topic for topic in catalogue.topics() if topic.module.CHAPTER not in _MATHEMATICS]
 
 
@@ -57,7 +57,7 @@ def topic_of(claim: Claim) -> Topic:
 
 
 def standing(claim: Claim) -> str:
-    """A key of MEANINGS. Nobody teaches what is only asked of a solver."""
+    """Its key in MEANINGS: its status if it is mathematics, and otherwise REQUIRED."""
     return REQUIRED if topic_of(claim) in requirements() else claim.status
 
 
@@ -77,7 +77,7 @@ def _written(kind: str, check: Callable[..., None]) -> Code:
 
 
 def _law(claim: Claim, check: Callable[..., None]) -> Code:
-    """Many claims share one law, and then it is the declaration that says what each one poses."""
+    """The law's source. If several claims share the law, the claim's declaration says more."""
     if isinstance(check, Judge):
         return _written("law", check.function)
     if inspect.isfunction(check) and inspect.getsource(check).startswith("@"):
@@ -90,7 +90,7 @@ def _law(claim: Claim, check: Callable[..., None]) -> Code:
 
 @cache
 def _assignments(file: Path) -> dict[str, tuple[int, str]]:
-    """The line and the text of each, by the name that it binds."""
+    """The line and the text of each top-level assignment, by the name that it binds."""
     source = file.read_text(encoding="utf-8")
     lines = source.splitlines(keepends=True)
     return {
@@ -105,17 +105,19 @@ def _assignments(file: Path) -> dict[str, tuple[int, str]]:
 
 def commands(claim: Claim) -> list[str]:
     """How to run its checks."""
-    on_reference = f"pytest --pyargs hingecheck.properties -m theory -k {claim.id}"
     searches = claim.law and claim.law.suite is SEARCH
-    on_solver = "hingecheck check my_svm.py " + (
-        "--search 60" if searches else f"--claim {claim.id}"
-    )
-    return [on_reference] * bool(claim.checks) + [on_solver] * bool(claim.law)
+    option = "--search 60" if searches else f"--claim {claim.id}"
+    by_subject = {
+        "reference": f"pytest --pyargs hingecheck.properties -m theory -k {claim.id}",
+        "solver": f"hingecheck check my_svm.py {option}",
+    }
+    return [by_subject[subject] for subject in runs_on(claim)]
 
 
 def runs_on(claim: Claim) -> list[str]:
     """Laws run on the plugged-in solver, and all other checks on the reference."""
-    return ["reference"] * bool(claim.checks) + ["solver"] * bool(claim.law)
+    checks = {"reference": claim.checks, "solver": claim.law}
+    return [subject for subject in checks if checks[subject]]
 
 
 def heading(claim: Claim) -> str:
@@ -127,19 +129,15 @@ def after_heading(claim: Claim) -> str:
     return claim.statement.partition(". ")[2]
 
 
-def counterexamples(claim: Claim) -> list[str]:
-    refuting = [check for kind, check in claim.checks if kind is Evidence.COUNTEREXAMPLE]
-    return [" ".join(check.__doc__.split()) for check in refuting if check.__doc__]
-
-
 def text_of(claim: Claim) -> str:
     parts = claim.statement, claim.usually, claim.why, formulas.plain(claim.formula), claim.where
-    return " ".join([*parts, *counterexamples(claim)])
+    return " ".join([*parts, *(shown.text for shown in illustrations(claim))])
 
 
 def terms_of(claim: Claim) -> list[terms.Term]:
-    """What a reader of this claim alone has to be told."""
-    return terms.used_in(text_of(claim) + " X y C w b α P" * bool(claim.shown))
+    """The terms that a reader needs for this claim alone, with the symbols of its examples."""
+    has_data = any(shown.fits for shown in illustrations(claim))
+    return terms.used_in(text_of(claim) + (" X y C w b α P" if has_data else ""))
 
 
 def reason_heading(claim: Claim) -> str:
@@ -149,22 +147,7 @@ def reason_heading(claim: Claim) -> str:
 def tables(claim: Claim) -> Iterator[tuple[str, list[list[str]]]]:
     """Each table's caption and cells, computed now."""
     for compute in claim.tables:
-        yield str(compute.__doc__), [[_cell(value) for value in row] for row in compute()]
-
-
-def worked_parts(name: str) -> list[list[str]]:
-    """A worked example and its optimum, in fractions."""
-    example = examples()[name]
-    low, high = example["b_interval"]
-    b = f"b = {low}" if low == high else f"any b in [{low}, {high}]"
-    y, w, alpha = (_cell(example[key]) for key in ("y", "w", "alpha"))
-    X = _cell([_cell(row).replace(" ", "") for row in example["X"]])  # lines break between rows
-    return [
-        [f"X = {X}"],
-        [f"y = {y}", f"C = {example['C']}"],
-        [f"w = {w}", b, f"P* = {example['objective']}"],
-        [f"α = {alpha}"],
-    ]
+        yield str(compute.__doc__), [list(map(str, row)) for row in compute()]
 
 
 def listing() -> dict[str, object]:
@@ -181,7 +164,3 @@ def listing() -> dict[str, object]:
         for claim in topic.claims
     ]
     return {"schema": 1, "claims": described}
-
-
-def _cell(value: object) -> str:
-    return f"[{', '.join(map(_cell, value))}]" if isinstance(value, list) else str(value)

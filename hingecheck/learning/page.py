@@ -1,33 +1,21 @@
 """The whole specification as one page that needs no network."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterator
+from importlib.resources import files
 
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
-from hingecheck.claims.claim import Claim
-from hingecheck.learning import book, formulas, playground, quiz
-from hingecheck.learning.path import PATH
+from hingecheck.learning import book, examples, formulas, quiz
+from hingecheck.learning.path import PATH, START
 from hingecheck.learning.terms import TERMS
-from hingecheck.problems.worked import examples, worked
 from hingecheck.reports.html import image_address, render
 from hingecheck.reports.plots import boundaries
-from hingecheck.verdict.problem import Answer
+from hingecheck.verdict.problem import Answer, Problem
 
 _POINTS_PER_INCH = 72
 _PADDING = 3
-_NINE = "nine-c-10"  # which has all three kinds of α
-
-
-class _Illustration(NamedTuple):
-    description: str
-    image: str
-    playground: str
-    numbers: Sequence[Sequence[str]] = ()
 
 
 def page() -> str:
@@ -35,13 +23,15 @@ def page() -> str:
         "hingecheck.learning",
         "claims.html",
         book=book,
+        examples=examples,
         quiz=quiz,
         path=PATH,
         terms=TERMS,
         typeset=_typeset,
-        figures=_figures,
-        default_problem=_default_problem,
-        start=playground.address(worked(_NINE)),
+        image=image_address,
+        picture=_picture,
+        start=START,
+        search_library=files(__package__).joinpath("templates/vendor/search.min.js").read_text(),
     )
 
 
@@ -60,30 +50,7 @@ def _typeset(formula: str) -> Iterator[tuple[str, str]]:
         yield formulas.plain(part), image_address(figure)
 
 
-def _figures(claim: Claim) -> list[_Illustration]:
-    plots = {str(draw.__doc__): draw() for draw in claim.plots}
-    own = [
-        _Illustration(text, image_address(plot), plot.get_url() or "")
-        for text, plot in plots.items()
-    ]
-    return [*own, *map(_example, claim.shown)]
-
-
-@cache
-def _example(name: str) -> _Illustration:
-    """The optimum, at both ends of B if they differ. There is no plot past two dimensions."""
-    problem, example = worked(name), examples()[name]
-    w = np.array(example["w"], dtype=float)
-    ends = {f"b = {b}": Answer(w, float(b)) for b in example["b_interval"]}
-    return _Illustration(
-        "The points that are listed below, with the boundary and the margin of their fit",
-        image_address(boundaries(problem, ends)) if problem.d <= 2 else "",
-        playground.address(problem, example["alpha"]),
-        book.worked_parts(name),
-    )
-
-
-def _default_problem(claim: Claim) -> str:
-    """For a claim that has no example of its own: one that its law poses, or else NINE."""
-    names = [*(claim.law.examples if claim.law else ()), _NINE]
-    return next(filter(None, (playground.address(worked(name)) for name in names)))
+def _picture(fit: examples.ExactFit) -> str:
+    """The points and their optimum, at both ends of B if they differ."""
+    ends = {f"b = {b}": Answer(fit.w.astype(float), float(b)) for b in fit.B}
+    return image_address(boundaries(Problem(fit.X, fit.y, float(fit.C)), ends))

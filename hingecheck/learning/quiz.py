@@ -9,20 +9,20 @@ class Choice(NamedTuple):
     right: bool = False
 
 
-class Question(NamedTuple):
+class MultipleChoice(NamedTuple):
     asks: str
     claim: str
     choices: tuple[Choice, ...]
 
 
-class Exercise(NamedTuple):
+class PaperExercise(NamedTuple):
     asks: str
     answer: str
     claim: str
 
 
-def _ask(asks: str, claim: str, *choices: Choice) -> Question:
-    return Question(asks, claim, choices)
+def _ask(asks: str, claim: str, *choices: Choice) -> MultipleChoice:
+    return MultipleChoice(asks, claim, choices)
 
 
 def _right(says: str, because: str) -> Choice:
@@ -40,8 +40,8 @@ QUIZ = (
     _ask(
         "Where does the hinge equal the zero-one loss, if a tie counts as a mistake?",
         "hinge-tight",
-        Choice("Wherever the point is correct.", "At t = ½ the point is correct, and costs ½."),
-        Choice("Wherever the point is wrong.", "At t = −2 the hinge is 3, for one mistake."),
+        Choice("Wherever the point is correct.", "Inside the band it is correct, and still pays."),
+        Choice("Wherever the point is wrong.", "There the hinge is 1 − t, and the other is 1."),
         _right(
             "At t = 0, and from t = 1 on.",
             "Between those the gap is 1 − t. On the wrong side it is −t, and grows without limit.",
@@ -62,17 +62,20 @@ QUIZ = (
         ),
     ),
     _ask(
-        "How many directions of w are enough to find the best line through nine points?",
+        "As w turns full circle, in how many orders at most can it rank nine points in the plane?",
         "search-size",
-        Choice("No finite number is.", "Only the order of the nine scores matters."),
-        _right("72", "Each of the 36 pairs changes places twice as w turns full circle."),
-        Choice("About 3,000", "So many directions only meet the same few orders again and again."),
+        Choice("In any order at all", "The order changes only when w is normal to a pair."),
+        _right(
+            "72",
+            "Each pair changes places twice. One direction for each order finds the best line.",
+        ),
+        Choice("About 3,000", "A search with so many directions meets the same orders many times."),
     ),
     _ask(
         "You raise C, and the total slack falls. What happens to the number of training errors?",
         "lower-hinge-fewer-errors",
-        Choice("It falls or stays.", "There are five points on which it goes from one to two."),
-        Choice("It stays.", "The boundary moves with C, so points can cross it."),
+        Choice("It always falls or stays.", "On some data it goes from 1 to 2."),
+        Choice("It always stays.", "The boundary moves with C, so points can cross it."),
         _right(
             "It may rise.",
             "The slack is only an upper bound, and a bound can fall while the errors rise.",
@@ -103,7 +106,7 @@ QUIZ = (
         "solution-unique",
         Choice("One of them is wrong.", "When no α is free, a whole interval of b can be optimal."),
         Choice("Their objectives differ.", "The objective can be flat in b over an interval."),
-        _right("Both may be right.", "Only w and the objective are unique, so compare those."),
+        _right("Both may be right.", "w and the objective are unique, so compare those."),
     ),
     _ask(
         "At the optimum, which rows can contribute to w = Σαyx?",
@@ -119,7 +122,7 @@ QUIZ = (
         Choice("All of them.", "A row beyond the margin has α = 0."),
     ),
     _ask(
-        "A correct point moves far out on its own side. Which boundary follows it?",
+        "A point beyond the margin moves further out on its own side. Which boundary follows it?",
         "outlier-table",
         _right(
             "That of the squared loss.",
@@ -129,21 +132,31 @@ QUIZ = (
         Choice("Neither.", "The squared loss charges for a margin above 1 too."),
     ),
     _ask(
-        "You drag a point towards the wrong side, and its α reaches C. What happens if you go on?",
+        "You drag a point towards the wrong side until its α reaches C. What can happen to its "
+        "cost if you go on, and the SVM is fitted again at each step?",
         "loss-stops-at-saturation",
-        Choice("Its cost stops growing.", "C caps its α. Its cost only starts there."),
-        Choice("Its α grows past C.", "No α can exceed C."),
-        _right("Its cost starts to grow.", "It cost nothing until now, and from now on pays C·ξ."),
+        Choice("It has to stay as it is.", "C caps its α. Its cost only starts there."),
+        Choice(
+            "It can grow without limit.",
+            "Only if the fit is held fixed. A refit never pays more than the majority label would.",
+        ),
+        _right(
+            "It can rise, and later fall.",
+            "It pays C·ξ, until it is so far out that the fit gives way to it.",
+        ),
     ),
     _ask(
-        "Which rows must you count to bound the forced leave-one-out errors?",
+        "Which of these counts is never below the number of forced leave-one-out errors?",
         "loo-narrow-counts",
-        _right("All the support vectors.", "Any row with α > 0 may be an error when left out."),
+        _right(
+            "The support vectors.",
+            "A row with α = 0 is never a forced error. Counting αD² + ξ ≥ 1 is sharper still.",
+        ),
         Choice(
-            "Those inside the margin.",
+            "The rows inside the margin.",
             "A row on the margin may be all that holds the boundary away from itself.",
         ),
-        Choice("The free support vectors.", "At a small C none is free, and there can be errors."),
+        Choice("The free support vectors.", "There may be none, and yet forced errors."),
     ),
     _ask(
         "Every row of a fit is a support vector. What does that show?",
@@ -153,7 +166,7 @@ QUIZ = (
             "Four points can all be support vectors, with no error in training or in any fold.",
         ),
         _right(
-            "The leave-one-out bound says nothing.",
+            "The support-vector bound says nothing.",
             "The bound is then n, and a large upper bound is no evidence of a large error.",
         ),
         Choice("The solver has not converged.", "It happens at exact optima, as with two points."),
@@ -161,19 +174,19 @@ QUIZ = (
 )
 
 EXERCISES = (
-    Exercise(
+    PaperExercise(
         "Show that the hinge is never below the zero-one loss.",
         "Take the cases t ≤ 0, where 1 − t ≥ 1, and t > 0, where the zero-one loss is 0.",
         "hinge-bounds-zero-one",
     ),
-    Exercise(
+    PaperExercise(
         "Minimise 12.31 on NINE without constraints, and match the objective of 12.26.",
         "At C = 1 both reach 31/8 with w = (½, 0). The two b may differ by up to ½.",
         "nine-objectives",
     ),
-    Exercise(
+    PaperExercise(
         "Add a positive at (L, 0) to EIGHT, and move it out. When does the squared fit first err?",
-        "Its boundary reaches the positives at x₁ = 3 when L = 401/24, which is about 16.7.",
+        "Its boundary reaches the positives at x₁ = 3 when L = 401/24.",
         "outlier-table",
     ),
 )

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _CheckRun:
     """One check of a claim, as text that can travel in a report."""
 
     claim: str
@@ -31,12 +31,12 @@ class _Entry:
     description: str
 
 
-_ENTRY = pytest.StashKey[_Entry]()
+_ENTRY = pytest.StashKey[_CheckRun]()
 
 
 def include(test: pytest.Item, claim: "Claim", evidence: "Evidence", check: "Check") -> None:
     description = inspect.getdoc(check) or ""
-    test.stash[_ENTRY] = _Entry(
+    test.stash[_ENTRY] = _CheckRun(
         claim.id, str(claim.status), str(evidence), claim.usually, claim.statement, description
     )
 
@@ -52,9 +52,11 @@ def pytest_runtest_makereport(
 
 
 def pytest_terminal_summary(terminalreporter: "TerminalReporter", config: pytest.Config) -> None:
-    def entries(outcome: str) -> list[_Entry]:
+    def entries(outcome: str) -> list[_CheckRun]:
         reports = terminalreporter.stats.get(outcome, [])
-        found = (_Entry(**report.hingecheck) for report in reports if hasattr(report, "hingecheck"))
+        found = (
+            _CheckRun(**report.hingecheck) for report in reports if hasattr(report, "hingecheck")
+        )
         return sorted(found, key=lambda entry: (entry.claim, entry.description))
 
     passed, failed = entries("passed"), {entry.claim for entry in entries("failed")}
@@ -66,7 +68,7 @@ def pytest_terminal_summary(terminalreporter: "TerminalReporter", config: pytest
             terminalreporter.line(line)
 
 
-def _summary(standing: list[_Entry], failed: list[str], verbose: bool) -> Iterator[str]:
+def _summary(standing: list[_CheckRun], failed: list[str], verbose: bool) -> Iterator[str]:
     from hingecheck.claims.claim import Evidence
 
     claims = Counter(evidence for evidence, _ in {(e.evidence, e.claim) for e in standing})
@@ -83,7 +85,7 @@ def _summary(standing: list[_Entry], failed: list[str], verbose: bool) -> Iterat
         yield "Add -v to see each counterexample."
 
 
-def _refuted(counterexamples: list[_Entry]) -> Iterator[str]:
+def _refuted(counterexamples: list[_CheckRun]) -> Iterator[str]:
     from hingecheck.claims.claim import Status
 
     false = sorted({e.claim for e in counterexamples if e.status == Status.FALSE})
@@ -92,7 +94,7 @@ def _refuted(counterexamples: list[_Entry]) -> Iterator[str]:
     yield from _count("Qualified", len(conditional), "refuted if the condition is left out")
 
 
-def _refutations(counterexamples: list[_Entry]) -> Iterator[str]:
+def _refutations(counterexamples: list[_CheckRun]) -> Iterator[str]:
     for claim in {entry.claim: entry for entry in counterexamples}.values():
         yield f"\n{claim.claim} ({claim.status})"
         yield from _line("  As taught", claim.usually)
@@ -103,7 +105,8 @@ def _refutations(counterexamples: list[_Entry]) -> Iterator[str]:
 
 
 def _count(heading: str, claims: int, how: str) -> list[str]:
-    return _line(heading, f"{claims} claim{'s' * (claims != 1)}, {how}") if claims else []
+    noun = "claim" if claims == 1 else "claims"
+    return _line(heading, f"{claims} {noun}, {how}") if claims else []
 
 
 def _line(heading: str, text: str) -> list[str]:

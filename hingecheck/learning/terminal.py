@@ -11,7 +11,7 @@ from rich.text import Text
 
 from hingecheck.claims import catalogue
 from hingecheck.claims.claim import Claim, Status
-from hingecheck.learning import book, formulas
+from hingecheck.learning import book, examples, formulas
 
 _STYLES = {Status.HOLDS: "green", Status.HOLDS_IF: "yellow", Status.FALSE: "red"}
 
@@ -40,7 +40,6 @@ def explanation(claim: Claim) -> Iterator[RenderableType]:
     yield Text.assemble((claim.id, "bold"), "  ", status, f": {meaning}")
     if claim.usually:
         yield from _section("As often taught", claim.usually)
-        yield from _section("Counterexample", *book.counterexamples(claim))
     yield from _section("What is true" if claim.usually else "Statement", claim.statement)
     if claim.formula:
         yield from _section("Formula", formulas.plain(claim.formula))
@@ -54,10 +53,9 @@ def _particulars(claim: Claim) -> Iterator[RenderableType]:
     if book.standing(claim) == book.REQUIRED:
         topic = book.topic_of(claim)
         yield from _section(f"Its group: {topic.title}", book.introduction(topic))
-    if not claim.usually:
-        yield from _section("Example", *book.counterexamples(claim))
-    for name in claim.shown:
-        yield from _section(f"Example: {name}", *map("   ".join, book.worked_parts(name)))
+    for shown in examples.illustrations(claim):
+        data = ("\n".join(map("   ".join, examples.particulars(fit))) for fit in shown.fits)
+        yield from _section(shown.heading, shown.text, *(Text(f"\n{lines}") for lines in data))
     for caption, (header, *rows) in book.tables(claim):
         yield from _section(caption, _table(header, rows))
     if terms := book.terms_of(claim):
@@ -91,7 +89,6 @@ def whereabouts(claim: Claim) -> Iterator[Text]:
 
 
 def _section(heading: str, *parts: RenderableType) -> Iterator[RenderableType]:
-    if parts:
-        yield Text(f"\n{heading}", "bold")
+    yield Text(f"\n{heading}", "bold")
     for part in parts:
         yield Padding(part, (0, 0, 0, 2), expand=False)

@@ -48,6 +48,12 @@ TERMS = (
         r"zero-one|1\[",
         "The zero-one loss counts a mistake. It is 1 if t ≤ 0 and otherwise 0, written 1[t ≤ 0].",
     ),
+    Term(
+        "training error",
+        "training error",
+        "A training error is a row that the fit to all the rows gets wrong. A row on the boundary "
+        "counts as one, unless the text says otherwise.",
+    ),
     Term("ξ", r"ξ|\b[Ss]lacks?\b", "The slack ξ = h(m) is how far a row falls short of m = 1."),
     Term(
         "C",
@@ -82,7 +88,8 @@ TERMS = (
         "fold",
         r"\bfolds?\b(?! of a cross)|[Ll]eave-one-out|forced",
         "To estimate the error, leave one row out, fit the rest, and test that fold on the row. It "
-        "is a forced error if it has m ≤ 0 whichever optimal b the fold takes.",
+        "is a leave-one-out error if it has m ≤ 0 there, and a forced error if that is so "
+        "whichever optimal b the fold takes.",
     ),
     Term(
         "subgradient",

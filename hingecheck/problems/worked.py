@@ -35,10 +35,8 @@ class Example(TypedDict):
     alpha: list[Fraction]
     # Only some examples have these.
     at_b: list[_AtB]
-    other_alpha: list[Fraction]
     outlier_squared_loss_at_hinge_fit: Fraction
     squared_fit: dict[str, Fraction]
-    xi_alpha_count: int
     zero_one: _ZeroOne
 
 

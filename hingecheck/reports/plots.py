@@ -117,6 +117,7 @@ def _in_the_plane(axes: Axes, problem: Problem, lines: list[_Line]) -> None:
     axes.locator_params(nbins=4)
     _points(axes, problem, problem.X)
     axes.set(xlabel="x₁", ylabel="x₂", aspect="equal")
+    axes.set(xlim=(u.min(), u.max()), ylim=(v.min(), v.max()))
 
 
 def _by_row(axes: Axes, problem: Problem, lines: list[_Line]) -> None:

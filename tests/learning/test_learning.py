@@ -8,12 +8,10 @@ import pytest
 from typer.testing import CliRunner
 
 from hingecheck.claims import catalogue
-from hingecheck.claims.claim import Status
 from hingecheck.cli import app
 from hingecheck.errors import HingecheckError
 from hingecheck.learning import book, formulas, summary
 from hingecheck.learning.path import PATH
-from hingecheck.problems.worked import worked
 
 
 def printed(*words):
@@ -76,22 +74,6 @@ def test_a_mistyped_id_gets_the_nearest():
         printed("explain", "loo-suport-bound")
 
 
-def test_every_counterexample_with_points_has_a_plot():
-    """The exceptions are about a count, or are in three dimensions."""
-    unplotted = {
-        claim.id
-        for claim in catalogue.claims().values()
-        if claim.status in (Status.FALSE, Status.HOLDS_IF)
-        and not (claim.plots or any(worked(name).d <= 2 for name in claim.shown))
-        and claim.checks
-    }
-    assert unplotted == {
-        "loo-closed-form",
-        "all-support-means-overfit",
-        "radius-margin",
-    }
-
-
 def test_every_symbol_of_a_formula_is_defined_beside_it():
     for claim in catalogue.claims().values():
         tex = re.sub(r"\\mathrm\{.*?\}", "", claim.formula).replace("\\", " \\")
@@ -117,7 +99,7 @@ def test_a_formula_reads_as_plain_text(tex, text):
 
 def test_the_tutorials_summary_is_that_of_the_catalogue():
     everything = [
-        summary._Entry(claim.id, claim.status, evidence, claim.usually, "", "")
+        summary._CheckRun(claim.id, claim.status, evidence, claim.usually, "", "")
         for claim in catalogue.claims().values()
         for evidence, _ in claim.checks
     ]

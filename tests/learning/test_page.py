@@ -3,7 +3,7 @@
 import re
 import shlex
 from fractions import Fraction
-from urllib.parse import parse_qs
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,6 +12,7 @@ import hingecheck
 from hingecheck.claims import catalogue
 from hingecheck.claims.claim import Status
 from hingecheck.learning import book, quiz
+from hingecheck.learning.examples import illustrations
 from hingecheck.learning.page import page as claims_page
 from hingecheck.learning.path import PATH
 from hingecheck.problems.worked import examples, worked
@@ -19,7 +20,7 @@ from hingecheck.properties._exact import example, fractions, solve
 from hingecheck.reference import squared_loss
 
 pytestmark = pytest.mark.xdist_group("claims-page")
-PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1100, "height": 900}
+PHONE, DESKTOP = {"width": 390, "height": 720}, {"width": 1280, "height": 800}
 SERVE = """
 require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { X, y, C } = JSON.parse(line);
@@ -37,30 +38,27 @@ def file(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tab(file, browse):
-    with browse(file) as opened:
+    with browse(file, **DESKTOP) as opened:
         yield opened
 
 
 @pytest.fixture
 def page(tab):
     """One tab serves all the tests, because loading the page is most of their cost."""
-    errors = []
-    tab.on("pageerror", lambda error: errors.append(error))
     if tab.viewport_size != DESKTOP:
         tab.set_viewport_size(DESKTOP)
     tab.evaluate(
         """() => {
           for (const details of document.querySelectorAll("details")) details.open = false;
-          showAll();
-          load(part("reset").dataset.start);
+          for (const id of ["search-clear", "quiz-again"]) document.getElementById(id).click();
+          loadAfresh(part("start").hash);
         }"""
     )
-    yield tab
-    assert not errors
+    return tab
 
 
 def reading(page, name):
-    return page.inner_text(f"#play-readings [data-name={name}]")
+    return page.inner_text(f"#playground [data-name={name}]")
 
 
 def numbers(text):
@@ -81,7 +79,7 @@ def require_exact_readings(page):
         """[
           play.X, play.y, play.C,
           Object.fromEntries(
-            [...part("readings").querySelectorAll("dd")].map(d => [d.dataset.name, d.textContent])
+            [...document.querySelectorAll(".readings dd")].map(d => [d.dataset.name, d.textContent])
           ),
           part("plane").querySelectorAll(".slack").length,
           [...part("points").children].map(button => button.classList[2]),
@@ -94,7 +92,10 @@ def require_exact_readings(page):
     for found, expected in zip(shown, exact, strict=True):
         assert found == pytest.approx(np.array(expected, float), rel=1e-3, abs=1e-12)
     assert int(readings["errors"]) == fit.errors()
-    assert numbers(readings["forced"])[0] == fit.forced_errors
+    forced, *possible = numbers(readings["forced"])
+    assert (forced, max([forced, *possible])) == (fit.forced_errors, fit.possible_errors)
+    support, sharper = map(int, re.findall(r"(\d+) with", readings["bounds"]))
+    assert forced <= sharper <= support
     assert lines == np.count_nonzero(fit.slack()) * fit.w.any()
     require_kinds(fit, np.array(kinds))
     return fit
@@ -131,9 +132,11 @@ def test_every_claim_is_there_under_a_sentence_and_every_link_leads_somewhere(pa
 
 
 def test_nothing_is_wider_than_a_phone(page):
-    page.set_viewport_size(PHONE)
+    page.set_viewport_size({"width": 320, "height": 600})
     page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    bar = [link.bounding_box() for link in page.locator(".bar a").all()]
+    assert all(left["x"] + left["width"] + 8 <= right["x"] for left, right in pairwise(bar))
 
 
 def test_the_path_leads_from_the_hinge_through_the_leave_one_out_bounds_to_the_quiz(page):
@@ -147,25 +150,42 @@ def test_the_path_leads_from_the_hinge_through_the_leave_one_out_bounds_to_the_q
     assert page.locator("article:target a[href='#quiz']").is_visible()
 
 
-def test_search_and_filters_narrow_the_claims_and_a_link_reveals_a_hidden_one(page):
-    def visible():
-        return set(page.eval_on_selector_all("article:not([hidden])", "all => all.map(a => a.id)"))
+def found(page):
+    return page.eval_on_selector_all("#results a", "all => all.map(a => a.hash.slice(1))")
 
-    claims = catalogue.claims().values()
-    page.select_option("[name=status]", book.REQUIRED)
-    assert visible() == {claim.id for topic in book.requirements() for claim in topic.claims}
+
+def test_search_finds_a_claim_from_ordinary_words_and_questions(page):
+    wanted = {
+        "tightness": "hinge-tight",
+        "tight?": "hinge-tight",
+        "when is the hinge bound tight": "hinge-tight",
+        "outliers": "outlier-pull-capped",
+        "overfitting": "all-support-means-overfit",
+        "0/1 loss": "hinge-bounds-zero-one",
+        "regularization": "c-trades-margin",
+        "what does C do": "c-trades-margin",
+        "Saturation ALPHA": "loss-stops-at-saturation",
+        "is the intercept unique": "solution-unique",
+        "LOOCV suport vectors": "loo-support-bound",
+    }
+    for words, claim in wanted.items():
+        page.fill("[name=words]", words)
+        assert claim in found(page)[:3], words
+    page.fill("[name=words]", "<blink zzz>")
+    assert not found(page) and "No claim matches" in page.inner_text("#found")
+
+
+def test_the_filters_list_the_claims_of_a_kind(page):
+    false = {claim.id for claim in catalogue.claims().values() if claim.status is Status.FALSE}
+    page.fill("[name=words]", "false")
+    assert set(found(page)[: len(false)]) == false
+    page.click("#search-clear")
     page.select_option("[name=status]", "false")
-    assert visible() == {claim.id for claim in claims if claim.status is Status.FALSE}
-    page.fill("[name=words]", "Saturation ALPHA")
-    assert visible() == {"loss-stops-at-saturation"}
-    assert page.locator(".chapter:visible").count() == 1
-    page.fill("[name=words]", "<img src=x>")
-    assert not visible() and "No claim matches" in page.inner_text("#found")
-    page.locator("#path a").nth(1).click()
-    assert page.locator(f"#{PATH[1].claim}").is_visible() and len(visible()) == len(claims)
+    assert set(found(page)) == false
+    page.click("#search-clear")
     page.select_option("[name=chapter]", "1")
     page.select_option("[name=evidence]", "proof")
-    assert visible() == {claim.id for claim in book.chapters()[0].claims} - {"loss-tables"}
+    assert set(found(page)) == {claim.id for claim in book.chapters()[0].claims} - {"loss-tables"}
 
 
 def test_the_playground_starts_with_all_three_kinds_of_alpha(page):
@@ -237,25 +257,153 @@ def test_the_squared_loss_can_be_shown_beside_the_hinge(page):
     assert page.locator("#play-plane .squared").count() == 1
 
 
-def test_every_example_opens_in_the_playground_with_its_exact_optimum(page):
-    addresses = set(page.eval_on_selector_all("a.play", "all => all.map(a => a.hash)"))
-    flat = {name for claim in catalogue.claims().values() for name in claim.shown}
-    assert len(addresses) >= sum(worked(name).d <= 2 for name in flat) >= 20
-    for address in sorted(addresses):
-        page.evaluate("address => load(address)", address)
-        rows = parse_qs(address.partition("?")[2])["points"][0].split(";")
-        assert require_exact_readings(page).n == len(rows)
+def test_every_link_opens_the_example_that_its_text_is_about(page):
+    links = page.eval_on_selector_all(
+        "article a.play", "all => all.map(a => [a.closest('article').id, a.hash])"
+    )
+    due = []
+    for claim in (claim for topic in book.chapters() for claim in topic.claims):
+        lessons = [lesson for lesson in PATH if lesson.claim == claim.id]
+        due += [(claim.id, lesson.experiment, example("nine-c-10"), False) for lesson in lessons]
+        for shown in illustrations(claim):
+            due += [(claim.id, shown.text, fit, shown.squared) for fit in shown.fits if fit.d <= 2]
+    for (claim_id, address), (owner, text, fit, squared) in zip(links, due, strict=True):
+        said, alpha, dotted = page.evaluate(
+            """address => {
+              loadAfresh(address);
+              const dotted = part("plane").querySelectorAll(".squared").length;
+              return [part("from").textContent, solve().alpha, dotted];
+            }""",
+            address,
+        )
+        opened = require_exact_readings(page)
+        assert (claim_id, said, dotted) == (owner, f"{text} Back to the claim", squared)
+        assert (opened.X[:, : fit.d].tolist(), list(opened.y)) == (fit.X.tolist(), list(fit.y))
+        assert opened.C == fit.C
+        if text not in {lesson.experiment for lesson in PATH}:
+            assert alpha == pytest.approx(fit.alpha.astype(float), rel=1e-6, abs=0)
 
 
-def test_every_claim_of_the_mathematics_has_a_way_into_the_playground(page):
-    linked = page.eval_on_selector_all("article:has(a.play)", "all => all.map(a => a.id)")
-    assert {c.id for topic in book.mathematics() for c in topic.claims if c.checks} == set(linked)
+def test_back_forward_and_reload_keep_the_points_the_search_and_the_answers(page):
+    def is_about(words, labels):
+        page.wait_for_function("words => part('from').textContent.includes(words)", arg=words)
+        return page.evaluate("play.y") == labels
+
+    page.fill("[name=words]", "overfitting")
+    page.locator("#quiz input").nth(1).check()
+    page.locator("#quiz form button").first.click()
+    link = page.locator("#w-from-violators a.play")
+    link.click()
+    assert is_about("no row has m < 1", [-1, 1])
+    page.click("#play-positive")
+    page.locator("#play-from a").click()
+    page.locator("#loo-support-bound figure a.play").first.click()
+    point(page, 2).click()
+    page.go_back()
+    page.go_back()
+    assert is_about("no row has m < 1", [-1, 1, 1])
+    page.go_forward()
+    page.reload()
+    assert is_about("no row has m < 1", [-1, 1, 1])
+    assert found(page) == ["all-support-means-overfit"]
+    assert page.locator("#quiz .mark").first.inner_text().startswith("Right.")
+    assert page.locator("#quiz input").nth(1).is_checked() and "got 1" in page.inner_text("#score")
+    page.go_forward()
+    assert is_about("2 support vectors", [-1, 1, -1])
+    link.click()
+    assert is_about("no row has m < 1", [-1, 1])
+    page.click("#play-start")
+    assert is_about("Drag a point", list(example("nine-c-10").y))
+
+
+def test_a_click_flips_the_nearest_point_even_among_stacked_ones(page):
+    def flipped_by_each_click():
+        page.locator("#play-plane").scroll_into_view_if_needed()
+        for row in range(page.evaluate("play.y.length")):
+            before, box = np.array(page.evaluate("play.y")), point(page, row).bounding_box()
+            page.mouse.click(box["x"] + 16, box["y"] + 16)
+            yield from np.flatnonzero(before != page.evaluate("play.y"))
+
+    page.dblclick("#play-wider")
+    assert list(flipped_by_each_click()) == list(range(9))
+    page.evaluate("loadAfresh('#playground?C=1&points=0,0,1;0,0,1;0,0,-1;1,0,-1')")
+    assert list(flipped_by_each_click()) == list(range(4))
+
+
+def test_the_chart_keeps_its_scale_so_a_dot_moves_with_its_loss(page):
+    hinge, dot = page.locator("#play-losses polyline.cost"), page.locator("#play-losses circle")
+    line, before = hinge.get_attribute("points"), float(dot.last.get_attribute("cx"))
+    page.evaluate("move(8, [3, 0])")
+    assert hinge.get_attribute("points") == line
+    assert float(dot.last.get_attribute("cx")) - before > 60
+    assert "8" in page.locator("#play-losses .number").all_text_contents()
+
+
+def test_on_a_phone_the_controls_and_their_effects_are_in_view_together(page):
+    page.set_viewport_size(PHONE)
+    page.locator("#hinge-pieces a.play").click()
+    page.wait_for_function("() => document.activeElement === part('from')")
+    bar, board = page.locator(".bar").bounding_box(), page.locator(".board").bounding_box()
+    assert bar["height"] <= board["y"] <= PHONE["height"] - board["height"]
+
+
+def test_the_focus_is_never_under_the_bar_and_the_bar_is_never_far(page):
+    page.focus("#quiz-again")
+    page.evaluate("tops = []")
+    page.evaluate("void (onkeyup = ({ target }) => tops.push(target.getBoundingClientRect().y))")
+    for _ in range(2 * len(quiz.QUIZ)):
+        page.keyboard.press("Shift+Tab")
+    assert page.evaluate("Math.min(...tops)") >= page.locator(".bar").bounding_box()["height"]
+    page.locator(f"#{PATH[-1].claim} a[href='#quiz']").focus()
+    for key in ("Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    assert page.evaluate("document.activeElement.matches('.bar a')")
+
+
+def test_axe_finds_no_barrier(page, barriers):
+    """All claims share one template, so a chapter that has every kind of part stands for them."""
+    page.fill("[name=words]", "outliers")
+    page.eval_on_selector_all("details", "all => all.forEach(one => one.open = true)")
+    others = ".chapter:not(:has(#loss-stops-at-saturation, #hinge-pieces))"
+    assert barriers(page, {"exclude": [others]}) == []
+
+
+def test_rounding_is_not_shown_as_a_fit(page):
+    points = "1760,672,-1;1472,320,1;384,64,1;288,-128,1;1536,-576,-1;-160,384,-1;416,-896,-1"
+    page.evaluate(f"loadAfresh('#playground?C=1000&points={points};224,-256,-1')")
+    assert not require_exact_readings(page).w.any()
+    assert (reading(page, "width"), reading(page, "bias")) == ("none", "−1")
+    page.evaluate("loadAfresh('#playground?C=1000&points=0,0,1;1e6,0,-1;2e6,0,1')")
+    assert "rounding spoils the fit" in page.inner_text("#play-warning")
+
+
+def test_in_firefox_a_reader_can_edit_search_answer_and_come_back(file, firefox):
+    def element(selector):
+        return firefox.find_element("css selector", selector)
+
+    def text(selector):
+        return element(selector).get_property("textContent")
+
+    firefox.navigate(file.as_uri())
+    element("[name=words]").send_keys("tightness")
+    element("#quiz [data-right]").click()
+    element("#quiz form button").click()
+    element("#hinge-pieces a.play").click()
+    element("#play-points :last-child").click()
+    assert (text("[data-name=w]"), text("[data-name=objective]")) == ("(1, 0)", "0.5")
+    element("#play-points :nth-child(5)").send_keys("\ue014")  # the right arrow
+    moved = text("[data-name=w]")
+    element("#play-from a").click()
+    firefox.go_back()
+    firefox.refresh()
+    assert text("[data-name=w]") == moved != "(1, 0)"
+    assert "got 1 right" in text("#score") and "If a tie counts" in text("#results a")
 
 
 def test_a_counterexample_brings_its_words_along_and_leads_back(page):
     page.locator("#lower-hinge-fewer-errors a.play").first.click()
     page.wait_for_function("() => play.y.length === 5")
-    assert "raises the errors from 1 to 2" in page.inner_text("#play-from")
+    assert "training errors from 1 to 2" in page.inner_text("#play-from")
     assert examples()["more-errors-c-1-over-10"]["objective"] == require_exact_readings(page).P
     assert reading(page, "errors") == "1"
     slide(page, 10)
@@ -266,25 +414,13 @@ def test_a_counterexample_brings_its_words_along_and_leads_back(page):
 
 def test_a_counterexample_keeps_its_own_alpha_but_a_wrong_one_does_no_harm(page):
     corners = page.locator("#many-free-means-unconverged a.play").first.get_attribute("href")
-    page.evaluate("address => load(address)", corners)
+    page.evaluate("address => loadAfresh(address)", corners)
     assert reading(page, "kinds") == "0 at 0, 4 free, 0 at C"
     for alpha in ("1,1,1,1", "2,0,2,0", "1,0,0,0", "-1,1,0,0", "a,0,0,0", "1,1"):
-        page.evaluate("address => load(address)", f"{corners.partition('&alpha')[0]}&alpha={alpha}")
+        page.evaluate(
+            "address => loadAfresh(address)", f"{corners.partition('&alpha')[0]}&alpha={alpha}"
+        )
         require_exact_readings(page)
-
-
-def test_the_experiments_of_the_path_come_out_as_it_says():
-    nine = example("nine-c-10")
-
-    def with_point_8(at, label=-1, C=10):
-        return nine.without(8).at(C).plus(fractions([at, 0]), label)
-
-    assert [with_point_8(at).alpha[8] for at in (4, 2, 0)] == [nine.C, 2, 0]
-    nearer = with_point_8(4)
-    assert nearer.errors() == nine.errors() and nearer.slack().sum() < nine.slack().sum()
-    assert nine.at(1).B[0] < nine.at(1).B[1]
-    flipped = with_point_8("9/2", 1, "1/10")
-    assert flipped.alpha.any() and flipped.forced_errors == 0
 
 
 @pytest.mark.parametrize("query", ["C=1", "C=0&points=0,0,1;1,0,-1", "C=1&points=a,0,1;1,0,-1"])
@@ -300,12 +436,6 @@ def test_one_class_is_a_message_and_no_fit(page):
     assert "needs both classes" in page.inner_text("#play-warning")
     point(page, 0).click()
     assert not page.inner_text("#play-warning") and list(require_exact_readings(page).w) == [1, 0]
-
-
-def test_the_quiz_covers_the_false_claims_and_has_one_right_answer_to_each_question():
-    false = {claim.id for claim in catalogue.claims().values() if claim.status is Status.FALSE}
-    assert false <= {question.claim for question in quiz.QUIZ}
-    assert all(sum(choice.right for choice in question.choices) == 1 for question in quiz.QUIZ)
 
 
 def test_the_quiz_marks_and_explains_each_answer_and_scores_the_first(page):

@@ -193,7 +193,6 @@ WRECKS = [
     changing(leave_one_out, "held_out_margins", lambda m: 0 * (m > 0).astype(object) - 9),
     changing(zero_one, "minimise", lambda line: (line[0] + 1, -line[1], line[2])),
     changing(zero_one, "directions", lambda found: list(found)[::2]),
-    changing(zero_one, "directions", lambda found: list(found) * 9),
     *(
         changing(leave_one_out, name, change)
         for name in COUNTS

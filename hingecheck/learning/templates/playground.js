@@ -1,61 +1,58 @@
 // The playground: points that can be moved, and everything that follows from their fit.
 
 const part = (name) => document.getElementById(`play-${name}`);
-const [WIDTH, HEIGHT, MOST_POINTS] = [360, 280, 30];
+const MOST_POINTS = 30;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const KINDS = { idle: "0", free: "free", bound: "C" };
-const play = { X: [], y: [], C: 1, start: [], centre: [0, 0], scale: 1, address: "" };
+const LEFT_OUT = ["right", "wrong for some b", "forced error"]; // by the ends of B that err
+let play; // the problem and the controls. It is remembered under the address that opened it.
 
-const tidy = (value, unit = 1) => (Math.abs(value) < 1e-8 * unit ? 0 : Number(value.toPrecision(4)));
-const shown = (value, unit) => String(tidy(value, unit)).replace("-", "−");
-const pair = (values, unit) => `(${values.map((value) => shown(value, unit)).join(", ")})`;
-const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
-
-// The picture has the same scale on both axes, so that distances are true.
-const toPicture = ([u, v]) => [
-  WIDTH / 2 + (u - play.centre[0]) * play.scale,
-  HEIGHT / 2 - (v - play.centre[1]) * play.scale,
-];
-const toPlane = ([left, top]) => [
-  play.centre[0] + (left - WIDTH / 2) / play.scale,
-  play.centre[1] - (top - HEIGHT / 2) / play.scale,
-];
 // Points land on a grid, so that ties can be made on purpose.
-const grain = () => 2 ** Math.round(Math.log2(4 / play.scale));
+const grain = () => 2 ** Math.round(Math.log2(4 / view.scale));
 
-function shape(tag, attributes, text = "") {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.textContent = text;
-  return element;
-}
-const segment = ([x1, y1], [x2, y2], style) => shape("line", { x1, y1, x2, y2, class: style });
-const path = (corners, style) => shape("polyline", { points: corners.join(" "), class: style });
-
-function load(address) {
+// The problem in a link, or null if it holds none.
+function parse(address) {
   const given = new URLSearchParams(address.split("?")[1]);
-  const rows = (given.get("points") ?? "").split(";").map((row) => row.split(",").map(Number));
+  const numbers = (text) => (text ?? "").split(",").map(Number);
+  const rows = (given.get("points") ?? "").split(";").map(numbers);
   const C = Number(given.get("C"));
   const sound = (row) => row.length === 3 && row.every((value) => Math.abs(value) <= 1e9);
-  if (!(C >= 1e-9 && C <= 1e9 && rows.length <= MOST_POINTS && rows.every(sound))) {
-    part("from").textContent = "That link holds no problem that the playground can open.";
-    return;
-  }
-  const X = rows.map((row) => row.slice(0, 2));
-  const start = (given.get("alpha") ?? "").split(",").map(Number);
-  Object.assign(play, { X, y: rows.map((row) => (row[2] > 0 ? 1 : -1)), C, start, address });
-  part("c").value = Math.log10(C);
-  part("b").value = 0.5;
-  frame();
+  if (!(C >= 1e-9 && C <= 1e9 && rows.length <= MOST_POINTS && rows.every(sound))) return null;
+  const [X, y] = [rows.map((row) => row.slice(0, 2)), rows.map((row) => (row[2] > 0 ? 1 : -1))];
+  const [start, squared] = [numbers(given.get("alpha")), given.get("squared") === "1"];
+  return { address, prompt: given.get("prompt"), X, y, C, start, squared, share: 0.5, view: framing(X) };
+}
+
+// Open an address as the reader last left it.
+function load(address) {
+  const opened = recall(address) ?? parse(address);
+  if (!opened) return part("from").replaceChildren("That link holds no problem that the playground can open.");
+  play = opened;
+  Object.assign(view, play.view);
+  part("c").value = Math.log10(play.C);
+  part("b").value = play.share;
+  part("squared").checked = play.squared;
+  part("from").replaceChildren(...introduction(document.getElementById(play.prompt)));
   rebuild();
 }
 
-// Put all the points in view, with room around them.
-function frame() {
-  const ends = [0, 1].map((k) => play.X.map((x) => x[k])).map((v) => [Math.min(...v), Math.max(...v)]);
+function loadAfresh(address) {
+  remember(address, null);
+  load(address);
+}
+
+function introduction(prompt) {
+  const article = prompt?.closest("article");
+  if (!article) return ["Drag a point, or click it to flip its label, and the SVM is fitted again."];
+  const back = Object.assign(document.createElement("a"), { href: `#${article.id}`, textContent: "Back to the claim" });
+  return [prompt.textContent, " ", back];
+}
+
+// A view of all the points, with room around them.
+function framing(X) {
+  const ends = [0, 1].map((k) => X.map((x) => x[k])).map((v) => [Math.min(...v), Math.max(...v)]);
   const [across, up] = ends.map(([least, most]) => most - least);
-  play.centre = ends.map((both) => sum(both) / 2);
-  play.scale = 0.7 / Math.max(across / WIDTH, up / HEIGHT, 2 / WIDTH);
+  return { centre: ends.map((both) => sum(both) / 2), scale: 0.7 / Math.max(across / WIDTH, up / HEIGHT, 2 / WIDTH) };
 }
 
 function move(i, place) {
@@ -72,7 +69,7 @@ function flip(i) {
 
 function add(label) {
   const taken = (place) => play.X.some((x) => Math.hypot(...minus(toPicture(x), place)) < 24);
-  const spots = Array.from({ length: 120 }, (_, k) => [24 + 26 * (k % 12), 24 + 26 * Math.floor(k / 12)]);
+  const spots = Array.from({ length: 84 }, (_, k) => [24 + 26 * (k % 12), 24 + 26 * Math.floor(k / 12)]);
   play.X.push([0, 0]);
   play.y.push(label);
   rebuild();
@@ -87,21 +84,45 @@ function remove(i) {
   part("rows").rows[Math.min(i, play.y.length - 1)].querySelector("button").focus();
 }
 
+// Where each point is drawn. Points in one place are fanned out, so that each can be reached.
+function places() {
+  return play.X.map((x, i) => {
+    const earlier = play.X.slice(0, i).filter((other) => String(other) === String(x));
+    return minus(toPicture(x), [0, -9 * earlier.length]);
+  });
+}
+
+function pointedAt(event) {
+  const box = part("plane").getBoundingClientRect();
+  return [event.clientX - box.left, event.clientY - box.top].map((v) => (v * WIDTH) / box.width);
+}
+
+// The buttons overlap, so a press on any of them takes the point that is nearest.
+let held = null;
+part("points").onpointerdown = (event) => {
+  const from = pointedAt(event);
+  const distances = places().map((place) => Math.hypot(...minus(place, from)));
+  held = { row: distances.indexOf(Math.min(...distances)), from, dragged: false };
+  part("points").setPointerCapture(event.pointerId);
+};
+part("points").onpointermove = (event) => {
+  if (!held) return;
+  held.dragged ||= Math.hypot(...minus(pointedAt(event), held.from)) > 4;
+  if (held.dragged) move(held.row, toPlane(pointedAt(event)));
+};
+part("points").onpointerup = (event) => {
+  if (!held) return;
+  if (!held.dragged && event.button === 0) flip(held.row);
+  part("points").children[held.row].focus({ preventScroll: true });
+};
+part("points").onlostpointercapture = (event) => {
+  if (event.target === part("points")) held = null;
+};
+
 function handle(i) {
   const button = document.createElement("button");
-  let [pressedAt, dragged] = [null, false];
-  button.onpointerdown = (event) => {
-    [pressedAt, dragged] = [[event.clientX, event.clientY], false];
-    button.setPointerCapture(event.pointerId);
-  };
-  button.onpointermove = (event) => {
-    if (!button.hasPointerCapture(event.pointerId)) return;
-    const [at, box] = [[event.clientX, event.clientY], part("plane").getBoundingClientRect()];
-    dragged ||= Math.hypot(...minus(at, pressedAt)) > 4;
-    if (dragged) move(i, toPlane(minus(at, [box.left, box.top]).map((v) => (v * WIDTH) / box.width)));
-  };
-  // A drag ends in a click too. One that the keyboard makes has no detail.
-  button.onclick = (event) => (dragged && event.detail) || flip(i);
+  // A click that the keyboard makes has no detail. The pointer's is dealt with above.
+  button.onclick = (event) => event.detail || flip(i);
   button.onkeydown = (event) => {
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
@@ -131,172 +152,104 @@ function rebuild() {
 function solve() {
   const { X, y, C } = play;
   if (new Set(y).size < 2) return null;
-  const { w, alpha, interval } = fit(X, y, C, play.start);
-  const b = interval[0] + part("b").valueAsNumber * (interval[1] - interval[0]);
+  const found = fit(X, y, C, play.start);
+  const { alpha, interval, noise } = found;
+  const b = interval[0] + play.share * (interval[1] - interval[0]);
   const least = 1e-8 * Math.max(...alpha);
+  const squaredDiameter = Math.max(...X.flatMap((u) => X.map((v) => dot(minus(u, v), minus(u, v)))));
   const rows = X.map((x, i) => {
-    const m = Number((y[i] * (dot(w, x) + b)).toFixed(8));
+    const [m, ...atEnds] = [b, ...interval].map((bias) => marginOf(x, y[i], found, bias));
     const kind = alpha[i] <= least ? "idle" : alpha[i] >= C - least ? "bound" : "free";
-    const forced = kind !== "idle" && isForcedError(X, y, C, i);
-    return { m, slack: Math.max(0, 1 - m), alpha: kind === "idle" ? 0 : alpha[i], kind, forced };
+    const counted = alpha[i] * squaredDiameter + Math.max(0, 1 - Math.min(...atEnds)) >= 1 - noise;
+    const errs = endsThatErr(X, y, C, i);
+    return { m, slack: Math.max(0, 1 - m), alpha: kind === "idle" ? 0 : alpha[i], kind, errs, counted };
   });
-  const flat = (Math.hypot(...w) * WIDTH) / play.scale < 1e-7;
-  return { w: flat ? [0, 0] : w, b, interval, rows, flat, wide: interval[1] - interval[0] > 1e-7 };
+  return { ...found, b, rows, squared: play.squared && fitSquared(X, y, C) };
 }
 
-// The two ends, far out of view, of the line on which the score is `level`.
-function contour({ w, b }, level) {
-  const away = (level - b - dot(w, play.centre)) / dot(w, w);
-  const along = WIDTH / play.scale / Math.hypot(...w);
-  const end = (side) => [away * w[0] - side * along * w[1], away * w[1] + side * along * w[0]];
-  return [-1, 1].map((side) => toPicture(end(side).map((value, k) => value + play.centre[k])));
-}
-
-function grid() {
-  const rough = 50 / play.scale;
-  const decade = 10 ** Math.floor(Math.log10(rough));
-  const step = decade * [1, 2, 5, 10].find((multiple) => multiple * decade >= rough);
-  const around = (middle) => [-4, -3, -2, -1, 0, 1, 2, 3, 4].map((k) => (Math.round(middle / step) + k) * step);
-  const columns = around(play.centre[0]).flatMap((u) => {
-    const [x] = toPicture([u, 0]);
-    return [segment([x, 0], [x, HEIGHT], "grid"), shape("text", { x: x + 3, y: HEIGHT - 4 }, shown(u))];
-  });
-  const levels = around(play.centre[1]).flatMap((v) => {
-    const [, y] = toPicture([0, v]);
-    const name = shape("text", { x: 3, y: y - 3 }, y < HEIGHT - 16 ? shown(v) : "");
-    return [segment([0, y], [WIDTH, y], "grid"), name];
-  });
-  return [...columns, ...levels];
-}
-
-function margins(found) {
-  const [lower, upper] = [contour(found, -1), contour(found, 1)];
-  const slacks = found.rows.flatMap(({ slack }, i) => {
-    const back = found.w.map((value) => (-play.y[i] * slack * value) / dot(found.w, found.w));
-    return slack ? [segment(toPicture(play.X[i]), toPicture(minus(play.X[i], back)), "slack")] : [];
-  });
-  const edges = [lower, upper].map((ends) => segment(...ends, "edge"));
-  const band = path([...lower, upper[1], upper[0]], "band");
-  return [band, ...edges, segment(...contour(found, 0), "boundary"), ...slacks];
-}
-
-function squaredBoundary() {
-  const line = fitSquared(play.X, play.y, play.C);
-  return dot(line.w, line.w) > 1e-24 ? [segment(...contour(line, 0), "squared")] : [];
-}
-
-function drawPlane(found) {
-  const lines = found && !found.flat ? margins(found) : [];
-  const squared = found && part("squared").checked ? squaredBoundary() : [];
-  const sharing = {};
-  play.X.forEach((x, i) => (sharing[x] ??= []).push(i));
-  const numbers = Object.values(sharing).map((rows) => {
-    const [left, top] = toPicture(play.X[rows[0]]);
-    return shape("text", { x: left + 9, y: top - 10, class: "number" }, rows.join(","));
-  });
-  part("plane").replaceChildren(...grid(), ...lines, ...squared, ...numbers);
-  [...part("points").children].forEach((button, i) => {
-    const [left, top] = toPicture(play.X[i]);
-    const side = play.y[i] > 0 ? "positive" : "negative";
-    // Points in one place are fanned out a little, so that each can be seen and reached.
-    const fan = 7 * sharing[play.X[i]].indexOf(i);
-    button.className = `point ${side} ${found?.rows[i].kind ?? "idle"}`;
-    button.style.cssText = `left: ${(100 * left) / WIDTH}%; top: ${(100 * (top + fan)) / HEIGHT}%`;
-    button.ariaLabel = `Row ${i}, ${side}, at ${pair(play.X[i])}`;
-  });
-}
-
-function drawLosses(rows) {
-  const [least, most] = [Math.min(-1.2, ...rows.map(({ m }) => m - 0.2)), 3];
-  const at = (m, loss) => [20 + (325 * (m - least)) / (most - least), 112 - (100 * loss) / (1 - least)];
-  const marks = rows.flatMap(({ m, slack }) => {
-    const [[cx, cy], [, level]] = [slack, Number(m <= 0)].map((loss) => at(Math.min(m, most), loss));
-    const count = shape("rect", { x: cx - 5, y: level - 5, width: 10, height: 10, class: "count" });
-    return [count, shape("circle", { cx, cy, r: 3.5, class: "cost" })];
-  });
-  const tick = (m, text) => shape("text", { x: at(m, 0)[0], y: 132, "text-anchor": "middle" }, text);
-  part("losses").replaceChildren(
-    path([at(least, 1), at(0, 1), at(0, 0), at(most, 0)], "count"),
-    path([at(least, 1 - least), at(1, 0), at(most, 0)], "cost"),
-    ...[tick(0, "0"), tick(1, "1"), tick(most, "≥ 3")],
-    shape("text", { x: 20, y: 132 }, "margin m"),
-    shape("text", { x: 6, y: at(0, 1)[1] + 4 }, "1"),
-    ...marks,
-  );
-}
-
-function readings({ w, b, rows, flat, wide, interval }) {
+function readings({ w, b, rows, interval, squared }) {
   const slack = sum(rows.map((row) => row.slack));
-  const count = (kind) => rows.filter((row) => row.kind === kind).length;
+  const count = (test) => rows.filter(test).length;
+  const [idle, free, bound] = Object.keys(KINDS).map((kind) => count((row) => row.kind === kind));
+  const [forced, possible] = [2, 1].map((ends) => count((row) => row.errs >= ends));
+  const squaredErrors = squared && count((_, i) => play.y[i] * (dot(squared.w, play.X[i]) + squared.b) <= 0);
+  const length = Math.hypot(...w);
   return {
-    w: pair(w, Math.hypot(...w) || 1),
-    bias: shown(b) + (wide ? `, or any b from ${interval.map((end) => shown(end)).join(" to ")}` : ""),
-    width: flat ? "none, because w = 0 gives every point the same score" : shown(2 / Math.hypot(...w)),
+    w: pair(w, length),
+    bias: shown(b) + (interval[0] < interval[1] ? `, or any b from ${interval.map((end) => shown(end)).join(" to ")}` : ""),
+    width: length ? shown(2 / length) : "none",
     slack: shown(slack),
-    errors: rows.filter(({ m }) => m <= 0).length,
+    errors: count(({ m }) => m <= 0),
     objective: shown(dot(w, w) / 2 + play.C * slack, 0),
-    kinds: `${count("idle")} at 0, ${count("free")} free, ${count("bound")} at C`,
-    forced: `${rows.filter((row) => row.forced).length} wrong, and the bound is ${rows.length - count("idle")}`,
+    kinds: `${idle} at 0, ${free} free, ${bound} at C`,
+    forced: `${forced} forced` + (possible > forced ? `, and ${possible} with the worst b` : ""),
+    bounds: `${free + bound} with α > 0, ${count((row) => row.counted)} with αD² + ξ ≥ 1`,
+    squared: squared ? `training errors: ${squaredErrors}` : "show its boundary",
   };
+}
+
+function warning(found) {
+  if (!found) return "An SVM needs both classes. Flip one point back.";
+  if (found.noise > 1e-3) return "These points are so far apart that rounding spoils the fit. Lower C.";
+  return "";
 }
 
 function draw() {
   const found = solve();
-  drawPlane(found);
-  drawLosses(found?.rows ?? []);
+  part("plane").replaceChildren(...plane(found, play));
+  part("losses").replaceChildren(...lossChart(found?.rows ?? []));
+  places().forEach(([left, top], i) => {
+    const [button, side] = [part("points").children[i], play.y[i] > 0 ? "positive" : "negative"];
+    button.className = `point ${side} ${found?.rows[i].kind ?? "idle"}`;
+    button.style.cssText = `left: ${(100 * left) / WIDTH}%; top: ${(100 * top) / HEIGHT}%`;
+    button.ariaLabel = `Row ${i}, ${side}, at ${pair(play.X[i])}`;
+  });
   part("price").textContent = part("c").ariaValueText = shown(play.C, 0);
-  part("b").disabled = !found?.wide;
-  part("warning").textContent = found ? "" : "An SVM needs both classes. Flip one point back.";
+  part("b").disabled = !found || found.interval[0] === found.interval[1];
+  part("warning").textContent = warning(found);
   const values = found ? readings(found) : {};
-  for (const output of part("readings").querySelectorAll("dd")) {
+  for (const output of document.querySelectorAll("#playground [data-name]")) {
     output.textContent = values[output.dataset.name] ?? "none";
   }
   [...part("rows").rows].forEach(({ cells }, i) => {
     const row = found?.rows[i];
-    const fitted = row
-      ? [shown(row.m), shown(row.slack), shown(row.alpha, 0), KINDS[row.kind], row.forced ? "wrong" : ""]
-      : [];
+    const fitted = row ? [shown(row.m), shown(row.slack), shown(row.alpha, 0), KINDS[row.kind], LEFT_OUT[row.errs]] : [];
     cells[1].firstChild.textContent = play.y[i] > 0 ? "+" : "−";
     [0, 2, 3, 4, 5, 6, 7].forEach((column, k) => {
       cells[column].textContent = [i, pair(play.X[i]), ...fitted][k] ?? "";
     });
   });
+  remember(play.address, { ...play, view });
+  remember("playground", play.address);
 }
 
 function followLink() {
   if (!location.hash.startsWith("#playground?")) return;
   load(location.hash);
-  document.getElementById("playground").scrollIntoView();
+  part("from").scrollIntoView();
   part("from").focus({ preventScroll: true });
 }
 
-part("c").oninput = () => {
-  play.C = Number((10 ** part("c").valueAsNumber).toPrecision(2));
+function change(target, values) {
+  Object.assign(target, values);
   draw();
-};
-part("b").oninput = part("squared").onchange = draw;
+}
+
+part("c").oninput = () => change(play, { C: Number((10 ** part("c").valueAsNumber).toPrecision(2)) });
+part("b").oninput = () => change(play, { share: part("b").valueAsNumber });
+part("squared").onchange = () => change(play, { squared: part("squared").checked });
+part("wider").onclick = () => change(view, { scale: Math.max(view.scale / 2, 1e-6) });
+part("frame").onclick = () => change(view, framing(play.X));
 part("positive").onclick = () => add(1);
 part("negative").onclick = () => add(-1);
-part("reset").onclick = () => load(play.address);
-part("wider").onclick = () => {
-  play.scale = Math.max(play.scale / 2, 1e-6);
-  draw();
-};
-part("frame").onclick = () => {
-  frame();
-  draw();
-};
-for (const link of document.querySelectorAll("article a.play")) {
+part("reset").onclick = () => loadAfresh(play.address);
+// A link opens its example as the text describes it. Back and Forward return to the reader's edits.
+for (const link of document.querySelectorAll('a[href^="#playground?"]')) {
   link.onclick = () => {
-    const article = link.closest("article");
-    const back = Object.assign(document.createElement("a"), { href: `#${article.id}` });
-    back.textContent = article.querySelector("h3").textContent;
-    // A step's link brings its experiment along, and any other link the claim's counterexamples.
-    const prompts = link.closest(".step")?.querySelectorAll(".prompt") ?? article.querySelectorAll(".taught .prompt");
-    part("from").replaceChildren(...[...prompts].map((prompt) => `${prompt.textContent} `), "Back to the claim: ", back);
+    remember(link.hash, null);
     if (link.hash === location.hash) followLink();
   };
 }
 addEventListener("hashchange", followLink);
-load(part("reset").dataset.start);
+load(recall("playground") ?? part("start").hash);
 followLink();

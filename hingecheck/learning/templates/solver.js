@@ -6,8 +6,8 @@ const combine = (weights, rows) => rows[0].map((_, k) => rows.reduce((total, row
 const centreOf = (rows) => combine(rows.map(() => 1 / rows.length), rows);
 const minus = (u, v) => u.map((value, k) => value - v[k]);
 
-// The optimal w and alpha, the interval of optimal b, and its middle. A feasible `start` is the
-// first alpha, and so it is also the last if it is optimal.
+// The optimal w and alpha, the interval of optimal b, its middle, and how far rounding may have
+// moved a margin. The search begins at `start` if that is feasible, so an optimal one is kept.
 function fit(X, y, C, start = []) {
   const centre = centreOf(X);
   const rows = X.map((row) => minus(row, centre));
@@ -23,6 +23,8 @@ function fit(X, y, C, start = []) {
     const w = combine(beta, rows);
     return rows.map((row, i) => y[i] - dot(w, row));
   }
+
+  const precision = () => 1e-10 + 1e-15 * reach * sum(beta.map(Math.abs));
 
   // Go to the best point along a direction that stays in the box.
   function ascend(direction) {
@@ -57,26 +59,35 @@ function fit(X, y, C, start = []) {
     const rising = offset.map((value, i) => (beta[i] < high[i] ? value : -Infinity));
     const falling = offset.map((value, i) => (beta[i] > low[i] ? value : Infinity));
     const [most, least] = [Math.max(...rising), Math.min(...falling)];
-    const tolerance = 1e-10 + 1e-15 * reach * sum(beta.map(Math.abs));
+    const tolerance = precision();
     if (most - least <= tolerance) break;
     const [up, down] = [rising.indexOf(most), falling.indexOf(least)];
     ascend(y.map((_, i) => (i === up) - (i === down)));
     climbTheFace(tolerance);
   }
 
-  const w = combine(beta, rows);
+  // A w that moves no score by more than the noise is 0, and an interval that narrow is a point.
+  const [pulled, noise] = [combine(beta, rows), 10 * precision()];
+  const w = dot(pulled, pulled) * reach > noise ** 2 ? pulled : pulled.map(() => 0);
   const kinks = X.map((row, i) => y[i] - dot(w, row)).sort((a, b) => a - b);
   const positives = y.filter((label) => label > 0).length;
-  const interval = kinks.slice(positives - 1, positives + 1);
-  return { w, b: sum(interval) / 2, alpha: beta.map(Math.abs), interval };
+  const [first, last] = kinks.slice(positives - 1, positives + 1);
+  const b = (first + last) / 2;
+  return { w, b, alpha: beta.map(Math.abs), interval: last - first > noise ? [first, last] : [b, b], noise };
 }
 
-// Whether the fit without row i gets that row wrong at every optimal b.
-function isForcedError(X, y, C, i) {
+// A point's margin at the bias b. One that is within the noise of 0 or 1 is taken to be there.
+function marginOf(x, label, { w, noise }, b) {
+  const m = label * (dot(w, x) + b);
+  return [0, 1].find((level) => Math.abs(m - level) <= noise) ?? m;
+}
+
+// At how many ends of its interval, 0 to 2, the fit without row i gets that row wrong.
+function endsThatErr(X, y, C, i) {
   const [rest, labels] = [X, y].map((all) => all.filter((_, k) => k !== i));
-  if (!labels.includes(y[i])) return true;
-  const { w, interval } = fit(rest, labels, C);
-  return interval.every((b) => y[i] * (dot(w, X[i]) + b) <= 1e-8);
+  if (!labels.includes(y[i])) return 2;
+  const fold = fit(rest, labels, C);
+  return fold.interval.filter((b) => marginOf(X[i], y[i], fold, b) <= 0).length;
 }
 
 // The fit with the squared loss in place of the hinge, for points in the plane.
