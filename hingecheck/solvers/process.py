@@ -64,6 +64,8 @@ class Profile:
     guesses: Mapping[str, Any] = field(
         default_factory=dict
     )  # made in calling it, and what else fits
+    # A question to a Python worker, with how many numbers its reply may hold.
+    ask: Callable[[Message, int], Message] | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -314,6 +316,7 @@ class SolverProcess:
             protocol.texts(message["notes"]),
             dict(message["family"]),
             dict(message["guesses"]),
+            lambda request, numbers: self.ask(request | {"seed": 0}, START_SECONDS, numbers),
         )
         if objective := self.profile.family.get("objective"):  # an estimator may declare its own
             self._setup = replace(self._setup, objective=Objective(str(objective)))

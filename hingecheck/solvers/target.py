@@ -81,7 +81,10 @@ def locate(solver: object, setup: Setup, cwd: Path | None) -> Setup:
             raise HingecheckError(f"There is no file {source}.")
         if file.stat().st_size > LARGEST_FILE:
             raise HingecheckError(f"{source} is over the limit of {LARGEST_FILE >> 20} MB.")
-        return replace(setup, source=source, name=name)
+        around = setup.surroundings
+        if not around.folder and (cwd or file.suffix.lower() == ".ipynb"):
+            around = replace(around, folder=str(file.absolute().parent))  # as for its author
+        return replace(setup, source=source, name=name, surroundings=around)
     if not all(part.isidentifier() for part in source.split(".")) or (file.exists() and not name):
         forms = "file.py, file.ipynb, file.py:name or package.module:name"
         raise HingecheckError(f"{source} is not a solver. Give one as {forms}.")

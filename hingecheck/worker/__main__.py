@@ -55,7 +55,7 @@ class Worker:
         self._calls = Calls(vars(module), self.exercises, self.setup, self._ask)
 
     def _load(self) -> tuple[Adapter | None, bool]:
-        module = self.scripts.load(_settled(self.setup))
+        module = self.scripts.load(_settled(self.setup), _wanted(self.setup))
         exec(self.setup.surroundings.epilogue, vars(module))
         self._offer_exercises(module)
         if self.setup.exercises_only or self.setup.name in {*self.setup.exercises.values()} - {""}:
@@ -84,7 +84,9 @@ class Worker:
             "guesses": getattr(adapter, "guesses", {}),
             "exercises": {name: piece.__name__ for name, piece in self.exercises.items()},
             "notes": self.scripts.notes,
-            "missing_module": "" if adapter else self.scripts.missing_module,
+            "missing_module": ""
+            if adapter or self.setup.exercises_only
+            else self.scripts.missing_module,
         }
 
     def answer(self, request: Message) -> Message:
@@ -123,6 +125,11 @@ class Worker:
 
             return experiments.run(name, self.adapter, request)
         return self.adapter.fit(request)
+
+
+def _wanted(setup: Setup) -> list[str]:
+    functions = [signature.function for signature in setup.signatures.values()]
+    return [setup.name.split(".")[0], *setup.exercises.values(), *functions]
 
 
 def _settled(setup: Setup) -> str:

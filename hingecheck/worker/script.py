@@ -10,23 +10,30 @@ import importlib.util
 import linecache
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from hingecheck.errors import HingecheckError
-from hingecheck.worker import notebook
+from hingecheck.worker import imports, notebook
+from hingecheck.worker.demos import Demos, bound_names
 from hingecheck.worker.old_numpy import removed_from_numpy
 from hingecheck.worker.setup import FILE_TYPES
-from hingecheck.worker.shell import Shell
+from hingecheck.worker.steps import OutOfSteps, Steps
 from hingecheck.worker.tracebacks import describe, missing_module, own_traceback
 from hingecheck.worker.values import Message
 
+if TYPE_CHECKING:
+    from hingecheck.worker.shell import Shell
+
 _MOST_NOTES = 8
+_DEMO_STEPS = 10_000
+_SOLVER_NAMES = ("fit", "solver")
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 _DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
+_MAGIC = re.compile(r"(^|=)\s*[!%?]|\?\s*$")
 
 
 class Mishap(NamedTuple):
@@ -40,17 +47,22 @@ class Mishap(NamedTuple):
 class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Loads the user's file, and the files beside it that it imports."""
 
-    PROVIDED = ("display", "get_ipython")  # the names that a notebook has without asking
+    # The names that a notebook has without asking.
+    PROVIDED = ("In", "Out", "exit", "get_ipython", "open", "quit")
 
     def __init__(
         self, stuck: Mapping[tuple[str, int], str], send: Callable[[Message], None]
     ) -> None:
         self._stuck, self._send = stuck, send
         self._folder, self._loading = Path(), True
-        self._written: dict[str, str] = {}
+        self.written: dict[str, str] = {}  # the files that cells would write
+        self.own: set[str] = set()  # the file or the cells, as their code objects name them
+        self._wanted: set[str] = set()
+        self._demos: Demos | None = None
+        self._has_cut_a_demo = False
         self._passed_over: list[Mishap] = []
         self._lost_names: dict[str, Mishap] = {}
-        self.lost_a_definition = False  # which may have been the solver
+        self._lost_work: list[Mishap] = []
 
     @property
     def notes(self) -> list[str]:
@@ -59,12 +71,21 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return [mishap.note for mishap in self._passed_over[:_MOST_NOTES]] + rest
 
     @property
+    def lost_a_definition(self) -> bool:
+        """Which may have been the solver."""
+        return bool(self._lost_work)
+
+    @property
     def missing_module(self) -> str:
-        return next((each.missing_module for each in self._passed_over if each.missing_module), "")
+        """One for want of which a definition was lost."""
+        return next((each.missing_module for each in self._lost_work if each.missing_module), "")
 
     def cause_of(self, error: BaseException) -> Mishap | None:
         """If the error is about a name that a failed statement would have defined, that failure."""
-        return self._lost_names.get(error.name or "") if isinstance(error, NameError) else None
+        if not isinstance(error, NameError):
+            return None
+        starred = self._lost_names.get("*") if type(error) is NameError else None
+        return self._lost_names.get(error.name or "", starred)
 
     def announce(self, place: str, line: int, importing: bool = False) -> str:
         """Tell the judge what is about to run. If an earlier process stuck there, says how."""
@@ -76,23 +97,26 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         """From now on the judge expects replies alone."""
         self._loading = False
 
-    def load(self, source: str) -> ModuleType:
+    def load(self, source: str, wanted: Iterable[str] = ()) -> ModuleType:
+        """`wanted` names what the judge will look for in it."""
         file = Path(source).absolute()
         if file.suffix.lower() not in FILE_TYPES:
             try:
                 return importlib.import_module(source)
             except ModuleNotFoundError as error:
                 raise HingecheckError(f"Cannot import {source}: {error}.") from error
-        # The file must not take the place of a module that it or we need, such as `random`.
-        name = file.stem
-        if not name.isidentifier() or name in sys.modules or importlib.util.find_spec(name):
-            name = "solver_file"
-        module = sys.modules[name] = ModuleType(name)
+        module = ModuleType(name := _module_name(file))
         module.__file__, module.__package__ = str(file), _package(file.parent)
-        sys.argv, self._folder = [source], file.parent
+        sys.modules[name], sys.argv, self._folder = module, [source], file.parent
         sys.path.append(str(file.parent))
         sys.meta_path.insert(0, self)
-        self.exec_module(module)
+        self._wanted = {*_SOLVER_NAMES, *wanted}
+        if name == "__main__":
+            self._run_notebook(module, file)
+        else:
+            statements = self._parsed(module, file)
+            self.own, self._demos = {str(file)}, Demos(statements, self._wanted)
+            self._run(module, file, statements)
         return module
 
     def find_spec(
@@ -101,81 +125,123 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if path or name in sys.stdlib_module_names:
             return None
         file = self._folder / f"{name}.py"
-        if file.name in self._written or (self._loading and file.is_file()):
+        if file.name in self.written or (self._loading and file.is_file()):
             return importlib.util.spec_from_file_location(name, file, loader=self)
         # A file deep in a project imports from the project's root, by the name of a folder.
         sys.path += [str(folder.parent) for folder in file.parents if folder.name == name]
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        self._run_file(module, Path(str(module.__file__)))
+        self.run_file(module, Path(str(module.__file__)))
 
-    def _run_file(self, module: ModuleType, file: Path) -> None:
-        if file.suffix.lower() == ".ipynb":
-            vars(module)["display"] = print
-            for number, text in notebook.cells(file):
-                self._run_cell(module, f"{file.name}, cell {number}", text)
-            return
+    def run_file(self, module: ModuleType, file: Path) -> None:
+        self._run(module, file, self._parsed(module, file))
+
+    def _parsed(self, module: ModuleType, file: Path) -> list[ast.stmt]:
         try:
-            text = self._written.get(file.name) or _source(file)
-            self._run(module, str(file), file.name, notebook.as_python(text, is_cell=False))
+            text = self._as_python(module, self.written.get(file.name) or _source(file))
+            linecache.cache[str(file)] = (len(text), None, text.splitlines(True), str(file))
+            compile(text, file, "exec", dont_inherit=True)  # some errors only the compiler finds
         except (SyntaxError, OSError) as error:
             raise HingecheckError(f"Cannot load {file.name}.\n{own_traceback(error)}") from None
+        return ast.parse(text, file).body
 
-    def _run_cell(self, module: ModuleType, cell: str, text: str) -> None:
+    def _run(self, module: ModuleType, file: Path, statements: list[ast.stmt]) -> None:
+        for statement in self.to_run(statements, str(file)):
+            flags = __future__.annotations.compiler_flag if "annotations" in vars(module) else 0
+            with self.surviving(statement, str(file)):
+                exec(compile(ast.Module([statement], []), file, "exec", flags, True), vars(module))
+
+    def to_run(self, statements: Sequence[ast.stmt], place: str) -> Iterator[ast.stmt]:
+        """All but those at which an earlier process stuck."""
+        for statement in imports.separated(statements):
+            importing = any(isinstance(node, ast.alias) for node in ast.walk(statement))
+            if stuck := self.announce(Path(place).name, statement.lineno, importing):
+                self._pass_over(statement, place, Mishap(stuck))
+            else:
+                yield statement
+
+    @contextmanager
+    def surviving(self, statement: ast.stmt, place: str) -> Iterator[None]:
+        """Note the statement's failure and go on. A demonstration is not run at length."""
+        is_demo = place in self.own and self._demos is not None and statement in self._demos
         try:
-            self._run(module, cell, cell, notebook.as_python(text, is_cell=True))
-        except (SyntaxError, ValueError) as error:
-            note = f"Passed over {cell}: {describe(error)}"
-            self._pass_over(Mishap(note), _DEFINED.findall(text), definitions=True)
-
-    def _run(self, module: ModuleType, filename: str, shown: str, text: str) -> None:
-        linecache.cache[filename] = (len(text), None, text.splitlines(keepends=True), filename)
-        compile(text, filename, "exec", dont_inherit=True)  # some errors only the compiler finds
-        tree = ast.parse(text, filename)
-        if "get_ipython()." in text:
-            shell = self._shell(module, shown)
-            vars(module)["get_ipython"], tree = lambda: shell, notebook.Untimed().visit(tree)
-        for statement in tree.body:
-            nodes = list(ast.walk(statement))
-            importing = any(isinstance(node, ast.Import | ast.ImportFrom) for node in nodes)
-            stuck = self.announce(shown, statement.lineno, importing)
-            if mishap := Mishap(stuck) if stuck else self._execute(statement, module, filename):
-                note = f"Passed over {shown}, line {statement.lineno}: {mishap.note}"
-                names, defines = _bound_names(statement, nodes), isinstance(statement, _DEFINITIONS)
-                self._pass_over(mishap._replace(note=note), names, defines)
-
-    def _execute(self, statement: ast.stmt, module: ModuleType, filename: str) -> Mishap | None:
-        flags = __future__.annotations.compiler_flag if "annotations" in vars(module) else 0
-        try:
-            exec(compile(ast.Module([statement], []), filename, "exec", flags, True), vars(module))
-        except HingecheckError as error:
-            return Mishap(str(error))
+            with Steps(self.own, _DEMO_STEPS).counting() if is_demo else nullcontext():
+                yield
         except BaseException as error:
-            cause = self.cause_of(error) or Mishap("", missing_module(error), error)
-            return cause._replace(note=removed_from_numpy(error) or describe(error))
-        return None
+            mishap = self.cause_of(error) or Mishap("", missing_module(error), error)
+            # Once a demonstration is cut short, the next ones fail through no fault of their own.
+            quietly = is_demo and self._has_cut_a_demo
+            self._has_cut_a_demo |= isinstance(error, OutOfSteps)
+            self._pass_over(statement, place, mishap._replace(note=_reason(error)), quietly)
 
-    def _shell(self, module: ModuleType, shown: str) -> Shell:
-        def run_text(body: str) -> None:
-            self._run_cell(module, f"{shown}'s body", body)
+    def _run_notebook(self, module: ModuleType, file: Path) -> None:
+        cells, shell = notebook.cells(file), self._shell(module)
+        statements = []
+        for text in cells.values():
+            with suppress(Exception):
+                statements += ast.parse(shell.transform_cell(text)).body
+        self.own, self._demos = set(cells), Demos(statements, self._wanted)
+        for place, text in cells.items():
+            if error := shell.run_at(place, text):
+                mishap = Mishap(f"Passed over {place}: {describe(error)}")
+                self._passed_over.append(mishap)
+                self._lose(set(_DEFINED.findall(text)), mishap, are_definitions=True)
+        # A cell that writes the solver to a file may be the only place where it stands.
+        for name in filter(self.written.get, list(self.written)):
+            with suppress(HingecheckError):
+                file, taken = self._folder / name, set(vars(module))
+                statements = self._parsed(module, file)
+                new = [s for s in statements if (names := bound_names(s)) and not names & taken]
+                self._run(module, file, new)
 
-        def run_file(name: str, shares_names: bool) -> None:
-            file = self._folder / (name if Path(name).suffix else f"{name}.py")
-            if shares_names or file.suffix == ".ipynb":
-                return self._run_file(module, file)
-            script = ModuleType(file.stem)
-            script.__file__, script.__loader__ = str(file), self
-            sys.modules.setdefault(file.stem, script)
-            self.exec_module(script)
-            return vars(module).update({k: v for k, v in vars(script).items() if k[:2] != "__"})
+    def _as_python(self, module: ModuleType, text: str) -> str:
+        """A script that was exported from a notebook may keep its magics."""
+        try:
+            ast.parse(text)
+        except SyntaxError as error:
+            if _MAGIC.search(error.text or ""):
+                return self._shell(module).transform_cell(text)
+        if "get_ipython()." in text:
+            self._shell(module)
+        return text
 
-        return Shell(run_text, run_file, self._written)
+    def _shell(self, module: ModuleType) -> "Shell":
+        from hingecheck.worker.shell import Shell  # IPython is slow to import
 
-    def _pass_over(self, mishap: Mishap, names: list[str], definitions: bool) -> None:
-        self._passed_over.append(mishap)
+        return Shell.of(module, self)
+
+    def _pass_over(
+        self, statement: ast.stmt, place: str, mishap: Mishap, quietly: bool = False
+    ) -> None:
+        note = f"Passed over {Path(place).name}, line {statement.lineno}: {mishap.note}"
+        mishap = mishap._replace(note=note)
+        self._passed_over += [] if quietly else [mishap]
+        self._lose(bound_names(statement), mishap, isinstance(statement, _DEFINITIONS))
+
+    def _lose(self, names: set[str], mishap: Mishap, are_definitions: bool) -> None:
         self._lost_names |= dict.fromkeys(names, mishap)
-        self.lost_a_definition |= definitions and bool(names)
+        if names if are_definitions else names & self._wanted:
+            self._lost_work.append(mishap)
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, OutOfSteps):
+        return "It is a long demonstration, which no function of the file depends on."
+    if isinstance(error, HingecheckError):
+        return str(error)
+    return removed_from_numpy(error) or describe(error)
+
+
+def _module_name(file: Path) -> str:
+    """The file must not take the place of a module that it or we need, such as `random`."""
+    if file.suffix.lower() == ".ipynb":
+        return "__main__"
+    if file.stem.isidentifier() and file.stem not in sys.modules:
+        other = importlib.util.find_spec(file.stem)
+        if not other or other.origin == str(file):
+            return file.stem
+    return "solver_file"
 
 
 def _package(folder: Path) -> str:
@@ -189,11 +255,3 @@ def _source(file: Path) -> str:
         if "\0" not in (text := importlib.util.decode_source(file.read_bytes())):
             return text
     raise HingecheckError(f"Python cannot read {file.name} as text. Save it as UTF-8.")
-
-
-def _bound_names(statement: ast.stmt, nodes: list[ast.AST]) -> list[str]:
-    if isinstance(statement, _DEFINITIONS):
-        return [statement.name]
-    imported = [n.asname or n.name.split(".")[0] for n in nodes if isinstance(n, ast.alias)]
-    stored = [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-    return imported + stored

@@ -112,7 +112,7 @@ def test_conventions_are_declared_and_never_guessed(check, source, options, advi
 def test_a_broken_demo_does_not_cost_the_solver(check):
     demo = (
         "data = np.loadtxt('missing.csv')\nname = input('name? ')\nimport not_installed\n"
-        "while True:\n    pass\nimport os\nos._exit(3)\nraise SystemExit\n"
+        "__import__('time').sleep(99)\nimport os\nos._exit(3)\nraise SystemExit\n"
     )
     report = check(FIT + demo, timeout=0.5)
     assert report.passed
@@ -136,7 +136,7 @@ def test_a_notebook_with_magics_shell_lines_and_plots(check):
         "%matplotlib inline\n!pip install \\\n  numpy\nfiles = !ls\nnp.sum?\n" + HEAD,
         "%%bash\nexit 1",
         "%%time\nodd = (7\n  % 2)",
-        "def fit(X, y, C):\n    %time r = _smo(X, y, C * odd)\n    return r",
+        "def fit(X, y, C):\n    r = %time _smo(X, y, C * odd)\n    return r",
         "this isn't Python",
         "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()\ndisplay(odd)",
     ]
