@@ -21,6 +21,7 @@ from hingecheck.worker.adapter import Adapter
 from hingecheck.worker.calls import SETTINGS, Calls, Undefined
 from hingecheck.worker.forbidden import OutOfReach, Watch, seal
 from hingecheck.worker.inputs import seed
+from hingecheck.worker.inspection import inspected
 from hingecheck.worker.old_numpy import removed_from_numpy
 from hingecheck.worker.script import Scripts
 from hingecheck.worker.setup import PROTOCOL_VERSION, Setup
@@ -120,6 +121,8 @@ class Worker:
         if call := request.get("call"):
             return self._calls.answer(call, told)
         assert self.adapter
+        if "inspect" in request:
+            return inspected(self.adapter, request)
         if name := request.get("experiment"):
             from hingecheck.worker import experiments  # a third of the time to start
 
