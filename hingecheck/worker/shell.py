@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from traitlets.config import Config
 
@@ -14,7 +14,8 @@ from hingecheck.worker.values import Theirs
 if TYPE_CHECKING:
     from hingecheck.worker.script import Scripts
 
-    InteractiveShell = ExecutionResult = Theirs
+    InteractiveShell: TypeAlias = Theirs  # much of it has no annotations
+    ExecutionResult: TypeAlias = Theirs
 else:
     from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 
