@@ -3,12 +3,14 @@
 import io
 import os
 import re
+import time
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from hingecheck.errors import HingecheckError
@@ -24,9 +26,10 @@ class Entry:
     path: PurePosixPath
     size: int
     read: Callable[[], bytes]
+    saved: float = 0  # when it was last changed, if that is known
 
     def at(self, *parts: str) -> "Entry":
-        return Entry(PurePosixPath(*parts), self.size, self.read)
+        return replace(self, path=PurePosixPath(*parts))
 
 
 def in_folder(folder: Path, leave_out: Sequence[Path] = ()) -> Iterator[Entry]:
@@ -39,14 +42,25 @@ def in_folder(folder: Path, leave_out: Sequence[Path] = ()) -> Iterator[Entry]:
             if path.is_dir():
                 yield from walk(path)
             elif path.is_file():
-                yield Entry(_relative(path, folder), path.stat().st_size, path.read_bytes)
+                status = path.stat()
+                yield Entry(
+                    _relative(path, folder), status.st_size, path.read_bytes, status.st_mtime
+                )
+            elif not path.exists():  # a broken link, which says so when it is read
+                yield Entry(_relative(path, folder), 0, path.read_bytes)
 
     return walk(folder)
 
 
-def sub_folders(folder: Path, leave_out: Sequence[Path]) -> list[str]:
-    listed = _listed(folder, leave_out) if folder.is_dir() else []
-    return [str(_relative(path, folder)) for path in listed if path.is_dir()]
+def folders(source: Path, leave_out: Sequence[Path]) -> list[PurePosixPath]:
+    """Those at the top of a folder, or anywhere in a zip, even if they hold no file that counts."""
+    if source.is_dir():
+        return [_relative(path, source) for path in _listed(source, leave_out) if path.is_dir()]
+    with zipfile.ZipFile(source) as archive:
+        paths = [
+            _path(_name(info).replace("\\", "/") + "file").parent for info in archive.infolist()
+        ]
+    return [PurePosixPath(*takewhile(_counts, path.parts)) for path in paths]
 
 
 def in_zip(file: Path | io.BytesIO, name: str) -> list[Entry]:
@@ -60,23 +74,36 @@ def in_zip(file: Path | io.BytesIO, name: str) -> list[Entry]:
         if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:/", str(path)):
             raise HingecheckError(f"{name} holds a path that leads out of it: {info.filename}")
         is_file = path.parts and not info.filename.endswith(("/", "\\"))
-        if is_file and not any(map(_LITTER.fullmatch, path.parts)):
-            entries.append(Entry(path, info.file_size, partial(_unzip, archive, info)))
+        if is_file and all(map(_counts, path.parts)):
+            entries.append(
+                Entry(path, info.file_size, partial(_unzip, archive, info), _saved(info))
+            )
     return entries
+
+
+def unpacked(entry: Entry) -> list[Entry]:
+    """What it holds, if it is a zip."""
+    if entry.path.suffix.lower() != ".zip":
+        return []
+    require_within([entry], "The submission", MOST_BYTES, MOST_FILES)
+    return in_zip(io.BytesIO(entry.read()), entry.path.name)
 
 
 def contents(entries: Sequence[Entry]) -> dict[str, bytes]:
     """One submission's files, with the zips among them unpacked."""
     require_within(entries, "The submission", MOST_BYTES, MOST_FILES)
     try:
-        files = [entry for entry in entries if entry.path.suffix.lower() != ".zip"]
+        kept = [entry for entry in entries if entry.path.suffix.lower() != ".zip"]
+        files = {str(entry.path): entry.read() for entry in kept}
         for entry in entries:
-            if entry.path.suffix.lower() == ".zip":
-                inner = in_zip(io.BytesIO(entry.read()), entry.path.name)
-                files += [file.at(*entry.path.parent.parts, *file.path.parts) for file in inner]
-                require_within(files, "The submission", MOST_BYTES, MOST_FILES)
-        # A loose file wins over its namesake in a zip.
-        return {str(file.path): file.read() for file in reversed(files)}
+            inner = unpacked(entry)
+            require_within(kept := kept + inner, "The submission", MOST_BYTES, MOST_FILES)
+            folder, found = entry.path.parent, {file.path: file.read() for file in inner}
+            # A zip that would replace another file gets a folder of its own, so both are seen.
+            if any(files.get(str(folder / path), data) != data for path, data in found.items()):
+                folder = entry.path
+            files |= {str(folder / path): data for path, data in found.items()}
+        return files
     except OSError as error:
         raise HingecheckError(f"Cannot read {error.filename}: {error.strerror}.") from None
 
@@ -99,9 +126,18 @@ def require_within(entries: Sequence[Entry], name: str, most_bytes: int, most_fi
         raise HingecheckError(f"{name} holds over the limit of {most_files:,} files.")
 
 
+def _counts(name: str) -> bool:
+    return not _LITTER.fullmatch(name)
+
+
+def _saved(info: zipfile.ZipInfo) -> float:
+    """A program that records no date writes the first that a zip can hold."""
+    return time.mktime((*info.date_time, 0, 0, -1)) if info.date_time[0] > 1980 else 0
+
+
 def _listed(folder: Path, leave_out: Sequence[Path]) -> list[Path]:
     excluded = {os.path.realpath(path) for path in leave_out}
-    paths = [path for path in folder.iterdir() if not _LITTER.fullmatch(path.name)]
+    paths = [path for path in folder.iterdir() if _counts(path.name)]
     return sorted(path for path in paths if os.path.realpath(path) not in excluded)
 
 

@@ -1,4 +1,4 @@
-"""Fill the grades into the instructor's own export from Canvas or Moodle."""
+"""Fill the grades into the instructor's own export from a learning platform."""
 
 import html
 import re
@@ -9,10 +9,11 @@ from itertools import chain
 from pathlib import Path
 
 from hingecheck.classroom.grade import Grade, Remark, Remarks
-from hingecheck.classroom.lms import canvas, moodle
-from hingecheck.classroom.lms.roster import Platform, Row, Sender
-from hingecheck.classroom.lms.sheet import Sheet, at, put
+from hingecheck.classroom.platform import platforms
+from hingecheck.classroom.roster import Row
+from hingecheck.classroom.sheet import Sheet, at, put, whole_number
 from hingecheck.errors import HingecheckError
+from hingecheck.marking.graded import Sender
 from hingecheck.marking.score import Score, decimal
 
 _SIGNATURE = "hingecheck:"  # starts our part of a comment
@@ -27,8 +28,9 @@ class Filled:
 
 
 class Gradebook:
-    def __init__(self, file: Path, column: str | None, title: str, keep: bool = False) -> None:
-        """With `keep`, a mark that is there already stays."""
+    def __init__(self, file: Path, column: str | None, title: str, replace: bool = False) -> None:
+        """A mark that is there already stays, unless we are asked to `replace` it."""
+        known = platforms()
         advice = (
             f"It has no column {column!r}."
             if column
@@ -36,41 +38,66 @@ class Gradebook:
         )
         self._sheet = sheet = Sheet(
             file,
-            lambda cells: canvas.is_header(cells) or moodle.is_header(cells, column),
-            f"{file} is not a UTF-8 CSV export of a Canvas gradebook (Student, ID, …) or a "
-            f"Moodle grading worksheet (Identifier, …). {advice}",
+            lambda cells: any(platform.is_header(cells, column) for platform in known.values()),
+            f"{file} is not a UTF-8 CSV export from {' or '.join(sorted(known))}. {advice}",
         )
-        if canvas.is_header(sheet.headings):
-            self.platform, self._roster = Platform.CANVAS, canvas.roster(sheet, column, title)
-        else:
-            self.platform, self._roster = Platform.MOODLE, moodle.roster(sheet, column)
-        self.heading, self._keep = sheet.titles[self._roster.column], keep
+        # A platform that knows the headings by itself comes before one that needs --column.
+        platform = next(
+            p
+            for asked in (None, column)
+            for p in known.values()
+            if p.is_header(sheet.headings, asked)
+        )
+        self.platform, self._roster = platform.name, platform.roster(sheet, column, title)
+        self.heading, self._replace = sheet.titles[self._roster.column], replace
+
+    def read_groups(self, file: Path) -> None:
+        """From the table that Canvas exports for a group set."""
+        needed = "canvas_user_id", "group_name"
+        refusal = f"{file} needs the headings {' and '.join(needed)}, in a UTF-8 CSV file."
+        sheet = Sheet(file, set(needed).issubset, refusal)
+        for line, cells in zip(sheet.lines, sheet.body, strict=True):
+            number, group = (sheet.cell(cells, heading) for heading in needed)
+            for row in self._roster.with_id(whole_number(number)):
+                if row.group not in ("", group):
+                    raise HingecheckError(f"{file}, line {line}: {row.name} is in two groups.")
+                row.group = group
 
     @property
     def enrolled(self) -> dict[str, str]:
         return {row.id: row.name for row in self._roster.rows}
 
-    def date(self, senders: Sequence[Sender]) -> None:
-        """Moodle's download does not say what is late or a draft, and its worksheet does."""
-        if others := {sender.platform for sender in senders} - {None, self.platform}:
+    def date(self, senders: Sequence[Sender]) -> set[str]:
+        """Note what the export says of each sender. Returns the keys of those whom it dates."""
+        if others := {sender.platform for sender in senders} - {"", self.platform}:
             raise HingecheckError(
                 f"{self._sheet.file} is from {self.platform}, and the work is from {others.pop()}."
             )
+        dated = set()
         for sender, rows in zip(senders, self._roster.match(senders), strict=True):
-            if rows and sender.platform is Platform.MOODLE:
-                sender.late = all(row.late for row in rows)  # one member's extension is the team's
+            if rows and sender.platform:
+                sender.id_is_theirs = {*self._roster.with_id(sender.id)} <= {*rows}
+            if rows and sender.platform and rows[0].late is not None:
+                if all(row.late for row in rows):  # one member's extension is the team's
+                    sender.late = sender.late_on_platform = True
                 sender.draft = all(row.draft for row in rows)
+                dated.add(sender.key)
+        return dated
 
     def fill(self, grades: Sequence[Grade]) -> Filled:
         roster, remarks = self._roster, defaultdict[Remark, list[str]](list)
         matches = roster.match([grade.sender for grade in grades])
         claims, written = Counter(chain(*matches)), []
         for grade, rows in zip(grades, matches, strict=True):
-            if set(map(claims.get, rows)) == {1}:
-                written += [row.cells for row in rows if self._enter(grade.score, row, remarks)]
-            else:
+            if set(map(claims.get, rows)) != {1}:
                 remarks[Remark.UNMATCHED].append(grade.sender.student)
+                continue
+            written += [row.cells for row in rows if self._enter(grade.uploaded, row, remarks)]
+            if roster.is_partial(grade.sender, rows):
+                remarks[Remark.PARTIAL].append(grade.sender.student)
         remarks[Remark.ABSENT] = [_name(row) for row in roster.rows if row not in claims]
+        if not remarks[Remark.ABSENT]:  # so no member of a group can have been left out
+            remarks.pop(Remark.PARTIAL, None)
         if not all(_maximum(row) for row in roster.rows):
             remarks[Remark.UNSCALED].append(self.heading)
         upload = self._sheet.excerpt(written, roster.uploaded)
@@ -87,7 +114,7 @@ class Gradebook:
             return False
         new = _scaled(score.total, score.max_score, row)
         if old and _plain(old) != _plain(new):
-            if self._keep:
+            if not self._replace:
                 remarks[Remark.KEPT].append(f"{_name(row)} ({old}, not {new})")
                 return False
             remarks[Remark.REPLACED].append(f"{_name(row)} ({old} → {new})")

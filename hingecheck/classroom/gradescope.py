@@ -3,18 +3,17 @@
 import base64
 import hashlib
 import json
-import os
 import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from importlib.metadata import requires, version
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from hingecheck import archives
+from hingecheck.classroom import jobs
 from hingecheck.course import assignment, model_answer, starter
 from hingecheck.course.assignment import Assignment
 from hingecheck.course.materials import RECORDING_FILE
@@ -22,12 +21,12 @@ from hingecheck.course.presets import render_text
 from hingecheck.course.sections import PRIVATE_FILE, PUBLIC_FILE
 from hingecheck.errors import HingecheckError
 from hingecheck.files import write_json
-from hingecheck.marking.exam import Exam, unmarked
-from hingecheck.marking.paper import Paper
-from hingecheck.marking.score import Flag, Score
+from hingecheck.marking.exam import Exam
+from hingecheck.marking.graded import Graded, Sender
+from hingecheck.marking.score import Flag
 from hingecheck.reports.wording import harmless
 from hingecheck.solvers import confinement
-from hingecheck.solvers.confinement import Walls
+from hingecheck.solvers.confinement import Sandbox, Unconfined
 
 _CONTAINER_MEGABYTES, _JUDGE_MEGABYTES = 768, 400  # Gradescope's default, and our share of it
 _SPARE_SECONDS = 30
@@ -64,7 +63,7 @@ def autograder(file: Path, seed: int, minutes: int, showing: Showing) -> bytes:
     wheel = f"hingecheck-{version('hingecheck')}-py3-none-any.whl"
     packages = "".join(f" {shlex.quote(package)}" for package in terms.packages)
     cause = "The autograder ran out of time or memory, or could not start."
-    unfinished = json.dumps(results(Score(terms.max_score, flags={Flag.ERROR: cause})))
+    unfinished = json.dumps(results(Graded.of(terms, flags={Flag.ERROR: cause})))
     run = {"unfinished": unfinished, "seconds": 60 * minutes - _SPARE_SECONDS, "showing": showing}
     texts = {
         "setup.sh": render_text("setup.sh.j2", wheel=wheel, packages=packages),
@@ -89,6 +88,12 @@ def _course_files(terms: Assignment, seed: int) -> Iterator[tuple[str, bytes]]:
 def settings(terms: Assignment, minutes: int) -> Iterator[str]:
     """What Gradescope must allow, for it to grade all that `grade` would."""
     limits, stop = terms.limits, 60 * minutes - _SPARE_SECONDS
+    yield (
+        f"The assignment is out of {terms.max_score:g}, and scores are scaled to the total points "
+        "that it has on Gradescope, manually graded questions included."
+    )
+    if written := getattr(terms, "written", {}):
+        yield f"Add a manually graded question there for each of {', '.join(written)}."
     if (memory := limits.memory_mb + _JUDGE_MEGABYTES) > _CONTAINER_MEGABYTES:
         yield (
             f"The assignment allows {limits.memory_mb:,} MB, so give the container {memory:,} MB "
@@ -106,73 +111,93 @@ def settings(terms: Assignment, minutes: int) -> Iterator[str]:
         )
 
 
-def results(score: Score, paper: Paper | None = None, showing: Showing = _ALL) -> dict[str, object]:
-    """The content of results.json."""
+def results(graded: Graded, showing: Showing = _ALL, scale: float = 1) -> dict[str, object]:
+    """The content of results.json. `scale` turns our points into Gradescope's."""
+
+    def scaled(points: float) -> float:
+        return round(scale * points, 4)
+
+    score = graded.score.for_student
     tests: list[dict[str, object]] = [
-        {"name": m.part, "score": m.score, "max_score": m.max_score, "output": harmless(m.reason)}
+        {"name": m.part, "score": scaled(m.score), "max_score": scaled(m.max_score)}
+        | {"output": harmless(m.reason)}
         for m in score.marks
     ]
-    tests += [{"name": a.cause, "score": a.points, "output": a.reason} for a in score.adjustments]
+    tests += [
+        {"name": a.cause, "score": scaled(a.points), "output": a.reason} for a in score.adjustments
+    ]
     # A student must learn in time that the file did not load, whatever else is hidden.
     tests += [
         {"name": str(flag), "status": "failed", "output": harmless(text), "visibility": "visible"}
         for flag, text in score.flags.items()
-        if flag is not Flag.CHOSEN_FILE
+        if flag not in (Flag.CHOSEN_FILE, Flag.UNMARKED)
     ]
-    if paper and paper.report:
-        status = "passed" if paper.report["passed"] else "failed"
-        shown = {"status": status, "output": paper.text, "visibility": showing.report}
+    if graded.findings:
+        status = "passed" if graded.findings["passed"] else "failed"
+        shown = {"status": status, "output": graded.text, "visibility": showing.report}
         tests.append({"name": "report", **shown})
+    if score.so_far is None:  # the format demands a number, even where `grade` would leave a blank
+        headline = "NOT GRADED. The 0 is a placeholder and not your score: tell your instructor."
+    elif showing.score != _ALL.score:
+        headline = "Your work was graded."
+    else:
+        there = f", which is {scaled(score.so_far):g} of {scaled(score.out_of):g} points here"
+        headline = f"Score: {score.headline}{'' if scale == 1 else there}"
     return {
-        "score": score.total or 0,
-        "output": _headline(score, showing),
+        "score": scaled(score.so_far or 0),
+        "output": headline,
         "visibility": showing.score,
         "output_format": "text",
         "test_output_format": "text",
         "test_name_format": "text",
         "tests": tests,
-        "extra_data": {"graded": score.total is not None, "flags": list(score.flags)},
+        "extra_data": {"graded": score.so_far is not None, "flags": list(score.flags)},
     }
 
 
-def _headline(score: Score, showing: Showing) -> str:
-    if score.total is None:  # the format demands a number, even where `grade` would leave a blank
-        return "NOT GRADED. The 0 is a placeholder and not your score: tell your instructor."
-    return f"Score: {score.headline}" if showing.score == _ALL.score else "Your work was graded."
-
-
 def run(root: Path, showing: Showing) -> None:
-    source = root / "source"
+    """What is printed goes to the staff alone."""
+    source, outcome, file = root / "source", root / "results", root / "submission_metadata.json"
     terms, seed = assignment.read(source), assignment.private_seed(source)
     assert seed is not None
-    exam = _walled(Exam(terms, seed, starter=(source / _STARTER).read_bytes()))
+    sandbox = Sandbox(private=(source, outcome, file), own_machine=True)
+    exam = Exam(terms, seed, sandbox, starter=(source / _STARTER).read_bytes())
     try:
-        paper = exam.sit(archives.contents(list(archives.in_folder(root / "submission"))))
+        graded = jobs.mark(exam, archives.contents(list(archives.in_folder(root / "submission"))))
     except HingecheckError as error:
-        paper = unmarked(Flag.REFUSED, error)
-    score = paper.score(terms, is_late(root / "submission_metadata.json"))
-    write_json(root / "results" / "results.json", results(score, paper, showing))
+        flag = Flag.ERROR if isinstance(error, Unconfined) else Flag.REFUSED
+        graded = Graded.of(terms, flags={flag: str(error)})
+    metadata = _metadata(file)
+    graded = graded.but(sender=Sender("", "", late=_is_late(metadata))).scored(terms)
+    print(harmless(graded.score))
+    for claim in graded.findings["claims"] if graded.findings else ():
+        if repair := claim.get("repair"):
+            print(harmless(f"This edit mends {claim['id']}:\n{repair}"))
+    write_json(outcome / "results.json", results(graded, showing, _scale(metadata, graded)))
 
 
-def is_late(metadata: Path) -> bool:
+def _metadata(file: Path) -> Any:
+    try:
+        return json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        print(f"{file.name} cannot be read, so the work counts as on time and is not scaled.")
+        return {}
+
+
+def _is_late(metadata: Any) -> bool:
     """Against the latest due date of anyone in the group, since an extension is given to a user."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        sent = json.loads(metadata.read_bytes())
-        own = [user.get("assignment") or sent["assignment"] for user in sent["users"]]
+    with suppress(ValueError, LookupError, TypeError):
+        own = [user.get("assignment") or metadata["assignment"] for user in metadata["users"]]
         due = max(datetime.fromisoformat(terms["due_date"]) for terms in own)
-        return datetime.fromisoformat(sent["created_at"]) > due
+        return datetime.fromisoformat(metadata["created_at"]) > due
     return False
 
 
-def _walled(exam: Exam) -> Exam:
-    """As another user, a submission can reach neither the seed nor the results."""
-    walled = replace(exam, walls=Walls.NOBODY)
-    try:
-        walled.require_a_working_judge()
-    except HingecheckError as error:
-        print(f"The submission runs as user {os.getuid()}, like the judge. {error}")  # staff only
-        return exam
-    return walled
+def _scale(metadata: Any, graded: Graded) -> float:
+    """Gradescope's total includes what is graded by hand, as ours does."""
+    with suppress(ValueError, LookupError, TypeError):
+        return float(metadata["assignment"]["total_points"]) / graded.max_score or 1
+    return 1
 
 
 def _wheel() -> bytes:

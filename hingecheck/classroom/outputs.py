@@ -2,22 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from hingecheck import archives, files
-from hingecheck.classroom import overrides, overview, tables
+from hingecheck.classroom import overview, tables
 from hingecheck.classroom.grade import Grade, Remark, Remarks
 from hingecheck.classroom.gradebook import Filled
-from hingecheck.classroom.lms import canvas
-from hingecheck.classroom.lms.roster import Platform
-from hingecheck.classroom.results import REPORTS, TABLE, Results
+from hingecheck.classroom.platform import platforms
+from hingecheck.classroom.results import OWNER, REPORTS, TABLE, Results
 from hingecheck.errors import HingecheckError
 from hingecheck.marking.exam import Exam
-from hingecheck.reports.wording import harmless
 from hingecheck.worker.setup import FILE_TYPES
 
-WORKBOOK, PAGE, OVERRIDES = "grades.xlsx", "index.html", "overrides.csv"
+WORKBOOK = "grades.xlsx"
 GRADEBOOK, UPLOAD, FEEDBACK = "gradebook.csv", "upload.csv", "feedback.zip"
 _OUTDATED = "outdated"
+
+
+class Written(NamedTuple):
+    grades: Sequence[Grade]
+    remarks: Remarks
+    filled: Filled | None
 
 
 def require_apart(out: Path, submissions: Path | None, inputs: Sequence[Path | None]) -> None:
@@ -26,7 +31,7 @@ def require_apart(out: Path, submissions: Path | None, inputs: Sequence[Path | N
         raise HingecheckError(f"--out needs a folder of its own, and {out} holds submissions.")
     if out.is_file():
         raise HingecheckError(f"--out needs a folder of its own, and {out} is a file.")
-    names = TABLE, WORKBOOK, PAGE, GRADEBOOK, UPLOAD, FEEDBACK
+    names = TABLE, WORKBOOK, GRADEBOOK, UPLOAD, FEEDBACK, OWNER, overview.PAGE, overview.WRITTEN
     files.require_apart([out / name for name in names], [submissions, *inputs])
 
 
@@ -38,41 +43,36 @@ def _overlap(out: Path, source: Path) -> bool:
 
 def write(
     results: Results, exam: Exam, grades: Sequence[Grade], filled: Filled | None, found: Remarks
-) -> Remarks:
-    """Returns the remarks, with its own among them."""
-    out, (archive, unreached) = results.folder, _archive(results, grades)
-    contents = {FEEDBACK: archive} if archive else {}
+) -> Written:
+    out, scored = results.folder, [grade for grade in grades if grade.score.total is not None]
+    known = platforms()
+    reached = [g for g in scored if (p := known.get(g.sender.platform)) and p.reaches(g.sender)]
+    found = {**found, Remark.UNCHARGED: [g.sender.student for g in scored if g.for_upload]}
+    contents = {FEEDBACK: archives.zipped(_feedback(results, reached))} if reached else {}
+    if any(grade.sender.platform for grade in grades):
+        addressed = {grade.sender.key for grade in reached}
+        found[Remark.UNREACHED] = [
+            g.sender.student for g in scored if g.sender.key not in addressed
+        ]
     if filled:
         contents |= {GRADEBOOK: filled.content, UPLOAD: filled.upload}
-        found = {**found, **filled.remarks}
+        found |= filled.remarks
     stale = [out / name for name in (GRADEBOOK, UPLOAD, FEEDBACK) if name not in contents]
-    moved = list(_set_aside(out, [*stale, *results.orphans()]))
-    found = {**found, Remark.UNREACHED: unreached, Remark.SET_ASIDE: moved}
+    found[Remark.SET_ASIDE] = list(_set_aside(out, [*stale, *results.orphans()]))
     remarks = {remark: found[remark] for remark in Remark if found.get(remark)}
     files.write(out / TABLE, tables.as_csv(grades))
     files.write(out / WORKBOOK, tables.as_workbook(grades, list(exam.assignment.parts)))
-    files.write(out / PAGE, overview.page(exam, grades, remarks))
-    if not (out / OVERRIDES).exists():
-        files.write(out / OVERRIDES, overrides.BLANK_FILE)
-    for name, content in contents.items():
+    for name, content in (overview.pages(exam, grades, remarks) | contents).items():
         files.write(out / name, content)
-    return remarks
-
-
-def _archive(results: Results, grades: Sequence[Grade]) -> tuple[bytes, list[str]]:
-    """The feedback for a platform, if any work came by one, and the students whom it misses."""
-    scored = [grade for grade in grades if grade.score.total is not None]
-    if not (addressed := [grade for grade in scored if grade.sender.reply_to]):
-        return b"", []
-    unreached = [grade.sender.student for grade in scored if not grade.sender.reply_to]
-    return archives.zipped(_feedback(results, addressed)), unreached
+    return Written(grades, remarks, filled)
 
 
 def _feedback(results: Results, grades: Sequence[Grade]) -> Iterator[tuple[str, bytes]]:
+    """Each report gives the score that is uploaded."""
+    known = platforms()
     for grade in grades:
-        (page, text), name = results.feedback(grade), grade.sender.reply_to
-        on_canvas = grade.sender.platform is Platform.CANVAS
-        yield name, canvas.feedback(name, page, harmless(text)) if on_canvas else page.encode()
+        sender, graded = grade.sender, results.read(grade.sender).but(**vars(grade.uploaded))
+        yield sender.reply_to, known[sender.platform].feedback(graded, sender.reply_to)
 
 
 def _set_aside(out: Path, stale: Sequence[Path]) -> Iterator[str]:

@@ -1,203 +1,202 @@
-"""The students' reports in the folder that `grade` fills. A later run starts from them."""
+"""The folder that `grade` fills: a record and a page for each student. A later run starts there."""
 
 import csv
 import hashlib
 import json
+import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal, NamedTuple
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
-from hingecheck.classroom.grade import Grade
-from hingecheck.classroom.lms.roster import Platform, Sender, bare
+from hingecheck import migrations
+from hingecheck.errors import HingecheckError
 from hingecheck.files import as_json, write
 from hingecheck.marking.exam import Exam
-from hingecheck.marking.paper import Paper
-from hingecheck.marking.score import WITHHOLDING, Flag, Mark, Overrides, Score
-from hingecheck.reports.data import Stored
-from hingecheck.reports.report import Outcome
+from hingecheck.marking.graded import Graded, Sender
 
-TABLE, REPORTS = "grades.csv", "reports"
-_OF_THE_GRADE = ("student", "score", "max_score", "marks", "adjustments", "flags", "digest", "run")
-_DRAFT = "Moodle lists it as a draft that was never submitted."
-_OUTDATED = "It was graded on other problems or terms. Give it to grade again."
+TABLE, REPORTS, OWNER = "grades.csv", "reports", "assignment.json"
 
 
-class _Run(BaseModel):
-    """What a report's JSON file holds, beside the report, so that no second run is needed."""
+class Owner(BaseModel):
+    """What tells the folder's assignment from another. An edit changes one trait at a time."""
 
     version: Literal[1] = 1
-    sender: Sender
-    terms: str
-    flags: dict[Flag, str]
-    html: str
-    text: str
-    marks: list[Mark] | None
+    file: str
+    title: str
+    seed: str  # a digest, as is the task
+    task: str
+    parts: list[str]
+
+    @classmethod
+    def of(cls, exam: Exam, file: Path | None, folder: Path) -> "Owner":
+        terms = exam.assignment
+        return cls(
+            file=Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix() if file else "",
+            title=terms.title,
+            seed=digest(exam.seed),
+            task=digest(terms.what_is_run),
+            parts=list(terms.parts),
+        )
+
+    def differences(self, other: "Owner") -> list[str]:
+        traits = ("file", "title", "seed", "task")
+        unlike = [trait for trait in traits if getattr(self, trait) != getattr(other, trait)]
+        return unlike if {*self.parts} & {*other.parts} else [*unlike, "parts"]
 
 
-@dataclass(frozen=True)
-class Record:
+class Known(NamedTuple):
+    """A student whom the folder held when the run began."""
+
     sender: Sender
-    paper: Paper
-    digest: str  # of the files and the terms
-    terms: str  # a digest too, and empty if the first release wrote the record
-    total: float | None = None  # as it was last given out
+    total: float | None
+    is_current: bool
 
 
 class Results:
-    def __init__(self, folder: Path, exam: Exam) -> None:
-        self.folder, self._exam = folder, exam
-        self.recognised: list[str] = []
-        self.overrides: Mapping[str, Overrides] = {}
-        for leftover in (*folder.glob(".*.partial"), *folder.glob(f"{REPORTS}/.*.partial")):
+    def __init__(self, folder: Path, exam: Exam, file: Path | None) -> None:
+        """`file` is the assignment's. Hold the lock while this is in use."""
+        self.folder, self._exam, self._terms = folder, exam, exam.terms
+        for leftover in folder.rglob(".*.partial"):
             leftover.unlink(missing_ok=True)
-        self._listed = _listed(folder / TABLE)
+        self._owner, self._listed = Owner.of(exam, file, folder), _listed(folder / TABLE)
+        self._parts_that_are_run = {mark.part for mark in Graded.of(exam.assignment).marks}
+        self._require_our_folder()
         self._stems: dict[str, str] = {}  # by the sender's key
-        self.earlier: dict[str, Record] = {}  # without their papers, which stay on disk
-        for file in sorted(folder.glob(f"{REPORTS}/*.json")):
-            if record := self._read(file.stem):
-                self._stems[record.sender.key] = file.stem
-                self.earlier[record.sender.key] = replace(record, paper=Paper())
+        self.earlier: dict[str, Known] = {}
+        for record in sorted(folder.glob(f"{REPORTS}/[!.]*.json")):
+            graded = self._load(record.stem)
+            assert graded.sender
+            if twin := self._stems.get(key := graded.sender.key):
+                raise HingecheckError(
+                    f"{record} and {twin}.json are both records of {graded.student}. Delete one."
+                )
+            self._stems[key] = record.stem
+            self.earlier[key] = Known(graded.sender, graded.total, self.is_current(graded))
+        self._taken = {stem.casefold() for stem in self._stems.values()}
 
-    @property
-    def is_for_other_terms(self) -> bool:
-        terms = {record.terms for record in self.earlier.values()}
-        return not terms & {self._exam.terms, ""}
+    def claim(self) -> None:
+        """Say whose the folder is, before the first record is written."""
+        _update(self.folder / OWNER, as_json(self._owner.model_dump()))
 
-    def enrol(self, senders: Sequence[Sender], enrolled: Iterable[str]) -> list[Sender]:
-        """Give each sender their place, new or old. Returns those of earlier runs alone."""
-        absent = {k: self.earlier[k].sender for k in self.earlier.keys() - {s.key for s in senders}}
-        bearers = Counter(map(bare, enrolled))
-        for sender in senders:
-            self._recognise(sender, absent if bearers[bare(sender.name)] < 2 else {})
-        labels = {record.sender.student for record in self.earlier.values()}
-        taken = {stem.casefold() for stem in self._stems.values()}
-        for sender in senders:
-            if sender.key not in self._stems:
-                sender.student += f" ({sender.id or 'no id'})" * (sender.student in labels)
-                self._stems[sender.key] = stem = _stem(sender.student, taken)
-                taken.add(stem.casefold())
-        return sorted(absent.values(), key=lambda sender: sender.order)
+    def is_current(self, graded: Graded) -> bool:
+        if graded.kept_marks:
+            return {mark.part for mark in graded.kept_marks} == self._parts_that_are_run
+        return graded.terms == self._terms or graded.kept_marks is not None
 
-    def kept(self, sender: Sender, digest: str) -> Grade | None:
-        """The grade from an earlier run, if it has a score and the work has not changed since."""
-        record = self._read(self._stems[sender.key])
-        if record and record.digest == digest and not record.paper.flags.keys() & WITHHOLDING:
-            return self._issue(replace(record, sender=sender))
-        return None
+    def read(self, sender: Sender) -> Graded:
+        return self._load(self._stems[sender.key])
 
-    def carried(self, sender: Sender) -> Grade:
-        return self._issue(replace(self._record(sender), sender=sender))
+    def keep(self, graded: Graded) -> str:
+        """Returns the path of the page."""
+        assert graded.sender
+        stem = self.stem(graded.sender)
+        record = graded.model_dump(mode="json", by_alias=True)
+        _update(self.folder / REPORTS / f"{stem}.json", as_json(record))
+        _update(self.folder / _page(stem), graded.to_html())
+        return _page(stem)
 
-    def keep(self, sender: Sender, digest: str, paper: Paper) -> Grade:
-        return self._issue(Record(sender, paper, digest, self._exam.terms))
+    def stem(self, sender: Sender) -> str:
+        """The name of the student's files, which never changes."""
+        if sender.key not in self._stems:
+            stem = re.sub(r"[^\w.-]+", "_", sender.student).lstrip(".")
+            if stem.casefold() in self._taken or not 0 < len(stem.encode()) < 200:
+                stem = f"{stem[:40]}-{digest(sender.key)[:8]}"
+            self._stems[sender.key] = stem
+            self._taken.add(stem.casefold())
+        return self._stems[sender.key]
 
-    def feedback(self, grade: Grade) -> tuple[str, str]:
-        """The student's report as a page, and as plain text."""
-        paper, title = self._record(grade.sender).paper, self._exam.assignment.title
-        page = paper.to_html(grade.score, title, grade.sender.student)
-        return page, f"{title}\n{grade.score}\n\n{paper.text}\n"
+    def rekey(self, old: str, new: str) -> None:
+        """For a student who was known by name, and now has an id."""
+        self.earlier[new], self._stems[new] = self.earlier.pop(old), self._stems.pop(old)
 
     def orphans(self) -> Iterator[Path]:
-        """The reports that the last table listed, of students whom nothing lists now."""
-        current = {_page(stem) for stem in self._stems.values()}
-        for page in self._listed.keys() - current:
-            file = self.folder / REPORTS / Path(page).name
-            yield from filter(Path.is_file, (file, file.with_suffix(".json")))
+        """The pages that the last table listed, of students whose record has been deleted."""
+        for page in self._listed.keys() - set(map(_page, self._stems.values())):
+            yield self.folder / REPORTS / Path(page).name
 
-    def _recognise(self, sender: Sender, absent: dict[str, Sender]) -> None:
-        if record := self.earlier.get(sender.key):
-            sender.student = record.sender.student
-            if sender.platform is Platform.MOODLE:  # only a worksheet can say otherwise
-                sender.late, sender.draft = record.sender.late, record.sender.draft
-        elif same := _namesake(sender, absent.values()):
-            if same.id:
-                sender.id, sender.platform, sender.reply_to = same.id, same.platform, same.reply_to
-            sender.student = same.student
-            self.recognised.append(same.student)
-            self.earlier[sender.key] = self.earlier.pop(absent.pop(same.key).key)
-            self._stems[sender.key] = self._stems.pop(same.key)
+    def _require_our_folder(self) -> None:
+        file, advice = self.folder / OWNER, "Give each assignment a folder of its own"
+        if not file.exists():
+            return
+        try:
+            owner = Owner.model_validate_json(file.read_bytes())
+        except (OSError, ValueError):
+            raise HingecheckError(f"{file} is damaged. Delete it, and run this again.") from None
+        if len(unlike := owner.differences(self._owner)) > 1:
+            raise HingecheckError(
+                f"{self.folder} holds the grades of another assignment, {owner.title!r}, which "
+                f"differs in its {' and '.join(unlike)}. {advice} with --out. If this is that "
+                f"assignment after an edit, delete {file} and run this again."
+            )
 
-    def _issue(self, record: Record) -> Grade:
-        """Score the record by today's rubric and overrides, and write both of its files."""
-        sender, paper, stem = record.sender, record.paper, self._stems[record.sender.key]
-        score = self._score(record)
-        shown = {name: getattr(paper, name) for name in ("flags", "html", "text", "marks")}
-        run = _Run(sender=sender, terms=record.terms, **shown).model_dump()
-        document = {"student": sender.student, **paper.to_dict(score), "digest": record.digest}
-        page = paper.to_html(score, self._exam.assignment.title, sender.student)
-        _update(self.folder / REPORTS / f"{stem}.json", as_json(document | {"run": run}))
-        _update(self.folder / _page(stem), page)
-        if not paper.report:
-            return Grade(sender, _page(stem), score)
-        claims = [claim for claim in paper.report["claims"] if claim["outcome"] == Outcome.FAILED]
-        failed = {claim["id"]: claim.get("statement", claim["id"]) for claim in claims}
-        diagnoses = {d["id"]: d.get("title") or d["id"] for d in paper.report["diagnoses"]}
-        return Grade(sender, _page(stem), score, diagnoses, failed)
+    def _load(self, stem: str) -> Graded:
+        file = self.folder / REPORTS / f"{stem}.json"
+        try:
+            record = json.loads(file.read_bytes())
+            if is_old := migrations.is_old_grade(record):
+                row, page = self._listed.get(_page(stem), {}), _text(self.folder / _page(stem))
+                record = migrations.grade(record, page, row, self._terms)
+            graded = Graded.model_validate(record)
+            if not (graded.sender and isinstance(record["claims"], list)):
+                raise ValueError
+            if self.is_current(graded):
+                graded.scored(self._exam.assignment)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            raise HingecheckError(
+                f"{file} is damaged, or comes from a later release. Restore it, or delete it and "
+                "give that student's work to grade again."
+            ) from None
+        if is_old and not (self.folder / OWNER).exists():
+            self._require_the_same_assignment(graded)
+        return graded
 
-    def _score(self, record: Record) -> Score:
-        sender, paper, assignment = record.sender, record.paper, self._exam.assignment
-        if record.terms:
-            current = record.terms == self._exam.terms
-        else:
-            current = not paper.marks or assignment.parts == {
-                mark.part: mark.max_score for mark in paper.marks
-            }
-        if not current:
-            paper = replace(paper, flags={**paper.flags, Flag.OUTDATED: _OUTDATED}, marks=())
-        if sender.draft:
-            paper = replace(paper, flags={**paper.flags, Flag.DRAFT: _DRAFT})
-        return paper.score(assignment, sender.late, self.overrides.get(sender.key))
-
-    def _record(self, sender: Sender) -> Record:
-        record = self._read(self._stems[sender.key])
-        assert record
-        return record
-
-    def _read(self, stem: str) -> Record | None:
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            document = json.loads((self.folder / REPORTS / f"{stem}.json").read_bytes())
-            run = _Run.model_validate(document.get("run") or self._released(stem, document))
-            report = {key: value for key, value in document.items() if key not in _OF_THE_GRADE}
-            stored = cast(Stored, report) if report["claims"] else None
-            paper = Paper(stored, run.flags, run.html, run.text, run.marks)
-            return Record(run.sender, paper, document["digest"], run.terms, document["score"])
-        return None
-
-    def _released(self, stem: str, document: Mapping[str, object]) -> dict[str, object]:
-        """The first release kept the id and lateness in the table, and the findings in the page."""
-        row, student = self._listed.get(_page(stem), {}), str(document["student"])
-        number, late = row.get("id", ""), bool(row.get("late"))
-        sender = Sender(student, student.removesuffix(f" ({number})"), number, late)
-        page = (self.folder / _page(stem)).read_text("utf-8")
-        findings = re.search(r"<h1><span.*(?=</main>)", page, re.DOTALL)
-        shown = {"html": findings[0] if findings else "", "text": "", "terms": ""}
-        return {**document, **shown, "sender": asdict(sender)}
+    def _require_the_same_assignment(self, old: Graded) -> None:
+        """An earlier release left no word of whose the folder is, but for its pages' title."""
+        if not self.is_current(old) or old.title not in ("", self._owner.title):
+            raise HingecheckError(
+                f"{self.folder} holds the grades of another assignment, {old.title!r}. Name that "
+                "one with --assignment, or give this one a folder of its own with --out."
+            )
 
 
-def _namesake(sender: Sender, others: Iterable[Sender]) -> Sender | None:
-    """Work that comes once by the platform and once by hand has only its name in common."""
-    alike = [other for other in others if bare(other.name) == bare(sender.name)]
-    return alike[0] if len(alike) == 1 and bool(alike[0].id) != bool(sender.id) else None
+@contextmanager
+def locked(folder: Path, on_waiting: Callable[[], None]) -> Iterator[None]:
+    """Runs into one folder take turns, so that each table holds the other's rows."""
+    lock = FileLock(folder / ".lock")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            on_waiting()
+            lock.acquire()
+    except OSError as error:
+        raise HingecheckError(f"Cannot write in {folder}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def digest(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def _listed(table: Path) -> dict[str, dict[str, str]]:
     """The rows of the last run's table, by their report."""
-    with suppress(OSError, ValueError, KeyError, csv.Error), table.open(encoding="utf-8") as file:
-        return {row["report"]: row for row in csv.DictReader(file, restval="")}
+    with suppress(KeyError, csv.Error):
+        rows = csv.DictReader(_text(table).splitlines(keepends=True), restval="")
+        return {row["report"]: row for row in rows}
     return {}
 
 
-def _stem(student: str, taken: set[str]) -> str:
-    stem = re.sub(r"[^\w.-]+", "_", student).lstrip(".")
-    if stem.casefold() in taken or not 0 < len(stem.encode()) < 200:
-        return f"{stem[:40]}-{hashlib.sha256(student.encode()).hexdigest()[:8]}"
-    return stem
+def _text(file: Path) -> str:
+    return file.read_text("utf-8-sig", errors="replace") if file.is_file() else ""
 
 
 def _page(stem: str) -> str:

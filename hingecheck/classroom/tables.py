@@ -2,11 +2,11 @@
 
 import csv
 import io
-import re
 import textwrap
 from collections.abc import Sequence
 
 from hingecheck.classroom.grade import Grade
+from hingecheck.classroom.sheet import no_formula
 from hingecheck.marking.score import decimal
 from hingecheck.reports.wording import harmless
 
@@ -49,15 +49,14 @@ def as_workbook(grades: Sequence[Grade], parts: Sequence[str]) -> bytes:
 
 def _row(grade: Grade) -> list[Cell]:
     sender, score = grade.sender, grade.score
-    note = textwrap.shorten(" ".join(score.flags.values()), _LONGEST_NOTE, placeholder=" …")
-    lists = " ".join(grade.failed), " ".join(grade.diagnoses), " ".join(score.flags)
-    head = sender.student, score.total, score.max_score, sender.id, "late" * sender.late
+    said = dict.fromkeys([*score.flags.values(), *(concern.detail for concern in grade.concerns)])
+    note = textwrap.shorten(" ".join(said), _LONGEST_NOTE, placeholder=" …")
+    lists = " ".join(grade.failed), " ".join(grade.causes), " ".join(score.flags)
+    head = sender.student, score.total, score.max_score, sender.id, "late" if sender.late else ""
     return [*head, *lists, note, grade.page]
 
 
 def _as_text(cell: Cell) -> str:
-    """A spreadsheet takes a cell that starts with one of these signs for a formula."""
-    if not isinstance(cell, str):
-        return "" if cell is None else decimal(cell)
-    # Where the list separator is a semicolon or a tab, a cell also starts after each of those.
-    return re.sub(r"(^|[;\t\n])(?=[\s\"]*[=+\-@])", r"\1'", harmless(cell))
+    if isinstance(cell, str):
+        return no_formula(cell)
+    return "" if cell is None else decimal(cell)

@@ -1,154 +1,23 @@
-"""One run of `hingecheck grade`, and what it tells the instructor."""
+"""hingecheck grade and gradescope"""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.progress import MofNCompleteColumn, Progress
 
-from hingecheck.classroom import outputs, overrides, overview
-from hingecheck.classroom.classroom import Classroom
-from hingecheck.classroom.executors import Executor
-from hingecheck.classroom.grade import Grade, Remark
-from hingecheck.classroom.gradebook import Filled, Gradebook
-from hingecheck.classroom.lms.roster import Platform, Sender
-from hingecheck.classroom.results import REPORTS, TABLE, Results
-from hingecheck.classroom.submissions import Submission, collect
 from hingecheck.cli.check import option
 from hingecheck.cli.output import errors, say
-from hingecheck.course import assignment, model_answer, starter
 from hingecheck.errors import HingecheckError
-from hingecheck.marking.exam import Exam
-from hingecheck.marking.score import Flag
-from hingecheck.reports.wording import harmless
-from hingecheck.solvers.confinement import Walls
 
-_MOST_LISTED = 20
+if TYPE_CHECKING:
+    from hingecheck.classroom.grade import Grade
+    from hingecheck.classroom.gradebook import Gradebook
+    from hingecheck.classroom.outputs import Written
+    from hingecheck.marking.exam import Exam
+    from hingecheck.solvers.confinement import Sandbox
 
-
-def exam(file: Path | None, seed: int | None, sandbox: bool = False) -> Exam:
-    terms = assignment.read(file) if file else assignment.Assignment()
-    if file and seed is None and (seed := assignment.private_seed(file)) is None:
-        say(f"There is no {assignment.private_file(file)}, so the public seed is used.")
-    seed = terms.seed if seed is None else seed
-    terms.options(seed)  # refuses a bad seed now, and not once for each student
-    model_answer.required(terms)
-    walls = Walls.BUBBLEWRAP if sandbox else Walls.NONE
-    return Exam(terms, seed, walls, starter=starter.beside(file, terms) if file else b"")
-
-
-class Run:
-    def __init__(self, exam: Exam, out: Path, book: Gradebook | None) -> None:
-        self._exam, self._out, self._book = exam, out, book
-        self._results = Results(out, exam)
-        self._submissions: list[Submission] = []
-        self._carried: list[Sender] = []
-        self._remarks: dict[Remark, Sequence[str]] = {}
-
-    def admit(self, source: Path | None, leave_out: Sequence[Path], late: bool) -> None:
-        """Settle who is in the class, and refuse what is wrong before anything runs."""
-        terms, book = self._exam.assignment, self._book
-        enrolled = book.enrolled if book else {}
-        if source:
-            found = collect(source, leave_out, terms.solver.file, enrolled)
-            self._submissions, self._remarks[Remark.STRAY] = found
-        else:
-            self._require_grades()
-        senders = [submission.sender for submission in self._submissions]
-        self._carried = self._results.enrol(senders, enrolled.values())
-        self._remarks[Remark.RECOGNISED] = self._results.recognised
-        everyone = senders + self._carried
-        if book:
-            book.date(everyone)
-        elif terms.rubric.late_penalty and not late:
-            self._remarks[Remark.UNDATED] = self._undated(senders)
-        for sender in senders:
-            sender.late |= late
-        self._results.overrides = overrides.read(
-            self._out / outputs.OVERRIDES, everyone, terms.parts
-        )
-
-    def grades(self, connect: Callable[[], Executor]) -> list[Grade]:
-        with closing(connect()) as executor:
-            room = Classroom(self._exam, self._results, executor)
-            grades = list(_shown(room.grade(self._submissions), len(self._submissions)))
-        grades += map(self._results.carried, self._carried)
-        say(overview.summary(grades))
-        if room.reused:
-            say(f"{room.reused} had not changed, and were not run again.")
-        if self._submissions:
-            self._remarks[Remark.CARRIED] = [sender.student for sender in self._carried]
-        return sorted(grades, key=lambda grade: grade.sender.order)
-
-    def conclude(self, grades: Sequence[Grade]) -> None:
-        filled = self._book.fill(grades) if self._book else None
-        self._remarks[Remark.CHANGED] = list(self._changes(grades))
-        remarks = outputs.write(self._results, self._exam, grades, filled, self._remarks)
-        flags = {grade.sender.student: ", ".join(grade.score.flags) for grade in grades}
-        _list("For you to look at", [f"{name} ({flags[name]})" for name in flags if flags[name]])
-        for remark, names in remarks.items():
-            _list(remark, names)
-        self._say_what_was_written(filled)
-        if any(Flag.ERROR in grade.score.flags for grade in grades):
-            raise HingecheckError(
-                "Some submissions met trouble of ours. A second run retries them."
-            )
-
-    def _say_what_was_written(self, filled: Filled | None) -> None:
-        out = self._out
-        say(f"Wrote {out / TABLE}, {out / outputs.PAGE} and the reports in {out / REPORTS}.")
-        say(f"For Excel, open {out / outputs.WORKBOOK}.")
-        if self._book and filled:
-            say(
-                f"Filled {filled.count} grades into the column {self._book.heading!r} of "
-                f"{out / outputs.GRADEBOOK}. Upload {out / outputs.UPLOAD} to "
-                f"{self._book.platform}: it holds those grades alone."
-            )
-        if (out / outputs.FEEDBACK).exists():
-            say(f"To hand the reports back, upload {out / outputs.FEEDBACK}.")
-
-    def _require_grades(self) -> None:
-        if not self._results.earlier:
-            raise HingecheckError(f"Name the submissions: {self._out} has no grades yet.")
-        if self._results.is_for_other_terms:
-            raise HingecheckError(
-                f"The work in {self._out} was run on other problems or terms. Give the "
-                "--assignment and the seed that it had, or name the submissions to run it again."
-            )
-
-    def _undated(self, senders: Sequence[Sender]) -> list[str]:
-        new = [sender for sender in senders if sender.key not in self._results.earlier]
-        return [sender.student for sender in new if sender.platform is Platform.MOODLE]
-
-    def _changes(self, grades: Sequence[Grade]) -> Iterator[str]:
-        for grade in grades:
-            before = self._results.earlier.get(grade.sender.key)
-            if before and before.total != grade.score.total:
-                then, now = _number(before.total), _number(grade.score.total)
-                yield f"{grade.sender.student} ({then} → {now})"
-
-
-def _shown(grades: Iterable[Grade], total: int) -> Iterator[Grade]:
-    """A bar on a terminal, and a line for each student in a log."""
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        for done, grade in enumerate(bar.track(grades, total, description="grading"), 1):
-            if not errors.is_terminal:
-                line = f"[{done}/{total}] {grade.sender.student}: {_number(grade.score.total)}"
-                errors.print(harmless(line))
-            yield grade
-
-
-def _number(score: float | None) -> str:
-    return "not graded" if score is None else f"{score:g}"
-
-
-def _list(heading: str, names: Sequence[str]) -> None:
-    if names:
-        more = f"; and {len(names) - _MOST_LISTED} more" * (len(names) > _MOST_LISTED)
-        say(f"{heading}: {'; '.join(names[:_MOST_LISTED])}{more}")
+_MOST_LISTED, _LONGEST_REASON = 20, 160
 
 
 def grade(
@@ -163,36 +32,59 @@ def grade(
     assignment: Annotated[Path | None, option("FILE", "The assignment.toml from init.")] = None,
     gradebook: Annotated[Path | None, option("FILE", "A Canvas or Moodle CSV to fill in.")] = None,
     column: Annotated[str | None, option("NAME", "The gradebook's column to fill.")] = None,
-    keep_marks: Annotated[
-        bool, option(None, "Replace no mark that the gradebook has.", "--keep-marks")
+    groups: Annotated[Path | None, option("FILE", "Canvas's CSV of who is in each group.")] = None,
+    replace_marks: Annotated[
+        bool,
+        option(None, "Replace the marks that the gradebook has.", "--replace-marks/--keep-marks"),
     ] = False,
     late: Annotated[bool, option(None, "All of these submissions are late.", "--late")] = False,
+    charge_late: Annotated[
+        bool, option(None, "Upload our late penalty: Canvas takes none.", "--charge-late")
+    ] = False,
     seed: Annotated[int | None, option("N", "In place of the seed in private.toml.")] = None,
     jobs: Annotated[int | None, option("N", "How many at once. One a core by default.")] = None,
     scheduler: Annotated[str | None, option("ADDRESS", "Run on this Dask cluster.")] = None,
     sandbox: Annotated[
-        bool, option(None, "Run submissions under bubblewrap.", "--sandbox")
-    ] = False,
+        bool, option(None, "Confine the submissions, as by default.", "--sandbox/--no-sandbox")
+    ] = True,
 ) -> None:
     """Grade a class. Run it again to resume, to add late work, or to apply a new rubric."""
-    from hingecheck.classroom import executors
+    from hingecheck.classroom import executors, outputs, results
+    from hingecheck.classroom.grade import Remark
+    from hingecheck.classroom.gradebook import Gradebook
+    from hingecheck.classroom.platform import Clues
+    from hingecheck.classroom.run import Run
+    from hingecheck.classroom.submissions import collect
     from hingecheck.course.assignment import own_files
-    from hingecheck.solvers import confinement
+    from hingecheck.solvers.confinement import Sandbox
 
     connect = executors.chosen(jobs, scheduler)
-    if (column or keep_marks) and not gradebook:
-        raise HingecheckError("--column and --keep-marks go with --gradebook.")
+    if (column or groups or replace_marks) and not gradebook:
+        raise HingecheckError("--column, --groups and --replace-marks go with --gradebook.")
     if late and not submissions:
         raise HingecheckError("--late goes with the submissions that are late.")
+    if not (submissions or (out / results.REPORTS).is_dir()):
+        raise HingecheckError(f"Name the submissions: {out} has no grades yet.")
     ours = own_files(assignment) if assignment else []
-    outputs.require_apart(out, submissions, [gradebook, *ours])
-    sitting = exam(assignment, seed, sandbox)
-    if sandbox:
-        confinement.require_hidden(filter(None, [submissions, out, *ours[1:]]))
-    book = Gradebook(gradebook, column, sitting.assignment.title, keep_marks) if gradebook else None
-    run = Run(sitting, out, book)
-    run.admit(submissions, [out, *(file.parent for file in ours)], late)
-    run.conclude(run.grades(connect))
+    outputs.require_apart(out, submissions, [gradebook, groups, *ours])
+    private = tuple(path.resolve() for path in (*ours, submissions, out, gradebook) if path)
+    wall = Sandbox(private) if sandbox else None
+    sitting = exam(assignment, seed, wall)
+    terms = sitting.assignment
+    book = Gradebook(gradebook, column, terms.title, replace_marks) if gradebook else None
+    if book and groups:
+        book.read_groups(groups)
+    clues = Clues(terms.solver.file, book.enrolled if book else {})
+    leave_out = [out, *(file.parent for file in ours)]
+    handed_in, strays = collect(submissions, leave_out, clues) if submissions else ([], [])
+    if submissions and wall and not scheduler:  # a worker proves its own
+        wall.prove()
+    with results.locked(out, lambda: errors.print("Waiting for another run into this folder.")):
+        run = Run(sitting, results.Results(out, sitting, next(iter(ours), None)), book, charge_late)
+        run.remarks[Remark.STRAY] = strays
+        run.admit(handed_in, submissions, late)
+        _follow(run.mark(connect), len(run.to_mark))
+        _tell(run.conclude(), run.reused, out, book)
 
 
 def gradescope(
@@ -213,11 +105,88 @@ def gradescope(
         raise HingecheckError(f"--minutes is from 1 to 40, as on Gradescope, not {minutes}.")
     showing = Showing.of(show_score, show_report or show_score)
     files.require_apart([out], own_files(assignment))
-    sitting = exam(assignment, None, False)
+    sitting = exam(assignment, None)
     files.write(out, autograder(assignment, sitting.seed, minutes, showing))
     say(f"Wrote {out}. It holds the grading seed, so upload it and do not hand it out.")
     for advice in settings(sitting.assignment, minutes):
         say(advice)
+
+
+def exam(file: Path | None, seed: int | None, sandbox: "Sandbox | None" = None) -> "Exam":
+    """The assignment on its private seed, unless another is given."""
+    from hingecheck.course import assignment, model_answer, starter
+    from hingecheck.marking.exam import Exam
+
+    terms = assignment.read(file) if file else assignment.Assignment()
+    if file and seed is None and (seed := assignment.private_seed(file)) is None:
+        say(f"There is no {assignment.private_file(file)}, so the public seed is used.")
+    seed = terms.seed if seed is None else seed
+    terms.options(seed)  # refuses a bad seed now, and not once for each student
+    model_answer.required(terms)
+    return Exam(terms, seed, sandbox, starter=starter.beside(file, terms) if file else b"")
+
+
+def _follow(grades: "Iterable[Grade]", total: int) -> None:
+    """A bar on a terminal, and a line for each student in a log."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from hingecheck.classroom.run import in_words
+    from hingecheck.reports.wording import harmless
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+        for done, each in enumerate(bar.track(grades, total, description="grading"), 1):
+            if not errors.is_terminal:
+                score = in_words(each.score.so_far)
+                errors.print(harmless(f"[{done}/{total}] {each.sender.student}: {score}"))
+
+
+def _tell(written: "Written", reused: int, out: Path, book: "Gradebook | None") -> None:
+    from hingecheck.classroom import outputs, overrides, overview, results
+    from hingecheck.marking.score import Flag
+
+    say(overview.summary(written.grades))
+    if reused:
+        say(f"{reused} had not changed, and were not run again.")
+    if unmarked := sum(bool(each.score.unmarked) for each in written.grades):
+        say(
+            f"{unmarked} have a part for you to mark, and no final score until then. Read "
+            f"{out / overview.WRITTEN}, fill in {out / overrides.MARKS}, and run this again."
+        )
+    for line in _concerns(written.grades):
+        say(line)
+    for remark, names in written.remarks.items():
+        say(_listed(remark, names))
+    page, reports = out / overview.PAGE, out / results.REPORTS
+    say(f"Wrote {out / results.TABLE}, {page} and the reports in {reports}.")
+    say(f"For Excel, open {out / outputs.WORKBOOK}.")
+    if book and written.filled:
+        say(
+            f"Filled {written.filled.count} grades into the column {book.heading!r} of "
+            f"{out / outputs.GRADEBOOK}. Upload {out / outputs.UPLOAD} to {book.platform}: it "
+            "holds those grades alone."
+        )
+    if (out / outputs.FEEDBACK).exists():
+        say(f"To hand the reports back, upload {out / outputs.FEEDBACK}.")
+    if any(Flag.ERROR in each.score.flags for each in written.grades):
+        raise HingecheckError("Some submissions met trouble of ours. A second run retries them.")
+
+
+def _concerns(grades: "Sequence[Grade]") -> Iterator[str]:
+    from textwrap import shorten
+
+    found = {each.sender.student: [*each.concerns] for each in grades if any(each.concerns)}
+    if found:
+        names = [f"{name} ({', '.join(c.id for c in found[name])})" for name in found]
+        yield _listed("For you to look at", names)
+    for name in list(found)[:_MOST_LISTED]:
+        reasons = " ".join(concern.detail for concern in found[name])
+        yield f"  {name}: {shorten(reasons, _LONGEST_REASON, placeholder=' …')}"
+
+
+def _listed(heading: str, names: Sequence[str]) -> str:
+    more = [f"and {len(names) - _MOST_LISTED} more"] if names[_MOST_LISTED:] else []
+    return f"{heading}: {'; '.join([*names[:_MOST_LISTED], *more])}"
 
 
 COMMANDS = (grade, gradescope)

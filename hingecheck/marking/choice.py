@@ -14,7 +14,7 @@ RENAMED = re.compile(r"-(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{1,3})(
 def candidates(files: Iterable[str], wanted: str) -> list[str]:
     """The files that may hold the solver, likeliest first.
 
-    The one that was asked for stands alone, unless a numbered copy may have superseded it.
+    The one that was asked for stands alone, unless it has a namesake or a numbered copy.
     """
     code = [PurePosixPath(file) for file in files if file.lower().endswith(FILE_TYPES)]
     asked = PurePosixPath(wanted.lower())
@@ -32,4 +32,4 @@ def candidates(files: Iterable[str], wanted: str) -> list[str]:
 
 
 def _is_copy(file: str, of: str) -> bool:
-    return file != of and RENAMED.sub("", file) == of
+    return of.lower() in (file.lower(), RENAMED.sub("", file).lower())

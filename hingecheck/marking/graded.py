@@ -1,7 +1,7 @@
 """The one record of a graded submission. It is what is stored, and every output renders it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self, cast
 
 from pydantic import BaseModel, Field, PrivateAttr
@@ -27,6 +27,7 @@ class Sender:
     id: str = ""  # on the platform
     platform: str = ""
     reply_to: str = ""  # the name by which the platform knows feedback to be theirs
+    id_is_theirs: bool = False  # a gradebook has shown that it is nobody else's
     late: bool = False
     late_on_platform: bool = False  # so a late policy there may charge for it too
     draft: bool = False
@@ -45,7 +46,8 @@ class Attempt:
     number: int = 0  # of the upload, on a platform that counts them
     saved: float = 0  # when its newest file was last changed
     replaced: tuple[str, ...] = ()  # the digests of the attempts before it
-    marked_as: str = ""  # a digest of the instructor's marks, if they were set for one of those
+    marked_before: Overrides = field(default_factory=dict)  # what the instructor set for those
+    flags: Mapping[Flag, str] = field(default_factory=dict)  # about how it was handed in
 
 
 @dataclass(frozen=True)

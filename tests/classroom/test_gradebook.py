@@ -4,11 +4,11 @@ import zipfile
 
 import pytest
 
-from hingecheck.classroom import overrides, tables
+from hingecheck.classroom import tables
 from hingecheck.classroom.grade import Grade, Remark
 from hingecheck.classroom.gradebook import Gradebook
-from hingecheck.classroom.lms.roster import Platform, Sender
 from hingecheck.errors import HingecheckError
+from hingecheck.marking.graded import Sender
 from hingecheck.marking.score import Mark, Score
 
 CANVAS = """\
@@ -42,13 +42,13 @@ LANGUAGES = [
 ]
 
 
-def grade(name, score, number="", platform=None):
+def grade(name, score, number="", platform=""):
     marks = [] if score is None else [Mark("solver", score, 100, "As <b> shows.")]
     return Grade(Sender(name, name, number, platform=platform), "", Score(100, marks))
 
 
 def from_moodle(name, score, number):
-    return grade(name, score, number, Platform.MOODLE)
+    return grade(name, score, number, "Moodle")
 
 
 def column(content, number):
@@ -118,12 +118,18 @@ def test_the_upload_can_change_nothing_but_our_grades(book):
     )
 
 
-def test_marks_that_were_there_are_listed_and_can_be_kept(book):
+def test_a_mark_that_is_there_is_replaced_only_on_request(book):
     export, grades = CANVAS.format("10.00", "4"), [grade("a", 50, "11"), grade("b", 50, "12")]
-    assert book(export).fill(grades).remarks[Remark.REPLACED] == ["Two, Student (4 → 10)"]
-    kept = book(export, keep=True).fill(grades)
+    replaced = book(export, replace=True).fill(grades)
+    assert replaced.remarks[Remark.REPLACED] == ["Two, Student (4 → 10)"]
+    kept = book(export).fill(grades)
     assert kept.content.decode() == CANVAS.format("10", "4") and b"Two" not in kept.upload
     assert kept.remarks[Remark.KEPT] == ["Two, Student (4, not 10)"]
+
+
+def test_ids_go_back_as_the_platform_writes_them(book):
+    export = "Student,ID,SIS User ID,Section,SVM (5)\nOne,101.0,7.0,1.0,\n"
+    assert book(export).fill([grade("a", 50, "101")]).upload.endswith(b"One,101,7,1.0,50\n")
 
 
 @pytest.mark.parametrize("name", ["eleve_un", "Un Élève", "EU", "007", "11"])
@@ -144,7 +150,7 @@ def test_a_doubtful_match_and_a_missing_score_fill_nothing(book):
 def test_the_column_is_never_guessed(book):
     with pytest.raises(HingecheckError, match=r"--column.*'Quiz \(7\)', 'SVM \(8\)'"):
         book(CANVAS, title="Homework")
-    assert b",eu,A,2.5," in book(CANVAS, "quiz").fill([grade("eu", 50)]).content
+    assert b",eu,A,2.5," in book(CANVAS, "quiz", replace=True).fill([grade("eu", 50)]).content
 
 
 def test_a_sole_column_with_marks_must_be_named(book):
@@ -202,6 +208,34 @@ def test_the_worksheet_says_what_is_late_a_draft_or_locked(worksheet, teams):
     assert filled.remarks[Remark.LOCKED] == ["Name 5"] and len(column(filled.upload, 0)) == 4
 
 
+@pytest.mark.parametrize("dash", [" - ", " – ", "—", "\xa0-\xa0"])
+@pytest.mark.parametrize("between", ["", '"lunes, 2 de marzo de 2026, 00:00",,-,', "Ana (TA1),"])
+def test_the_status_is_found_whatever_the_columns_and_dashes(book, dash, between):
+    more = "x," * len(next(csv.reader([between]))[1:])
+    states = f"Enviado{dash}2 días después", "Borrador (no enviado)", "Enviado"
+    export = f"Identificador,Nombre,Centro,Estado,{more}Nota,Máxima\n" + "".join(
+        f"Participante{n},Nombre {n},Norte,{state},{between},10\n" for n, state in enumerate(states)
+    )
+    senders = [from_moodle(f"Nombre {n}", 50, str(n)).sender for n in range(3)]
+    assert book(export, "Nota").date(senders) == {"0", "1", "2"}
+    assert [(s.late, s.draft) for s in senders] == [(True, False), (False, True), (False, False)]
+
+
+def test_a_worksheet_with_no_status_dates_nobody(book):
+    sender = from_moodle("One", 50, "1").sender
+    assert not book("Identifier,Full name,Grade\nParticipant 1,One,\n").date([sender])
+
+
+def test_an_old_download_has_a_folder_for_each_member_of_a_team(worksheet):
+    book = worksheet(("Ann Lee-Ray", "Lab - 2b", "late"), ("Bob Ray", "Lab - 2b"))
+    sent = [
+        from_moodle(f"Lab - 2b-{n}", 50, i) for i, n in [("1", "Ann Lee-Ray"), ("2", "Bob Ray")]
+    ]
+    book.date([g.sender for g in sent])
+    assert [(g.sender.late, g.sender.id_is_theirs) for g in sent] == [(True, True), (False, True)]
+    assert column(book.fill(sent).content, 5) == ["5", "5"]
+
+
 @pytest.mark.parametrize(
     ("maximum", "mark"), [("100.000", "87.5"), ("2.000E+01", "17.5"), ("100,000", "87,5")]
 )
@@ -236,39 +270,3 @@ def test_names_cannot_become_formulas():
     cells, texts = (workbook.read(f"xl/{n}.xml") for n in ("worksheets/sheet1", "sharedStrings"))
     assert b"<f" not in cells and cells.count(b"<v>87.5</v>") == 2 * len(names)
     assert all(f">{text}<".encode() in texts for text in (*names, "007"))
-
-
-@pytest.fixture
-def overridden(tmp_path):
-    def read(text):
-        (tmp_path / "overrides.csv").write_text(text, encoding="utf-8")
-        senders = [Sender("Élève Un", "Élève Un", "11"), Sender("=two", "=two")]
-        parts = {"solver": 90, "exercise hinge": 10}
-        return overrides.read(tmp_path / "overrides.csv", senders, parts)
-
-    return read
-
-
-def test_overrides_as_excel_saves_them(overridden):
-    text = "\ufeffStudent;Part;Score;Reason\r\neleve un;;87,5;Ill\r\n;;;\r\n'=two;Hinge;10;Typo\r\n"
-    assert overridden(text) == {
-        "11": {"": overrides.Override(87.5, "Ill")},
-        "/=two": {"exercise hinge": overrides.Override(10, "Typo")},
-    }
-
-
-@pytest.mark.parametrize(
-    ("rows", "cause"),
-    [
-        ("three,,1,x", "does not name one student"),
-        (",,1,x", "does not name one student"),
-        ("11,quiz,1,x", "the parts are solver, exercise hinge and total"),
-        ("11,solver,95,x", "from 0 to 90"),
-        ("11,,nan,x", "from 0 to 100"),
-        ("11,,1,", "no reason"),
-        ("11,,1,x\nÉlève Un,total,2,y", "twice"),
-    ],
-)
-def test_a_bad_override_names_its_cause(overridden, rows, cause):
-    with pytest.raises(HingecheckError, match=cause):
-        overridden(overrides.BLANK_FILE + rows)

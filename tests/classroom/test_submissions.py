@@ -3,8 +3,11 @@ import unicodedata
 import zipfile
 
 import pytest
+from classroom.term import RIGHT, grade, lay_out, scores
 
 from hingecheck import archives
+from hingecheck.classroom import lms
+from hingecheck.classroom.platform import Clues
 from hingecheck.classroom.submissions import collect
 from hingecheck.errors import HingecheckError
 from hingecheck.marking.choice import candidates
@@ -20,15 +23,16 @@ def zipped(files):
 
 @pytest.fixture(params=["folder", "zip", "zipped folder"])
 def hand_in(request, tmp_path):
-    def handed_in(files, **more):
+    def handed_in(files, wanted="svm.py", enrolled=None):
+        clues = Clues(wanted, enrolled or {})
         if request.param == "folder":
             for name, data in files.items():
                 (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
                 (tmp_path / name).write_bytes(data)
-            return collect(tmp_path, **more)
+            return collect(tmp_path, clues=clues)
         top = "all/" if request.param == "zipped folder" else ""
         (tmp_path / "all.zip").write_bytes(zipped({top + n: data for n, data in files.items()}))
-        return collect(tmp_path / "all.zip", **more)
+        return collect(tmp_path / "all.zip", clues=clues)
 
     return handed_in
 
@@ -92,6 +96,8 @@ UUID = "0f8fad5b-d9cb-469f-a165-70867728950e"
         ("7_11_100_svm.py", "7", "11", "svm.py"),
         ("one_11_100_2_svm.py", "one", "11", "2_svm.py"),
         ("one_4821_91203_20260012_svm.py", "one", "4821", "20260012_svm.py"),
+        ("alpha_2026_310001_7700001_svm.py", "alpha_2026", "310001", "svm.py"),
+        ("lee_ann101_question_5555_9001_svm.py", "lee_ann", "101", "svm.py"),
         ("one_11_100_hw_LATE_3_4_svm.py", "one", "11", "hw_LATE_3_4_svm.py"),
         (f"one_11_100_svm-{UUID}.py", "one", "11", "svm.py"),
     ],
@@ -99,6 +105,86 @@ UUID = "0f8fad5b-d9cb-469f-a165-70867728950e"
 def test_canvas_names_with_numbers_in_them(file, name, number, own, tmp_path):
     (tmp_path / file).write_bytes(b"")
     assert described(collect(tmp_path)[0]) == {name: (number, "_LATE_11" in file, {own: b""})}
+
+
+@pytest.mark.parametrize(
+    ("files", "students"),
+    [
+        ("2026_10_05_ann.py 2026_10_06_bob.py 2026_10_06_cat.py", 3),
+        ("2025_12_30_ann.py 2025_12_31_bob.py 2026_1_2_cat.py", 3),
+        ("15_10_2026_ann.py 16_10_2026_bob.py", 2),
+        ("ann_2026_10_15_svm.py bob_2026_10_16_svm.py", 2),
+        ("ann_3_1_hw.py bob_3_2_hw.py", 2),
+        ("hw_3_1001_ann.py hw_4_1002_bob.py", 2),
+        ("a_1234_310001_77001_svm.py b_1234_310002_77002_svm.py", 2),
+        ("ann_4821_91203_20260012_svm.py ann_4821_91204_util.py b_4822_91205_svm.py", 2),
+        ("ann_1_7_main.py ann_1_8_util.py bob_2_9_main.py", 2),
+        ("ann1_question_5_7_a.py ann1_question_6_8_b.py bob2_question_5_9_c.py", 2),
+        ("ann/svm.py ann/util.py", 1),
+        ("hw_3_1001_ann.py hw_3_1002_bob.py", "may be one student's files from Canvas, or two"),
+        ("ann_3_1_svm.py bob_3_2_svm.py", "ann and bob both have the id 3"),
+        ("svm.py util.py", "does not say whose it is"),
+        ("mon/ann_1_7_svm.py mon/bob_2_8_svm.py tue/cat_3_9_svm.py", "mon holds a download"),
+    ],
+)
+def test_a_guess_about_names_merges_nobody_and_invents_nobody(tmp_path, files, students):
+    (tmp_path / "all.zip").write_bytes(zipped(dict.fromkeys(files.split(), b"")))
+    if isinstance(students, str):
+        with pytest.raises(HingecheckError, match=students):
+            collect(tmp_path / "all.zip", clues=Clues("svm.py"))
+    else:
+        assert len(collect(tmp_path / "all.zip", clues=Clues("svm.py"))[0]) == students
+
+
+def test_a_download_that_lies_in_the_folder_is_not_one_student(tmp_path):
+    inner = {f"{name}_assignsubmission_file/svm.py": b"" for name in ("Ann_1", "Bob_2")}
+    (tmp_path / "download.zip").write_bytes(zipped(inner))
+    with pytest.raises(HingecheckError, match="download holds a download from Moodle"):
+        collect(tmp_path)
+
+
+def test_no_file_hides_another(hand_in):
+    found, _ = hand_in(
+        {
+            "ann.py": b"1",
+            "ann/svm.py": b"2",
+            "ann.pdf": b"3",
+            "bob/svm.py": b"4",
+            "bob/v2.zip": zipped({"svm.py": b"5"}),
+            "cat_3_7_svm.py": b"6",
+            "cat_3_8_svm.py": b"7",
+        }
+    )
+    ann, bob, cat = found
+    assert sorted(ann.files()) == ["ann.pdf", "ann.py", "svm.py"] and "chosen-file" in ann.flags
+    assert candidates(bob.files(), "svm.py") == ["svm.py", "v2.zip/svm.py"]
+    assert cat.files() == {"svm.py": b"7"} and "cat_3_7_svm.py" in cat.flags["other-work"]
+
+
+ANOTHER_PLATFORM = r"""
+import re
+
+from hingecheck.classroom.platform import Platform, Upload
+
+
+class Another(Platform):
+    name = "Another"
+
+    def uploads(self, paths, clues):
+        named = {p: re.fullmatch(r".*_(\w+)_attempt_([\d-]+)_(.+)", p.name) for p in paths}
+        return {p: Upload(m[1], m[1], m[3], reply_to=f"{m[1]}.html") for p, m in named.items() if m}
+
+
+PLATFORM = Another()
+"""
+
+
+def test_a_platform_is_added_in_one_file(tmp_path, monkeypatch):
+    lay_out(tmp_path / "lms", {"another.py": ANOTHER_PLATFORM})
+    monkeypatch.setattr(lms, "__path__", [*lms.__path__, str(tmp_path / "lms")])
+    grade(tmp_path, {"HW 3_ann7_attempt_2026-10-05-12-00-00_svm.py": RIGHT})
+    assert scores(tmp_path) == {"ann7": ("10", "")}
+    assert zipfile.ZipFile(tmp_path / "out" / "feedback.zip").namelist() == ["ann7.html"]
 
 
 def test_the_gradebook_settles_which_number_is_the_id(hand_in):

@@ -1,4 +1,4 @@
-"""What release e0f6d04 wrote. These files are never regenerated."""
+"""What the releases wrote: e0f6d04, and in `second` 374d2cc. These files are never regenerated."""
 
 import json
 from pathlib import Path

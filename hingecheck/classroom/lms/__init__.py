@@ -1,1 +1,1 @@
-"""What Canvas and Moodle hand out, and what they take back."""
+"""The learning platforms, one to a module. `classroom.platform` finds them here."""

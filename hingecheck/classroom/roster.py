@@ -1,45 +1,15 @@
-"""What the platforms have in common: a student who sends work, and a row that takes its grade."""
+"""The students of a gradebook, and the row that takes each one's grade."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import NoReturn
 
-from hingecheck.classroom.lms.sheet import Sheet
+from hingecheck.classroom.names import bare
+from hingecheck.classroom.sheet import Sheet
 from hingecheck.errors import HingecheckError
-
-_LATIN = re.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?(\w\w?)\b")
-
-
-class Platform(StrEnum):
-    CANVAS = "Canvas"
-    MOODLE = "Moodle"
-
-
-@dataclass
-class Sender:
-    """A student or a team."""
-
-    student: str  # unique in the class
-    name: str  # as the download spells it
-    id: str = ""  # on the platform
-    late: bool = False
-    draft: bool = False
-    platform: Platform | None = None
-    reply_to: str = ""  # the name by which the platform knows feedback to be theirs
-
-    @property
-    def key(self) -> str:
-        return self.id or f"/{self.name}"
-
-    @property
-    def order(self) -> tuple[list[str], str]:
-        """Alphabetical, with É among the Es, and Team 2 before Team 10."""
-        padded = re.sub(r"\d+", lambda number: number[0].zfill(20), self.student)
-        return [word for word in map(bare, padded.split()) if word], self.student
+from hingecheck.marking.graded import Sender
 
 
 @dataclass(eq=False)
@@ -49,9 +19,10 @@ class Row:
     name: str
     aliases: Sequence[str]  # logins, addresses and the like
     maximum: str  # with no mark of thousands, and empty if the export does not say
-    late: bool = False
+    late: bool | None = None  # unless the export does not say
     draft: bool = False
     locked: bool = False
+    group: str = ""
 
 
 @dataclass
@@ -80,7 +51,27 @@ class Roster:
 
     def match(self, senders: Sequence[Sender]) -> list[list[Row]]:
         """The rows of each sender: none, if there is any doubt."""
-        return [self.row_of(sender) for sender in senders]
+        groups = defaultdict(list)
+        for row in self.rows:
+            groups[row.group].append(row)
+        named = defaultdict(list)
+        for group in filter(bare, groups):
+            named[bare(group)].append(groups[group])
+
+        def rows_of(sender: Sender) -> list[Row]:
+            own, alike = self.row_of(sender), named[bare(sender.name)]
+            if sender.id:  # which is that of the member who handed the work in
+                return next((rows for rows in alike if own and own[0] in rows), own)
+            return alike[0] if len(alike) == 1 and not own else own
+
+        return list(map(rows_of, senders))
+
+    def is_partial(self, sender: Sender, rows: Sequence[Row]) -> bool:
+        """Whether the work seems to be a group's, of which these rows are not all the members."""
+        return False
+
+    def with_id(self, number: str) -> list[Row]:
+        return self._by_id[number]
 
     def row_of(self, sender: Sender) -> list[Row]:
         found = self._by_id[sender.id] if sender.id else self._by_name[bare(sender.name)]
@@ -101,15 +92,3 @@ def refuse_maximum(sheet: Sheet, column: int, maximum: str) -> NoReturn:
         f"In {sheet.file}, {sheet.titles[column]!r} is out of {maximum!r}, "
         "which is not a plain number of points."
     )
-
-
-def bare(name: str) -> str:
-    """A name without its case, accents, spaces and punctuation."""
-    letters = filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold()))
-    return "".join(map(_plain, letters))
-
-
-def _plain(letter: str) -> str:
-    """Unicode does not take ø, ł or æ apart, but it says in their names what they are made of."""
-    made_of = _LATIN.match(unicodedata.name(letter, ""))
-    return made_of[1].lower() if made_of else letter
