@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -80,6 +80,26 @@ class Account:
     missing_module: str = ""
 
 
+@dataclass
+class Editing:
+    """The edit that goes with each call for now, and what has come of those calls."""
+
+    edit: Message = field(default_factory=dict)
+    steps: int = 0
+    longest: int = 0  # the most steps that one call has taken with this edit
+    deaths: int = 0
+    functions: list[Message] = field(default_factory=list)  # that ran, if the edit asked to look
+
+    def send(self, texts: Mapping[str, str], most_steps: int, look: bool = False) -> None:
+        self.edit, self.longest = {"texts": texts, "most_steps": most_steps, "look": look}, 0
+
+    def note(self, message: Message) -> None:
+        with suppress(LookupError, TypeError, ValueError, OverflowError):
+            steps = int(message["edited"]["steps"])
+            self.steps, self.longest = self.steps + steps, max(self.longest, steps)
+            self.functions += message["edited"].get("functions", [])
+
+
 class SolverProcess:
     def __init__(self, solver: object, setup: Setup, limits: Limits, place: Place) -> None:
         self.limits, self._place, self.profile = limits, place, Profile()
@@ -89,6 +109,7 @@ class SolverProcess:
         self._forbidden_calls: set[str] = set()
         self._missing_module, self._has_spoken = "", False
         self._child: Child | None = None
+        self._editing: Editing | None = None
         self._spent, self._watcher = 0.0, ThreadPoolExecutor(1)
         self._command = solver.words if isinstance(solver, Command) else None
         setup = replace(setup, surroundings=place.surroundings)
@@ -119,6 +140,16 @@ class SolverProcess:
     def seconds(self) -> float:
         """All that it has computed, or slept while an answer was due."""
         return self._spent + (self._child.seconds if self._child else 0)
+
+    @contextmanager
+    def editing(self) -> Iterator[Editing]:
+        """Calls to edited code are our doing, so they cost the solver nothing."""
+        before, self._editing = (self.seconds, self.calls), Editing()
+        try:
+            yield self._editing
+        finally:
+            self.stop()
+            (self._spent, self.calls), self._editing = before, None
 
     def open_account(self) -> None:
         """Count calls, forbidden ones included, from here on."""
@@ -210,6 +241,8 @@ class SolverProcess:
         self._require_time_left(child)
         if problem:
             self.history.append(problem.plain)
+        if editing := self._editing:
+            request = {**request, "edit": editing.edit}
         child.send(_listed(request), protocol.most_numbers(problem) if problem else 0)
         wait = partial(child.converse, serve) if serve else partial(self._receive, child)
         try:
@@ -217,10 +250,14 @@ class SolverProcess:
         except Lost as lost:
             reply = Reply(fault=Fault(lost.symptom, str(lost)), output=child.output())
             self.stop()
+            if editing:
+                editing.deaths += 1
             if self._command and lost.symptom is Symptom.EXIT and not self._has_spoken:
                 self._require_a_sign_of_life(reply)
             return reply
-        if not request.keys() & {"experiment", "conventions"}:  # those calls are our own doing
+        if editing:
+            editing.note(message)
+        elif not request.keys() & {"experiment", "conventions"}:  # those calls are our own doing
             self._take_account(message)
         return protocol.reply(message, child.output(), problem, self._setup.objective)
 
@@ -261,7 +298,7 @@ class SolverProcess:
 
     def _require_time_left(self, child: Child) -> None:
         total = self.limits.total_seconds
-        if total and self._spent + child.seconds > total:
+        if total and not self._editing and self._spent + child.seconds > total:
             raise OutOfTime(f"The solver used up its {total:g} s for the whole check.")
 
     def _started(self) -> Child:

@@ -9,7 +9,7 @@ import pickle
 import sys
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from types import ModuleType
 
@@ -19,6 +19,7 @@ from hingecheck.errors import HingecheckError, Misread, NoSuchName
 from hingecheck.worker import discovery, exercises
 from hingecheck.worker.adapter import Adapter
 from hingecheck.worker.calls import SETTINGS, Calls, Undefined
+from hingecheck.worker.edits import Editor
 from hingecheck.worker.forbidden import OutOfReach, Watch, seal
 from hingecheck.worker.inputs import seed
 from hingecheck.worker.inspection import inspected
@@ -41,6 +42,7 @@ class Worker:
         self._ask = ask
         self.adapter, self.tried = (self._given(), False) if setup.pickled else self._load()
         self.scripts.finish()
+        self._editor = Editor(self.scripts.own)
 
     def _given(self) -> Adapter | None:
         """The object itself is the solver, unless it is named as the function of an exercise."""
@@ -94,13 +96,15 @@ class Worker:
         seed(request["seed"])
         self.watch.called.clear()  # what a demo called while the file loaded does not count
         told: Message = {}
+        edit, edited = request.get("edit"), Message()
         with warnings.catch_warnings(record=True) as caught:
             try:
-                reply = self._call(request, told)
+                with self._editor.trying(edit, edited) if edit else nullcontext():
+                    reply = self._call(request, told)
             except BaseException as error:
-                reply = self._crash(error)
+                reply = {"error": type(error).__name__} if edit else self._crash(error)
         warned = dict.fromkeys(f"{w.category.__name__}: {w.message}"[:500] for w in caught)
-        reply |= {"call": told} if told else {}
+        reply |= {key: value for key, value in (("call", told), ("edited", edited)) if value}
         return reply | {"warnings": list(warned)[:5], "forbidden": sorted(self.watch.called)}
 
     def _crash(self, error: BaseException) -> Message:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from types import CodeType, FrameType
 
-from hingecheck.worker.values import Theirs
+from hingecheck.worker.values import Message, Theirs
 
 
 class OutOfSteps(BaseException):
@@ -15,10 +15,11 @@ class OutOfSteps(BaseException):
 class Steps:
     """A step is a line of these files, or any call of Python code."""
 
-    def __init__(self, files: Container[str], most: float) -> None:
-        self._files, self._most = files, most
+    def __init__(self, files: Container[str], most: float, keeps_variables: bool = False) -> None:
+        self._files, self._most, self._keeps_variables = files, most, keeps_variables
         self.taken = 0
         self.lines: dict[CodeType, set[int]] = {}  # that were run
+        self.variables: dict[CodeType, Message] = {}  # as each function left them
 
     @contextmanager
     def counting(self) -> Iterator[None]:
@@ -44,6 +45,8 @@ class Steps:
                 if self.taken > self._most and frame.f_lasti <= last:
                     raise OutOfSteps
                 last = frame.f_lasti
+            elif self._keeps_variables:
+                self.variables.setdefault(frame.f_code, {}).update(frame.f_locals)
             return stepped
 
         return stepped
