@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 
 from hingecheck.course.assignment import Assignment
 from hingecheck.marking import scoring
-from hingecheck.marking.score import Flag, Mark, Overrides, Score
+from hingecheck.marking.score import Flag, Mark, Overrides, Score, add_up
 from hingecheck.reports import html
 from hingecheck.reports.data import SCHEMA, Stored
 
@@ -22,7 +22,8 @@ class Paper:
         self, assignment: Assignment, late: bool = False, overrides: Overrides | None = None
     ) -> Score:
         earned = scoring.marks(assignment, self.report) if self.marks is None else self.marks
-        return scoring.score(assignment, earned, self.flags, late, overrides)
+        penalty = assignment.rubric.late_penalty if late else 0
+        return add_up(assignment.parts, earned, self.flags, penalty, overrides or {})
 
     def to_dict(self, score: Score) -> dict[str, object]:
         unchecked = {"schema": SCHEMA, "passed": False, "claims": [], "diagnoses": []}
