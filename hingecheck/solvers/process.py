@@ -30,6 +30,7 @@ from hingecheck.worker.values import Message
 
 START_SECONDS = 60.0  # for the interpreter, and for each import
 _MOST_STUCK_STATEMENTS = 5
+_MOST_RETURNED = 2_000_000  # numbers, by the function of an exercise
 _MOST_INLINE_ENTRIES = 100_000  # larger arrays reach a Python solver in a file
 
 
@@ -243,7 +244,7 @@ class SolverProcess:
             self.history.append(problem.plain)
         if editing := self._editing:
             request = {**request, "edit": editing.edit}
-        child.send(_listed(request), protocol.most_numbers(problem) if problem else 0)
+        child.send(_listed(request), protocol.most_numbers(problem) if problem else _MOST_RETURNED)
         wait = partial(child.converse, serve) if serve else partial(self._receive, child)
         try:
             message = self._during(meanwhile, wait, seconds) if meanwhile else wait(seconds)
