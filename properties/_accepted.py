@@ -1,4 +1,4 @@
-"""The law of claims whose content is all in the problems that they pose."""
+"""The shared law of claims that pose special problems and just ask for an accepted answer."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -30,7 +30,11 @@ def is_accepted(solver: Solver, problem: Problem) -> None:
 
 
 def is_as_good(solver: Solver, problem: Problem, special: Callable[[Problem], Problem]) -> None:
-    """Accepted or, at `approximate`, where one answer proves nothing, not typically far worse."""
+    """The answer is accepted.
+
+    At `approximate` one poor answer proves nothing, so the law fails only if the solver is far
+    worse at the median on problems made `special` than on the same problems left plain.
+    """
     if solver.accuracy is not Accuracy.APPROXIMATE:
         return is_accepted(solver, problem)
 
@@ -53,6 +57,6 @@ def is_as_good(solver: Solver, problem: Problem, special: Callable[[Problem], Pr
 
 
 def _plainest(form: Formulation) -> Formulation:
-    """Without class weights, and with two classes if the solver takes those too."""
+    """The formulation without class weights, and with two classes in place of several."""
     binary = Model.C_SVC if form.takes_c else Model.NU_SVC
     return formulate(replace(form, class_weight=None), {"model": form.scheme and binary})

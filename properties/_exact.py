@@ -142,7 +142,7 @@ def count(condition: Array) -> int:
 
 
 def signed_errors(X: Array, y: Array, w: Array, b: Exact) -> int:
-    """By the sign rule, which gives a score of 0 to the positive class."""
+    """The training errors if a score of 0 predicts the positive class."""
     return count((X @ w + b >= 0) != (y > 0))
 
 
@@ -171,7 +171,7 @@ def fit(X: Array, y: Array, C: Fraction) -> tuple[Array, Fraction, Array]:
 
 @cache
 def _solve(rows: tuple[tuple[Exact, ...], ...], labels: tuple[Exact, ...], C: Fraction) -> Optimum:
-    """As in reference/smo.py, on β = αy. Each round ends at the top of a new face, so it ends."""
+    """SMO on β = αy. It terminates, as each round maximises over a new face of the box."""
     X, y = fractions(rows), fractions(labels)
     box = np.minimum(0 * y, C * y), np.maximum(0 * y, C * y)
     beta = 0 * y

@@ -22,7 +22,7 @@ Curves = Mapping[str, Values]
 
 
 def lines(fit: Optimum, answers: Mapping[str, tuple[Values, float | Fraction]]) -> Figure:
-    """The points, and some (w, b) by name."""
+    """Plot the points with the boundary of each named (w, b)."""
     from hingecheck.reports.plots import boundaries
 
     drawn = {name: Answer(np.array(w, float), float(b)) for name, (w, b) in answers.items()}

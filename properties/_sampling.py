@@ -35,7 +35,7 @@ class Domain:
 
 
 def for_all(*domains: Domain) -> Callable[[Callable[..., None]], Check]:
-    """The edge cases, and then a Hypothesis test under the profile that is loaded when it runs."""
+    """Run a check on the edge cases, and then on draws, under the profile loaded at that time."""
 
     def quantify(holds: Callable[..., None]) -> Check:
         @wraps(holds)
@@ -83,7 +83,7 @@ def shown(
 
 
 def _mixed(fit: Optimum) -> Optimum:
-    """Put back most draws with w* = 0, where the claims say least, and record what is left."""
+    """Discard most draws with w* = 0, where the claims say least, and record the mix."""
     from hypothesis import assume, event, note
 
     assume(fit.w.any() or fit.rounded.seed % _FLAT_ONE_IN == 0)

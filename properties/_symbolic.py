@@ -21,7 +21,7 @@ def run(function: Callable[..., object], *arguments: Expr) -> Expr:
 
 
 def nonnegative(value: Expr) -> bool:
-    """True only if that is so for every value of the symbols."""
+    """Whether sympy can show that it is at least 0 for every value of the symbols."""
     return _factored(value).is_nonnegative is True
 
 
@@ -31,7 +31,7 @@ def positive(value: Expr) -> bool:
 
 @cache
 def _factored(value: Expr) -> Expr:
-    """Expanding cancels most of a proof's symbols, and factoring is slow in their number."""
+    """Expand first, which cancels most symbols: factoring is slow when there are many."""
     return sp.factor(sp.expand(value))
 
 

@@ -21,25 +21,25 @@ _MOST_ROWS = 200  # the diameter takes n² memory
 
 
 def assume_textbook(problem: Problem) -> None:
-    """One C for all rows, and few of them."""
+    """Skip a problem that has row weights, or too many rows to find its diameter."""
     assume(problem.weights is None and problem.n <= _MOST_ROWS)
 
 
 def assume_hard_margin(rule: Rule) -> None:
-    """Each class's α sum to at most P*, so with C ≥ 2P* none nears C and no slack is used."""
+    """Skip a problem unless C ≥ 2P*. No α exceeds P*, so none then nears C or has slack."""
     assume_textbook(rule.problem)
     assume(2 * rule.bracket.upper <= rule.problem.C and rule.bracket.lower > 0)
 
 
 def which_example(problem: Problem, names: tuple[str, ...]) -> str:
-    """For a law about these worked examples alone."""
+    """The name of the worked example that this problem is. Any other problem is skipped."""
     found = [name for name in names if worked(name) == problem.plain]
     assume(found)
     return found[0]
 
 
 def gap(rule: Rule) -> float:
-    """g: the most that P − P* can be for an accepted (w, b) divided by 1 − t."""
+    """The most that P − P* can be, once an accepted (w, b) is divided by 1 − t."""
     return float(rule.worst_objective - rule.bracket.lower)
 
 

@@ -10,7 +10,7 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from hingecheck.claims.claim import Claim, Status, Table
+from hingecheck.claims.claim import Cells, Claim, Status
 from hingecheck.properties._exact import Exact, Optimum, fractions, signed_errors
 from hingecheck.properties._plots import Figure, curves
 from hingecheck.properties._sampling import for_all, optima, positives, rationals, steps
@@ -283,7 +283,7 @@ loss_tables = Claim(
 
 
 @loss_tables.table
-def hinge_against_zero_one() -> Table:
+def hinge_against_zero_one() -> Cells:
     """The hinge and the zero-one loss."""
     t = fractions([-2, "-1/2", 0, "1/2", 1, 3])
     gap = map(_overcharge, t)
@@ -296,14 +296,14 @@ def hinge_against_zero_one() -> Table:
 
 
 @loss_tables.table
-def the_gap_near_zero() -> Table:
+def the_gap_near_zero() -> Cells:
     """Just right of 0."""
     t = ["1e-3", "1e-6", "1e-9"]
     return [["t", *t], ["gap", *(float(_overcharge(Fraction(margin))) for margin in t)]]
 
 
 @loss_tables.table
-def squared_against_hinge() -> Table:
+def squared_against_hinge() -> Cells:
     """The squared loss."""
     t = fractions([-2, "1/2", 1, 3, 10])
     return [["t", *t], ["squared", *losses.squared(t)], ["hinge", *losses.hinge(t)]]

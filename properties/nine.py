@@ -9,7 +9,7 @@ from itertools import permutations
 
 import numpy as np
 
-from hingecheck.claims.claim import Claim, Status, Table
+from hingecheck.claims.claim import Cells, Claim, Status
 from hingecheck.claims.law import require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.worked import examples
@@ -46,7 +46,7 @@ nine_objectives = Claim(
 
 
 @nine_objectives.table
-def the_optimum_at_each_c() -> Table:
+def the_optimum_at_each_c() -> Cells:
     """Both forms by cvxpy, beside the exact optimum."""
     rows = []
     for fit in map(_recomputed, NINE):
@@ -105,7 +105,7 @@ nine_error_table = Claim(
 
 
 @nine_error_table.table
-def the_errors_at_each_c() -> Table:
+def the_errors_at_each_c() -> Cells:
     """Errors at the low end, the middle and the high end of B."""
     rows = []
     for fit in map(_recomputed, NINE):
@@ -156,7 +156,7 @@ nine_slacks = Claim(
 
 
 @nine_slacks.table
-def the_slacks_across_the_interval() -> Table:
+def the_slacks_across_the_interval() -> Cells:
     """Three optima at C = 1."""
     fit = _recomputed("nine-c-1")
     rows = [[b, *fit.slack(b), fit.slack(b).sum()] for b in (fit.B[0], fit.b, fit.B[1])]
@@ -201,7 +201,7 @@ nine_solver_gaps = Claim(
 
 
 @nine_solver_gaps.table
-def both_objectives_across_the_interval() -> Table:
+def both_objectives_across_the_interval() -> Cells:
     """Both forms in exact arithmetic, at C = 1 and w = (½, 0)."""
     fit = _recomputed("nine-c-1")
     rows = [

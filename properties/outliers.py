@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from hingecheck.claims.claim import Claim, Status, Table
+from hingecheck.claims.claim import Cells, Claim, Status
 from hingecheck.claims.law import Given, assume, require
 from hingecheck.claims.solver import Solver
 from hingecheck.problems.families import REACH
@@ -68,7 +68,7 @@ def _boundaries(distance: Exact) -> tuple[Exact, float, int]:
 
 
 @outlier_table.table
-def the_boundary_at_each_distance() -> Table:
+def the_boundary_at_each_distance() -> Cells:
     """The boundary's x₁, at C = 1."""
     found = {distance: _boundaries(distance) for distance in DISTANCES}
     rows = [[L, kept, f"{moved:.6f}", errors] for L, (kept, moved, errors) in found.items()]
@@ -272,7 +272,7 @@ loss_stops_at_saturation = Claim(
 
 
 @loss_stops_at_saturation.table
-def the_pull_and_then_the_cost() -> Table:
+def the_pull_and_then_the_cost() -> Cells:
     """A negative is added to EIGHT at (L, 0), with C = 1. Each refit takes the middle of its B."""
     eight, places = example("eight-c-1"), fractions([0, "5/4", "3/2", 2, 3, 4, 5, 6, 10, 16, 17])
     refits = [eight.plus([L, 0], -1) for L in places]

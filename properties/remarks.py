@@ -5,7 +5,7 @@ These are often said and may be good advice. None is a statement that a test cou
 
 import numpy as np
 
-from hingecheck.claims.claim import Claim, Status, Table
+from hingecheck.claims.claim import Cells, Claim, Status
 from hingecheck.properties._exact import count
 from hingecheck.reference import interior_point
 
@@ -28,7 +28,7 @@ overlap_raises_bound_count = Claim(
 
 
 @overlap_raises_bound_count.table
-def the_trend() -> Table:
+def the_trend() -> Cells:
     """Two unit Gaussians in the plane, n = 60 and C = 1. The mean of 40 seeded samples."""
     rng, y, distances = np.random.default_rng(0), np.repeat([-1.0, 1.0], 30), (4, 3, 2, 1, 0)
 

@@ -11,7 +11,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from hingecheck.claims.claim import Claim, Status, Table
+from hingecheck.claims.claim import Cells, Claim, Status
 from hingecheck.problems.worked import examples
 from hingecheck.properties._exact import Optimum, count, example, fractions, signed_errors, solve
 from hingecheck.properties._plots import Figure, lines
@@ -122,7 +122,7 @@ nine_zero_one_minimum = Claim(
 
 
 @nine_zero_one_minimum.table
-def two_witnesses() -> Table:
+def two_witnesses() -> Cells:
     """Errors on NINE with w = (1, 0)."""
     nine, w = example("nine-c-1"), fractions([1, 0])
     X, y = nine.X, nine.y

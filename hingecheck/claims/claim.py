@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Check = Callable[[], None]
-Table = Sequence[Sequence[object]]  # the header, and then the rows
+Cells = Sequence[Sequence[object]]  # the header, and then the rows
 
 
 class Status(StrEnum):
@@ -42,7 +42,7 @@ class Claim:
     checks: list[tuple[Evidence, Check]] = field(default_factory=list)  # run on the reference
     law: Law | None = None  # run on the plugged-in solver
     # Each is computed when it is shown, and its docstring is its caption.
-    tables: list[Callable[[], Table]] = field(default_factory=list)
+    tables: list[Callable[[], Cells]] = field(default_factory=list)
     plots: list[Callable[[], "Figure"]] = field(default_factory=list)
 
     def proof(self, check: Check) -> Check:
@@ -57,7 +57,7 @@ class Claim:
     def figure(self, check: Check) -> Check:
         return self._add(Evidence.FIGURE, check)
 
-    def table(self, compute: Callable[[], Table]) -> Callable[[], Table]:
+    def table(self, compute: Callable[[], Cells]) -> Callable[[], Cells]:
         self.tables.append(compute)
         return compute
 

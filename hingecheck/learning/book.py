@@ -30,7 +30,7 @@ MEANINGS: dict[str, str] = {
 
 @dataclass(frozen=True)
 class Code:
-    """One check of a claim."""
+    """The source of one check, and where it is."""
 
     kind: str
     title: str

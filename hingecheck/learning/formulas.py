@@ -37,24 +37,24 @@ def _construct(found: re.Match[str]) -> str:
     top, bottom, inner, bare = found.group(2, 3, 5, 6)
     match found["two"] or found["one"]:
         case "frac":
-            return "½" if (top, bottom) == ("1", "2") else f"{_held(top)}/{_held(bottom)}"
+            return "½" if (top, bottom) == ("1", "2") else f"{_grouped(top)}/{_grouped(bottom)}"
         case "binom":
             return f"({top} choose {bottom})"
         case "bar":
             return f"{inner}\N{COMBINING MACRON}"
         case "sqrt":
-            return f"√{_held(inner)}"
+            return f"√{_grouped(inner)}"
         case "_" | "^" as level:
             return _script(level, inner)
     return bare
 
 
 def _script(level: str, text: str) -> str:
-    """Lowered or raised, if Unicode has all the characters for that."""
+    """A subscript or superscript, in small characters if Unicode has them all."""
     small = _SMALL[level]
-    return "".join(small[c] for c in text) if set(text) <= small.keys() else level + _held(text)
+    return "".join(small[c] for c in text) if set(text) <= small.keys() else level + _grouped(text)
 
 
-def _held(part: str) -> str:
-    """In brackets, unless it is one number, one name, one norm or in brackets already."""
+def _grouped(part: str) -> str:
+    """Add brackets, unless it is one number, one name, one norm or in brackets already."""
     return part if re.fullmatch(r"\d+|[^\W\d]+|‖[^‖]*‖|\([^()]*\)", part) else f"({part})"

@@ -36,7 +36,7 @@ def page() -> str:
 
 
 def _typeset(formula: str) -> Iterator[tuple[str, str]]:
-    """Each part as text, and as an image whose glyphs are paths. A phone wraps between parts."""
+    """Each part of a formula, as text and as an image. The parts let a phone wrap it."""
     font = FontProperties(size=14, math_fontfamily="stix")
     parts = [part.strip() for part in formula.split(r"\quad")]
     extents = [MathTextParser("path").parse(f"${part}$", _POINTS_PER_INCH, font) for part in parts]
