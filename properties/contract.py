@@ -20,7 +20,7 @@ in_time = Claim(
     "in-time",
     Status.HOLDS,
     "The solver answers within the limits of time and memory.",
-    "These problems have at most 30 rows. A loop that waits for an exact zero may never end.",
+    "Most problems have at most 30 rows. A loop that waits for an exact zero may never end.",
 )
 
 
@@ -34,7 +34,8 @@ no_crash = Claim(
     "no-crash",
     Status.HOLDS,
     "The solver does not crash.",
-    "With both classes present and C > 0 there is always an optimum, so no input may be refused.",
+    "With both classes present and C > 0 there is always an optimum, so no such problem may be "
+    "refused.",
 )
 
 

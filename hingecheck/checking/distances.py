@@ -8,6 +8,7 @@ from hingecheck.checking.approximate import MEDIAN
 from hingecheck.checking.log import Log
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.solver import Rulebook
+from hingecheck.problems.easy import OVERLAPPING, Kind
 from hingecheck.reference import Array
 from hingecheck.reports.report import Distances, Measure
 from hingecheck.verdict.problem import Answer, Problem
@@ -28,7 +29,7 @@ def distances(plan: Plan, log: Log, rulebook: Rulebook) -> Distances:
     else:
         scale, measure = (Measure.TOLERANCE, LEVELS[plan.options.accuracy][0], _FAR), _tolerance
     pairs = [
-        _both(rulebook(problem), reply.answer, measure)
+        _both(rulebook(problem), reply.answer, measure, plan.kinds.get(problem, OVERLAPPING))
         for problem, reply in replies.items()
         if np.abs(rulebook.optimum(problem).w).max() > 1e-6
     ]
@@ -36,7 +37,7 @@ def distances(plan: Plan, log: Log, rulebook: Rulebook) -> Distances:
 
 
 def _both(
-    rule: Rule, answer: Answer | None, measure: Callable[[Rule, Answer], float]
+    rule: Rule, answer: Answer | None, measure: Callable[[Rule, Answer], float], kind: Kind
 ) -> tuple[float | None, float | None]:
     """For the answer as it is, and for its w with the best b."""
     if answer is None or not np.isfinite(answer.w).all():
@@ -45,9 +46,9 @@ def _both(
     with np.errstate(all="ignore"):
         mended = Answer(answer.w, problem.form.best_b(problem, answer.w, rule.bracket.best.b))
         allowed = np.isfinite(answer.b) and (problem.form.has_b or not answer.b)
-        given = measure(rule, answer) if allowed else _LARGEST
+        given = measure(rule, answer) if allowed else np.inf
         best = np.fmin(given, measure(rule, mended))
-    return _rounded(given), _rounded(best)
+    return _rounded(given / kind.leniency), _rounded(best / kind.leniency)
 
 
 def _tolerance(rule: Rule, answer: Answer) -> float:

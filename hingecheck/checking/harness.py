@@ -5,9 +5,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Protocol
 
+from hingecheck.checking import alpha
 from hingecheck.checking.blame import attribute, first_breaches
 from hingecheck.checking.log import Finding, Trial
 from hingecheck.checking.plan import Plan
@@ -15,13 +16,15 @@ from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import Given, Spared, Undecided, Unsuitable, Violation, assume
 from hingecheck.claims.solver import NoAnswer, Rulebook, Solver
 from hingecheck.claims.suite import CONTRACT
+from hingecheck.errors import OutOfTime
+from hingecheck.problems.pool import posable
 from hingecheck.reports.report import Outcome
 from hingecheck.solvers.child import Serve
-from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.protocol import Reply, texts
 from hingecheck.solvers.subject import Subject
 from hingecheck.verdict.bracket import Bracket, is_small
-from hingecheck.verdict.problem import Problem
-from hingecheck.worker.setup import Convention, Experiment
+from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.worker.setup import Convention, Experiment, Guessed
 from hingecheck.worker.symptom import Symptom
 from hingecheck.worker.values import Message
 
@@ -48,7 +51,8 @@ class Harness:
         self._replies: dict[Problem, Reply] = {}  # no problem is posed twice
         self._audits: dict[Problem, Trial] = {}
         self._stage, self._hurried, self._paced, self._slowest = "", False, False, 0.0
-        self._within = math.inf
+        self._within, self._share = math.inf, 1.0
+        self.notes: list[str] = []  # for the report
         self.seconds = 0.0  # that the solver has taken, leaving out each first call of a process
         self._has_hung = False
 
@@ -80,6 +84,15 @@ class Harness:
         finally:
             self._stage, self._hurried, self._paced, self._within = before
 
+    @contextmanager
+    def until(self, share: float) -> Iterator[None]:
+        """A call raises `OutOfTime` once this share of the time for the whole check is spent."""
+        before, self._share = self._share, share
+        try:
+            yield
+        finally:
+            self._share = before
+
     def restart(self) -> None:
         """A fresh process, and no memory of what the last one answered."""
         self.subject.restart()
@@ -99,17 +112,18 @@ class Harness:
         if problem not in self._replies:
             # The judge works out the optimum while the solver does.
             meanwhile = partial(self.rulebook, problem) if is_small(problem) else None
-            fit = partial(self.subject.fit, problem, meanwhile=meanwhile)
-            self._replies[problem] = self._timed(fit)
+            self._replies[problem] = self._fit(
+                partial(self.subject.fit, problem, meanwhile=meanwhile)
+            )
             self._tell_of_the_first_hang(problem)
             self.rulebook.prepare(problem, self._replies[problem].usable)
         return self._replies[problem]
 
     def experiment(self, problem: Problem, name: Experiment) -> Reply:
-        return self._timed(partial(self.subject.fit, problem, experiment=name))
+        return self._fit(partial(self.subject.fit, problem, experiment=name))
 
     def under(self, conventions: tuple[Convention, ...], problem: Problem) -> Reply:
-        return self._timed(partial(self.subject.fit, problem, conventions=conventions))
+        return self._fit(partial(self.subject.fit, problem, conventions=conventions))
 
     def audit(self, problem: Problem) -> Trial:
         """What the contract says of the answer to the problem."""
@@ -131,6 +145,7 @@ class Harness:
     def _try(self, solver: Solver, problem: Problem, claim: Claim) -> Trial:
         try:
             assume(law_of(claim).is_about(problem.form))
+            assume(law_of(claim).any_model or problem.is_convex)
             law_of(claim).check(solver, problem)
         except Violation as violation:
             reply = violation.reply or self._to_show(violation, solver, problem)
@@ -171,7 +186,27 @@ class Harness:
     def _call(self, call: Message, serve: Serve) -> Reply:
         return self._timed(partial(self.subject.call, call, serve))
 
+    def _fit(self, call: Callable[[float], Reply]) -> Reply:
+        reply = self._timed(call)
+        if reply.answer and Guessed.ALPHA in texts(reply.extras.get("guessed")):
+            return reply if self._extra_is_alpha else replace(reply, answer=_primal(reply.answer))
+        return reply
+
+    @cached_property
+    def _extra_is_alpha(self) -> bool:
+        problems = posable(map(self._plan.pose, alpha.telling_problems()))
+        probes = ((p, self._timed(partial(self.subject.fit, p)).answer) for p in problems)
+        is_alpha = alpha.behaves_like_alpha(probes, self.rulebook)
+        if not is_alpha:
+            self.notes.append(
+                "A further array that it gives does not behave like α, so it is not judged."
+            )
+        return is_alpha
+
     def _timed(self, call: Callable[[float], Reply]) -> Reply:
+        total = self.subject.limits.total_seconds
+        if total and self.subject.calls and self.subject.seconds > self._share * total:
+            raise OutOfTime(f"The solver used up its {total:g} s for the whole check.")
         warm, started = bool(self.subject.history), time.monotonic()
         # The first call of a process may have to import or compile.
         limit = min(self.subject.limits.seconds, self._within if warm else math.inf)
@@ -185,3 +220,7 @@ class Harness:
         if self._progress:
             self._progress(self._stage, self.subject.calls)
         return reply
+
+
+def _primal(answer: Answer) -> Answer:
+    return replace(answer, alpha=None)

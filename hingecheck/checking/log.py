@@ -83,6 +83,7 @@ class Log:
     mended: tuple["Entry", ...] = ()  # and those that pass now
     history: tuple[Problem, ...] = ()  # what the last process solved, in order
     reached: Mapping[str, Reach] = field(default_factory=dict)  # by the claims that explore
+    cut_short: frozenset[str] = frozenset()  # the steps for which the time ran out
 
     def then(self, trials: Iterable[Trial]) -> "Log":
         return replace(self, trials=(*self.trials, *trials))

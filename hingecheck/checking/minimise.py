@@ -1,34 +1,82 @@
 """Turn a claim's findings into the one to show: small, and repeated in a fresh process."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from hingecheck.checking.blame import unrepeated
 from hingecheck.checking.harness import Harness
-from hingecheck.checking.log import Finding, Log
+from hingecheck.checking.log import Exhibits, Finding, Log
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim
-from hingecheck.errors import ExerciseError
+from hingecheck.claims.law import OPTIMAL
+from hingecheck.errors import ExerciseError, OutOfTime
 from hingecheck.problems.shrink import complexity, shrink
 from hingecheck.reports.report import is_shown
-from hingecheck.verdict.problem import Problem
+from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.worker.symptom import DEATHS, Symptom
 
 MOST_TRIES = 250
 _DEATH_TRIES = 50  # what a try counts for if the process dies of it
 _MOST_SECONDS = 30  # of the solver's, since one call on a large problem can take several
+_SHARE = 0.6  # of the time for the whole check
+
+Keep = Callable[[Finding], bool]  # whether a smaller finding will do
 
 
-def minimise(findings: Sequence[Finding], plan: Plan, log: Log, harness: Harness) -> Finding:
+def minimise(
+    findings: Sequence[Finding], plan: Plan, log: Log, harness: Harness, keep: Keep = bool
+) -> Finding:
     first = findings[0]
-    if not plan.shrinks(first.claim):
+    if first.violation.is_final or plan.own_problems:
         return first
+    try:
+        return _minimised(findings, plan, log, harness, keep)
+    except OutOfTime:
+        return first if first.symptom == Symptom.TIMEOUT else min(findings, key=_size)
+
+
+def showing(
+    shows: Callable[[Problem, Answer], bool],
+    exhibits: Exhibits,
+    plan: Plan,
+    log: Log,
+    harness: Harness,
+) -> Exhibits | None:
+    """Exhibits whose wrong answer shows the cause that was named, if the present one does not."""
+
+    def keep(finding: Finding) -> bool:
+        answer = finding.reply and finding.reply.answer
+        return bool(answer and np.isfinite(answer.w).all() and shows(finding.problem, answer))
+
+    optimal = plan.catalogue.get(OPTIMAL)
+    shown = exhibits.get(optimal) if optimal else None
+    if not (optimal and shown) or keep(shown):
+        return None
+    findings = _far_off(shown, log, harness) if shown.violation.is_final else log.against(optimal)
+    if not (findings := list(filter(keep, findings))):
+        return None
+    return {**exhibits, optimal: minimise(findings, plan, log, harness, keep)}
+
+
+def _far_off(finding: Finding, log: Log, harness: Harness) -> list[Finding]:
+    """The same finding, on each answer that is at least half as far from the minimum."""
+    excess = {p: harness.rulebook(p).excess(answer) for p, answer in log.answers.items()}
+    far = sorted((p for p in excess if 2 * excess[p] >= excess[finding.problem]), key=complexity)
+    return [replace(finding, problem=p, reply=log.replies[p]) for p in far]
+
+
+def _minimised(
+    findings: Sequence[Finding], plan: Plan, log: Log, harness: Harness, keep: Keep
+) -> Finding:
+    first = findings[0]
     hang, stage = first.symptom == Symptom.TIMEOUT, f"shrinking {first.claim.id}"
     with harness.stage(stage, hurried=hang):
         smallest = min(filter(first.is_like, findings), key=_size)
-        small = _shrunk(harness, smallest)
+        small = _shrunk(harness, smallest, keep)
     if smallest.problem in log.clouds and not is_shown(small.problem):
         small = smallest  # neither can be printed, and this one can be named
     with harness.stage(stage):
@@ -43,7 +91,7 @@ def _size(finding: Finding) -> tuple[float, ...]:
     return complexity(finding.problem)
 
 
-def _shrunk(harness: Harness, finding: Finding) -> Finding:
+def _shrunk(harness: Harness, finding: Finding, keep: Keep) -> Finding:
     smallest, tries, end = finding, 0, harness.seconds + _MOST_SECONDS
 
     def fails(problem: Problem) -> bool:
@@ -52,11 +100,12 @@ def _shrunk(harness: Harness, finding: Finding) -> Finding:
         with suppress(ExerciseError):  # its author never met this problem
             found = harness.attempt(finding.claim, problem).findings
         tries += _DEATH_TRIES if any(other.symptom in DEATHS for other in found) else 1
-        again = [other for other in found if other.is_like(finding)]
+        again = [other for other in found if other.is_like(finding) and keep(other)]
         smallest = again[0] if again else smallest
         return bool(again)
 
-    shrink(finding.problem, fails, spent=lambda: tries >= MOST_TRIES or harness.seconds > end)
+    with harness.until(_SHARE), suppress(OutOfTime):
+        shrink(finding.problem, fails, spent=lambda: tries >= MOST_TRIES or harness.seconds > end)
     return smallest
 
 

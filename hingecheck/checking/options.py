@@ -29,6 +29,7 @@ from hingecheck.verdict.rule import Accuracy
 from hingecheck.worker.setup import Convention, Objective, Setup
 
 SECONDS, MEGABYTES = 10.0, 2048
+TOTAL_SECONDS = 60.0  # for a plain check, or six calls' worth if that is more
 DATA_SECONDS, DATA_MEGABYTES = 600.0, 8192  # for the user's own data
 
 
@@ -167,7 +168,11 @@ class Options(Call):
     @property
     def limits(self) -> Limits:
         seconds, megabytes = (DATA_SECONDS, DATA_MEGABYTES) if self.data else (SECONDS, MEGABYTES)
-        return Limits(self.timeout or seconds, int(self.memory or megabytes), self.total_timeout)
+        seconds = self.timeout or seconds
+        # Whoever asks for more than a plain check, or gates on it, wants all of it.
+        thorough = self.library or self.stress or self.search or self.known or self.own_problems
+        total = None if thorough or self.most_rows else max(TOTAL_SECONDS, 6 * seconds)
+        return Limits(seconds, int(self.memory or megabytes), self.total_timeout or total)
 
     def setup(self, catalogue: Catalogue) -> Setup:
         kernel = self.model_dump(include={"gamma", "degree", "coef0"}, exclude_none=True)

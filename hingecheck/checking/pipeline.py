@@ -1,21 +1,22 @@
-"""A check, from start to finish: plan, run, blame, minimise, diagnose and report."""
+"""A check, from start to finish: plan, run, doubt, blame, minimise, diagnose and report."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from hingecheck.checking import known
+from hingecheck.checking import doubts, known
+from hingecheck.checking.advice import Adviser, loaded
 from hingecheck.checking.blame import blame
-from hingecheck.checking.diagnosis import diagnose
+from hingecheck.checking.diagnosis.order import diagnose
 from hingecheck.checking.harness import Harness, Progress
 from hingecheck.checking.log import Exhibits, Log
-from hingecheck.checking.minimise import minimise
+from hingecheck.checking.minimise import minimise, showing
 from hingecheck.checking.options import Options
 from hingecheck.checking.plan import Plan, asked_for, plan_for
 from hingecheck.checking.report import report
 from hingecheck.checking.run import run
 from hingecheck.claims.catalogue import Catalogue, claims
-from hingecheck.errors import HingecheckError, Misread
+from hingecheck.errors import HingecheckError
 from hingecheck.reports.report import Report
 from hingecheck.solvers.process import Limits, SolverProcess
 from hingecheck.solvers.subject import Subject
@@ -26,14 +27,6 @@ from hingecheck.worker.setup import Setup
 from hingecheck.worker.symptom import DEATHS
 
 _MOST_RECORDING_ROUNDS = 8
-
-
-class Doubted(Misread):
-    """The failures in the report may come from how the code was called."""
-
-    def __init__(self, reason: str, report: Report) -> None:
-        super().__init__(f"The code was read as {report.reading}.\n{reason}")
-        self.report = report
 
 
 def check(
@@ -50,15 +43,18 @@ def check(
     """The report on a solver. `brackets` is a store of them, to read from and to add to."""
     catalogue = catalogue or claims()
     asked_for(options, catalogue)  # a mistyped id should not wait for the solver to load
-    with start(target, options.setup(catalogue), options.limits, place or Place()) as process:
-        return examine(
-            process,
-            options,
-            catalogue,
-            brackets=brackets,
-            progress=progress,
-            write_known=write_known,
-        )
+    place = place or Place()
+    more = {"brackets": brackets, "progress": progress, "write_known": write_known}
+    if start is not SolverProcess or options.assigned:
+        with start(target, options.setup(catalogue), options.limits, place) as process:
+            return examine(process, options, catalogue, **more)  # type: ignore[arg-type]
+    try:
+        with loaded(target, options, catalogue, place) as process:
+            return examine(process, options, catalogue, **more)  # type: ignore[arg-type]
+    except HingecheckError as error:
+        if advice := Adviser(catalogue, place).way_forward(error, target, options):
+            error.args = (f"{error}\n{advice}",)
+        raise
 
 
 def examine(
@@ -78,14 +74,14 @@ def examine(
     harness = Harness(plan, subject, progress, brackets)
     log, exhibits = _recorded(plan, harness, write_known) if write_known else _tried(plan, harness)
     explanation = diagnose(plan, log, exhibits, harness)
-    found = report(plan, log, exhibits, explanation, subject.account, harness.rulebook)
-    if explanation.misreading:
-        raise Doubted(explanation.misreading, found)
-    return found
+    if explanation.shows and (better := showing(explanation.shows, exhibits, plan, log, harness)):
+        exhibits, explanation = better, diagnose(plan, log, better, harness)  # its words cite them
+    return report(plan, log, exhibits, explanation, harness)
 
 
 def _tried(plan: Plan, harness: Harness) -> tuple[Log, Exhibits]:
     log = run(plan, harness)
+    doubts.settle(plan, log, harness)
     return log, {
         claim: minimise(log.against(claim), plan, log, harness) for claim in blame(plan, log)
     }

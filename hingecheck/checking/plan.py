@@ -8,12 +8,13 @@ from functools import cached_property, partial
 
 from hingecheck.checking.known import MOST_LISTED_DEATHS, Entry
 from hingecheck.checking.options import Options
-from hingecheck.checking.posing import posing_for, with_own_class_weights
+from hingecheck.checking.posing import as_declared, posing_for, with_own_class_weights
 from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL, Given
 from hingecheck.claims.suite import CONTRACT, LIBRARY, SEARCH, STRESS, WHOLE_POOL, Event, Quota
 from hingecheck.kinds import KernelName, Targets
+from hingecheck.problems.easy import OVERLAPPING, Kind, iterative_pool
 from hingecheck.problems.exploring import Explorer
 from hingecheck.problems.pool import (
     Posing,
@@ -21,11 +22,11 @@ from hingecheck.problems.pool import (
     pool,
     posable,
     scored_pool,
-    well_conditioned_pool,
 )
 from hingecheck.problems.records import own_problem
 from hingecheck.problems.worked import worked
 from hingecheck.solvers.process import Profile
+from hingecheck.solvers.protocol import texts
 from hingecheck.verdict.problem import Problem
 from hingecheck.worker.setup import Feature, Objective
 from hingecheck.worker.symptom import DEATHS
@@ -63,6 +64,11 @@ class Plan:
     raised: Quota = field(default_factory=dict)  # in place of what a suite allows
     notes: tuple[str, ...] = ()  # on what a reader might wrongly take to be covered
     scored: bool = False  # a score takes the whole pool, however much of it fails
+
+    @property
+    def is_assigned(self) -> bool:
+        """Whether a handout has fixed the interface, so that nothing about it is our guess."""
+        return self.scored or self.options.assigned
 
     @cached_property
     def contract(self) -> list[Claim]:
@@ -116,16 +122,14 @@ class Plan:
         listing = any(e.symptom in DEATHS and not e.only_when for e in self.known)
         return replace(self, raised=raised | ({Event.DEATH: MOST_LISTED_DEATHS} if listing else {}))
 
-    def shrinks(self, claim: Claim) -> bool:
-        """The user's own problem is shown as it is, and so is one picked out by quantiles."""
-        return not (self.own_problems or (self.options.approximate and claim.id == OPTIMAL))
-
     def why_skipped(self, claim: Claim, offered: Collection[Given]) -> str:
         law, declared = law_of(claim), self._declared
         if claim.id != OPTIMAL and self._too_exact(claim):
             return Given.EXACTING.reason
         if not law.is_about(self.pose.form):
             return "stated for the binary C-SVM, with one C for both classes"
+        if not (law.any_model or law.suite is CONTRACT or self.pose.is_convex):
+            return "stated for a kernel that is known to be positive semidefinite"
         return next((g.reason for g in law.given if not declared.get(g, g in offered)), "")
 
     @cached_property
@@ -134,13 +138,14 @@ class Plan:
         return {
             Given.LINEAR: kernel is KernelName.LINEAR,
             Given.KERNEL: kernel is not KernelName.LINEAR,
-            Given.ROWS: kernel is not KernelName.PRECOMPUTED,
+            Given.ROWS: kernel not in (KernelName.PRECOMPUTED, KernelName.FUNCTION),
             Given.HINGE: form.loss_function.power == 1,
             Given.FREE_BIAS: form.free_b,
             Given.SUMMED: not self.options.objective.averages,
             Given.AVERAGED: self.options.objective.averages,
             Given.EXACTING: not self.options.approximate,
             Given.TAKES_C: form.takes_c,
+            Given.TAKES_NU: not form.takes_c,
             Given.CLASSES: form.targets in (Targets.SIGNS, Targets.CLASSES),
             Given.PREDICTS: form.targets is not Targets.NUMBERS,
             Given.BINARY: form.targets is not Targets.CLASSES,
@@ -154,11 +159,22 @@ class Plan:
         return self.options.approximate and exact
 
     @cached_property
+    def kinds(self) -> dict[Problem, Kind]:
+        """The pool of `approximate`, with the kind of each problem."""
+        unposed = iterative_pool(self.options.seed, self.scored) if self.options.approximate else {}
+        return {self.pose(problem): kind for problem, kind in unposed.items()}
+
+    @cached_property
     def _pool(self) -> Sequence[Problem]:
-        generate = well_conditioned_pool if self.options.approximate else pool
-        if self.scored:
-            generate = partial(scored_pool, approximate=self.options.approximate)
-        return self.own_problems or [*posable(map(self.pose, generate(self.options.seed)))]
+        if self.own_problems or self.options.approximate:
+            return self.own_problems or [*posable(self.kinds)]
+        seed = self.options.seed
+        return [*posable(map(self.pose, scored_pool(seed, False) if self.scored else pool(seed)))]
+
+    @cached_property
+    def _pool_for_laws(self) -> Sequence[Problem]:
+        """Their limits are set for overlapping classes."""
+        return [p for p in self._pool if self.kinds.get(p, OVERLAPPING) is OVERLAPPING]
 
     def _sample(self, claim: Claim) -> Step:
         law = law_of(claim)
@@ -171,7 +187,7 @@ class Plan:
 
         def problems() -> Iterator[Problem]:
             yield from (self.pose(worked(name)) for name in law.examples)
-            drawn = law.suite.problems(self._pool, claim.id)
+            drawn = law.suite.problems(self._pool_for_laws, claim.id)
             yield from map(law.prepare, drawn) if law.prepare else drawn
 
         quota = law.suite.quota(law.count + len(law.examples))
@@ -200,6 +216,7 @@ def plan_for(
     known: tuple[Entry, ...] = (),
     scored: bool = False,
 ) -> Plan:
+    options = as_declared(options, profile)
     pose = posing_for(options, profile)
     # A solver of another problem has helpers of its own, which are no attempts at our exercises.
     ours = pose == Posing() and options.objective is Objective.C_SUM and not options.conventions
@@ -218,10 +235,13 @@ def plan_for(
 
 
 def _notes(profile: Profile, claims: Iterable[Claim]) -> tuple[str, ...]:
+    notes = []
+    if others := texts(profile.guesses.get("passed_over")):
+        notes.append(f"Its file holds more solvers, which were not checked: {', '.join(others)}.")
     checked = any(Given.PROBABILITIES in law_of(claim).given for claim in claims)
-    unchecked = Feature.PROBABILITIES in profile.features and not checked
-    note = "Its predict_proba was not checked. The claims of --library do that."
-    return (note,) if unchecked else ()
+    if Feature.PROBABILITIES in profile.features and not checked:
+        notes.append("Its predict_proba was not checked, since the library claims were not run.")
+    return tuple(notes)
 
 
 def _own_problems(options: Options, pose: Posing, claims: Iterable[Claim]) -> tuple[Problem, ...]:

@@ -7,18 +7,19 @@ from functools import partial
 
 from hingecheck.checking import extent
 from hingecheck.checking.blame import leads, root_cause
-from hingecheck.checking.diagnosis import Explanation
+from hingecheck.checking.diagnosis.probes import Explanation
 from hingecheck.checking.distances import distances
+from hingecheck.checking.harness import Harness
 from hingecheck.checking.log import Exhibits, Finding, Log, by_failed_claim
 from hingecheck.checking.options import Options
 from hingecheck.checking.plan import Plan
+from hingecheck.checking.posing import caveats
 from hingecheck.checking.snippet import snippet, takes_the_whole_check
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.solver import Rulebook
 from hingecheck.kinds import KernelName
-from hingecheck.reports.report import ClaimResult, Failure, Outcome, Report
-from hingecheck.solvers.process import Account
+from hingecheck.reports.report import ClaimResult, Failure, Outcome, Report, counted
 from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.target import label, source_file
 from hingecheck.verdict.certificate import Certificate
@@ -29,22 +30,22 @@ from hingecheck.verdict.witness import witness
 from hingecheck.worker.setup import Objective
 from hingecheck.worker.symptom import Symptom
 
+_FEWEST = 4  # problems on which a slow solver may pass
+
 
 def report(
     plan: Plan,
     log: Log,
     exhibits: Exhibits,
     explanation: Explanation,
-    account: Account,
-    rulebook: Rulebook,
+    harness: Harness,
 ) -> Report:
-    options = plan.options
+    options, rulebook, account = plan.options, harness.rulebook, harness.subject.account
     failure = partial(_failure, account.target, options, log, rulebook)
     claims = _listed(plan, log, exhibits)
     fits = log.answers.items() if options.data else ()
-    mended = (entry.notice for entry in log.mended)
     worth_measuring = plan.scored or (exhibits and not plan.own_problems)
-    measured = worth_measuring and type(plan.pose.form) is Formulation
+    measured = worth_measuring and type(plan.pose.form) is Formulation and plan.pose.is_convex
     return Report(
         solver=label(account.target),
         source=source_file(account.target),
@@ -56,7 +57,7 @@ def report(
         solver_calls=account.calls,
         claims=tuple(_result(claim, plan, log, exhibits, failure) for claim in claims),
         diagnoses=explanation.diagnoses,
-        notes=(*account.notes, *plan.notes, *mended, *explanation.remarks),
+        notes=(*_notes(plan, log, harness), *explanation.remarks),
         tally=extent.tally(plan, log, rulebook, OPTIMAL in by_failed_claim(exhibits)),
         spread=extent.spread(plan, log, rulebook),
         distances=distances(plan, log, rulebook) if measured else None,
@@ -65,6 +66,16 @@ def report(
         missing_module=account.missing_module,
         certificates=tuple(Certificate.of(rulebook(problem), answer) for problem, answer in fits),
     )
+
+
+def _notes(plan: Plan, log: Log, harness: Harness) -> Iterator[str]:
+    subject = harness.subject
+    yield from (*subject.account.notes, *plan.notes, *harness.notes)
+    yield from caveats(plan.pose, subject.profile, all(p.is_convex for p in log.replies))
+    yield from (entry.notice for entry in log.mended)
+    if log.cut_short:
+        finished = counted(len(log.trials), "problem")
+        yield f"It is slow, so it was judged on the {finished} that it finished in time."
 
 
 def _formulation(plan: Plan) -> str:
@@ -133,10 +144,23 @@ def _outcome(
     if undecided := log.outcomes(claim)[Outcome.INCONCLUSIVE]:
         reason = f"on {undecided} problems the optimum is not known closely enough to decide"
         return Outcome.INCONCLUSIVE, reason, None
+    if _ran_out_of_time(claim, plan, log):
+        return Outcome.INCONCLUSIVE, "the time for the whole check ran out", None
     reach = str(log.reached.get(claim.id, ""))
     if log.judged(claim):
         return Outcome.PASSED, reach, None
-    return Outcome.SKIPPED, reach or "no problem suited it", None
+    unjudged = "no time was left" if claim.id in log.cut_short else "no problem suited it"
+    return Outcome.SKIPPED, reach or unjudged, None
+
+
+def _ran_out_of_time(claim: Claim, plan: Plan, log: Log) -> bool:
+    """Whether too little was judged of a claim without which a pass would mean nothing."""
+    if claim.id == OPTIMAL:
+        return bool(log.cut_short) and len(log.replies) < min(
+            _FEWEST, len(plan.own_problems) or _FEWEST
+        )
+    essential = law_of(claim).exercise or claim in plan.requested
+    return bool(essential) and claim.id in log.cut_short and not log.judged(claim)
 
 
 def _blamed_instead(claim: Claim, plan: Plan, log: Log, exhibits: Exhibits) -> str:
@@ -165,7 +189,7 @@ def _failure(
         table=violation.table,
         is_exercise=bool(law_of(finding.claim).exercise),
     )
-    if failure.is_exercise and not violation.on:
+    if (failure.is_exercise and not violation.on) or not problem.is_convex:
         return failure
     return _beside_the_optimum(failure, rulebook(problem))
 

@@ -5,21 +5,22 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
-from hingecheck.checking import approximate
+from hingecheck.checking import approximate, other_cost
 from hingecheck.checking.blame import blocker, charged_once, excuse, foregone
 from hingecheck.checking.explore import explore
 from hingecheck.checking.harness import Harness
 from hingecheck.checking.known import Entry, hangs_on, hangs_under
 from hingecheck.checking.log import Log, Trial
 from hingecheck.checking.plan import Plan, Step
-from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.suite import MOST_KNOWN_HANGS, Event
-from hingecheck.errors import HingecheckError, Misread
+from hingecheck.errors import HingecheckError, OutOfTime
 from hingecheck.reports.report import Outcome
 from hingecheck.worker.setup import Feature
 from hingecheck.worker.symptom import DEATHS, Symptom
 
-_NO_VERDICT = (Symptom.UNREADABLE, Symptom.UNLOADABLE, Symptom.VOID_CLASS)
+_NO_VERDICT = (Symptom.UNLOADABLE, Symptom.VOID_CLASS)
+# Shares of the time for the whole check. A failure leaves the rest for shrinking and diagnosing.
+_POOL_SHARE, _LAWS_SHARE, _FAILING_SHARE = 0.8, 0.95, 0.4
 
 
 def run(plan: Plan, harness: Harness) -> Log:
@@ -27,11 +28,13 @@ def run(plan: Plan, harness: Harness) -> Log:
     _require_weights(plan, harness)
     log = _replay(plan, harness)
     for step in plan.opening:
-        log = log.then(_take(step, plan, harness, log.still_failing))
+        log = _after(step, plan, log, harness)
         _require_a_usable_reply(log)
         _require_sparse_input(log, harness)
     if plan.options.approximate:
-        log = log.then(approximate.judge(plan.catalogue[OPTIMAL], harness.rulebook, log.replies))
+        log = log.then(approximate.judge(plan, harness.rulebook, log.replies))
+    elif plan.opening and not (log.findings or log.still_failing or plan.own_problems):
+        log = log.then(other_cost.judge(plan, harness.rulebook, log.replies))
     offered = harness.offered
     skipped = {c.id: plan.why_skipped(c, offered) or foregone(c, plan, log) for c in plan.claims}
     for step in plan.samples:
@@ -45,7 +48,13 @@ def run(plan: Plan, harness: Harness) -> Log:
 def _after(step: Step, plan: Plan, log: Log, harness: Harness) -> Log:
     if step.claim and step.explorer:
         return explore(step.claim, step.explorer, plan, log, harness)
-    return log.then(_take(step, plan, harness, log.still_failing))
+    trials: list[Trial] = []
+    try:
+        for trial in _take(step, plan, harness, log.still_failing):
+            trials.append(trial)
+    except OutOfTime:
+        log = replace(log, cut_short=log.cut_short | {step.name})
+    return log.then(trials)
 
 
 def _take(step: Step, plan: Plan, harness: Harness, known: Collection[Entry]) -> Iterator[Trial]:
@@ -58,7 +67,8 @@ def _take(step: Step, plan: Plan, harness: Harness, known: Collection[Entry]) ->
             continue
         # Once a hang is proved, further ones are not worth the full wait.
         hurried = hangs_under(known, claim) or expected or counts[Event.HANG] > 0
-        with harness.stage(step.name, hurried, paced=not claim):
+        share = _LAWS_SHARE if claim else _FAILING_SHARE if counts[Event.FINDING] else _POOL_SHARE
+        with harness.stage(step.name, hurried, paced=not claim), harness.until(share):
             trial = excuse(harness.attempt(claim, problem, foreseen), known, harness.rulebook)
         yield trial
         counts.update(_events(trial))
@@ -136,11 +146,10 @@ def _replayed(plan: Plan, harness: Harness) -> Iterator[tuple[Entry, Trial]]:
 
 
 def _require_a_usable_reply(log: Log) -> None:
-    """If no reply could be read, that may be our fault, and is no verdict."""
+    """Code that did not load whole, or that may refuse what it was given, has no verdict."""
     faults = [reply.fault for reply in log.replies.values() if reply.fault]
     unusable = faults and faults[0].symptom in _NO_VERDICT
     if unusable and len(faults) == len(log.replies):
-        kind = Misread if faults[0].symptom == Symptom.UNREADABLE else HingecheckError
-        error = kind(faults[0].message)
+        error = HingecheckError(faults[0].message)
         error.missing_module = faults[0].missing_module
         raise error

@@ -8,8 +8,10 @@ from hingecheck.claims.solver import Solver
 from hingecheck.claims.suite import CONTRACT, DEFAULT, Suite
 from hingecheck.reports.report import Diagnosis
 from hingecheck.solvers.protocol import Reply
+from hingecheck.verdict import stationarity
 from hingecheck.verdict.formulation import Formulation
 from hingecheck.verdict.problem import Answer, Problem
+from hingecheck.verdict.rule import LEVELS
 from hingecheck.worker.setup import Feature, Signature
 from hingecheck.worker.symptom import Symptom
 
@@ -44,6 +46,7 @@ class Given(Enum):
     KERNEL = "the kernel is linear"
     EXACTING = "approximate answers are judged on the objective alone"
     TAKES_C = "the model has no C"
+    TAKES_NU = "the model has a C, and no nu"
     CLASSES = "the model has no classes"
     PREDICTS = "a regressor's predictions are its scores"
     BINARY = "every problem has several classes already"
@@ -102,7 +105,10 @@ class Violation(Exception):
         self.message, self.symptom = message, symptom
         self.on = on  # the answer to show, if not the solver's own to the law's problem
         self.reply = reply  # the reply to show, if it is to an exercise
+        self.is_final = False  # it rests on many answers together, so its example is not shrunk
+        self.cost_factor = 1.0  # by which those answers show C to be multiplied
         self.function = ""  # which gave that reply
+        self.met = 0  # how many of the exercise's requirements were met before this one
         self.table = ""  # its entries, with the wrong ones marked
         self.hints: tuple[str, ...] = ()  # of the typical mistakes that give the same
 
@@ -130,6 +136,10 @@ def require(condition: object, message: str, symptom: str = Symptom.WRONG) -> No
 
 
 def require_optimal(solver: Solver, problem: Problem, answer: Answer, message: str) -> None:
+    if not problem.is_convex:  # it has no single optimum
+        if cause := stationarity.unmet(problem, answer, *LEVELS[solver.accuracy]):
+            raise Violation(cause, Symptom.ALPHA, on=(problem, answer))
+        return
     verdict = solver.rule(problem).optimal(answer)
     if verdict is None:
         raise Undecided

@@ -64,6 +64,8 @@ def check(
     memory: Annotated[int | None, option("MB", "For the solver. 2048 by default.")] = None,
     loss: Annotated[str | None, option("LOSS", "hinge or squared-hinge.", "--loss")] = None,
     bias: Annotated[str | None, option("KIND", "free, penalised or none.")] = None,
+    l1_ratio: Annotated[float | None, option("X", "The share of the penalty that is ‖w‖₁.")] = None,
+    intercept_scaling: Annotated[float | None, option("X", "A penalised b counts as b/X.")] = None,
     objective: Annotated[
         str | None,
         option(
@@ -82,14 +84,19 @@ def check(
     ] = None,
     model: Annotated[
         str | None,
-        option("NAME", "c-svc, nu-svc, svr, one-class, one-vs-one, one-vs-rest or crammer-singer."),
+        option(
+            "NAME",
+            "c-svc, nu-svc, svr, nu-svr, one-class, one-vs-one, one-vs-rest or crammer-singer.",
+        ),
     ] = None,
     nu: Annotated[float | None, option("X", "Give every problem this ν.")] = None,
     epsilon: Annotated[float | None, option("X", "Give every problem this ε.")] = None,
     class_weight: Annotated[
         str | None, option("WEIGHTS", "balanced, or a weight for each class, as in 1,3.")
     ] = None,
-    kernel: Annotated[str | None, option("NAME", "linear, rbf, poly or precomputed.")] = None,
+    kernel: Annotated[
+        str | None, option("NAME", "linear, rbf, poly, sigmoid or precomputed.")
+    ] = None,
     gamma: Annotated[float | None, option("X", "The kernel's gamma.")] = None,
     degree: Annotated[int | None, option("N", "The polynomial kernel's degree.")] = None,
     coef0: Annotated[float | None, option("X", "The polynomial kernel's constant.")] = None,

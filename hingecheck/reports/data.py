@@ -21,6 +21,8 @@ class StoredClaim(TypedDict, total=False):
     statement: str
     message: str
     symptom: str
+    fingerprint: str
+    slip: str
     lines: list[int]
     forbidden_calls: list[str]
     part: "Stored"
@@ -106,6 +108,7 @@ def _claim(claim: ClaimResult) -> dict[str, object]:
     more: dict[str, object]
     more = {"exercise": claim.exercise, "reason": claim.reason, "implied": claim.implied}
     more["forbidden_calls"] = claim.forbidden
+    more |= {"fingerprint": claim.fingerprint, "slip": claim.slip}
     more["reach"] = claim.reach and asdict(claim.reach)
     more["part"] = claim.part is not None and _for_marks(claim.part)
     record |= {key: value for key, value in more.items() if value}

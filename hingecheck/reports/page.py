@@ -38,7 +38,8 @@ def _answers(failure: Failure) -> dict[str, Answer]:
     """The answers to compare, if they bear on the failure and the problem can be drawn."""
     problem = failure.problem
     small = not problem.is_large and problem.n <= _MOST_ROWS
-    drawable = small and problem.form.model is Model.C_SVC
+    needs_their_code = problem.kernel and problem.kernel.function
+    drawable = small and problem.form.model is Model.C_SVC and not needs_their_code
     if not failure.optimum or not drawable or failure.symptom == Symptom.CHANGED:
         return {}
     yours = {"yours": failure.answer} if failure.answer and failure.answer.finite else {}

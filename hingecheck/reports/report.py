@@ -106,6 +106,8 @@ class ClaimResult:
     reach: Reach | None = None
     part: "Report | None" = None  # the whole check of a course's own solver
     forbidden: tuple[str, ...] = ()  # the forbidden modules that gave its answers
+    fingerprint: str = ""  # equal for two submissions that give the same wrong answers
+    slip: str = ""  # equal for two parts that fail through the same mistake
 
     @property
     def shown_as(self) -> str:

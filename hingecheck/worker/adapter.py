@@ -6,15 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from hingecheck.kinds import KernelName, Question
-from hingecheck.worker import questions, relatives
+from hingecheck.errors import HingecheckError
+from hingecheck.kinds import Question
+from hingecheck.worker import questions, relatives, suggestions, vocabulary
 from hingecheck.worker.answers import Reader
 from hingecheck.worker.attributes import fields
 from hingecheck.worker.inputs import Inputs
-from hingecheck.worker.models import Description, require_an_svm, tag
-from hingecheck.worker.params import KERNEL_SETTINGS, Params, is_dot_product
+from hingecheck.worker.models import Description, may_refuse, require_an_svm, tag
+from hingecheck.worker.params import Params
 from hingecheck.worker.roles import Role, Roles
-from hingecheck.worker.setup import Convention, Feature, Setup
+from hingecheck.worker.setup import Convention, Feature, Guessed, Setup
 from hingecheck.worker.signatures import Interface, Parameters, required
 from hingecheck.worker.values import Message, Theirs, Unreadable
 from hingecheck.worker.wrappers import unwrapped
@@ -29,8 +30,17 @@ class Adapter(Interface):
         if not setup.assigned:
             require_an_svm(solver)
         super().__init__(solver, name, setup.params)
-        self._params = Params(setup, self.parameters, namespace or {})
+        self._namespace = namespace or {}
+        self._params = Params(setup, self.parameters, self._namespace)
         self._roles = Roles(self, replace(setup, params=self._params.given))
+        try:
+            self._roles.settle()
+        except HingecheckError as error:
+            options = error.suggestions or self._options_to_try
+            error.suggestions = [{"solver": name, **each} for each in options]
+            error.sketch = f"{error.sketch}\n{self._sketch}".strip()
+            raise
+        self.passed_over: list[str] = []  # the other solvers in its file
         self._conventions = setup.conventions
         self._reader = Reader(self.function, setup.conventions)
         self._model: Theirs = None
@@ -41,9 +51,11 @@ class Adapter(Interface):
         self.description = Description(
             name, self._object, self.settings, setup, self._roles.takes_nu
         )
+        self.kernel = self.description.kernel(self._params.given, self._params.objects)
 
     @property
     def features(self) -> list[Feature]:
+        takes_sparse = self.is_estimator and tag(self._object, "input_tags", "sparse")
         offered = {
             Feature.COST: Role.COST in self._roles.values(),
             Feature.WEIGHTS: Role.WEIGHTS in self._roles.values(),
@@ -53,22 +65,38 @@ class Adapter(Interface):
             Feature.REFIT: self.method and not self.settings.get("warm_start"),
             Feature.LABELS: self.is_estimator,
             Feature.SCORES: all(hasattr(self.solver, m) for m in ("decision_function", "predict")),
-            Feature.SPARSE: self.is_estimator and tag(self._object, "input_tags", "sparse"),
+            Feature.SPARSE: takes_sparse and not self.description.function,
         }
         return [*filter(offered.__getitem__, offered), *self.description.features]
 
     @property
-    def kernel(self) -> Message:
-        """Its kernel settings. Only in scikit-learn's conventions do they mean what ours do."""
-        settings = self.description.settings | self.settings
-        values = {key: settings.get(key) for key in ("kernel", *KERNEL_SETTINGS)}
-        known = {k: v for k, v in values.items() if isinstance(v, str | int | float)}
-        function = self._params.objects.get("kernel", values["kernel"])
-        linear = None if known.get("kernel") in list(KernelName) else is_dot_product(function)
-        if linear is None:
-            return known | {"trusted": self.is_estimator or "kernel" in self._params.given}
-        name = known.get("kernel") or getattr(function, "__name__", "a function")
-        return known | {"kernel": KernelName.LINEAR if linear else name, "trusted": False}
+    def guesses(self) -> Message:
+        """What is unsure about how it is called, and what else could be tried."""
+        guessed = {*self._roles.guessed.values()}
+        if (self.method or self.is_class) and self.method not in vocabulary.METHODS:
+            guessed.add(Guessed.CALL)
+        taken = [self._roles.get(key) for key, p in self.called.items() if required(p)]
+        if self.method or self.is_class or guessed or not all(taken):
+            guessed.add(Guessed.LAYOUT)
+        if any(value is None for value in self.settings.values()):
+            guessed.add(Guessed.UNSET)
+        costs = [key for key, kind in self._roles.guessed.items() if kind is Guessed.COST]
+        return {
+            "solver": self.name,
+            "guessed": sorted(guessed),
+            "cost_name": "".join(costs),
+            "suggestions": self._options_to_try,
+            "sketch": self._sketch,
+            "passed_over": self.passed_over,
+        }
+
+    @property
+    def _sketch(self) -> str:
+        return suggestions.sketch(self, self._roles, self._namespace)
+
+    @property
+    def _options_to_try(self) -> list[Message]:
+        return suggestions.options_to_try(self, self._roles, self._namespace)
 
     @property
     def reading(self) -> str:
@@ -76,8 +104,12 @@ class Adapter(Interface):
         return f"{self.name}{built}({self._shown(self.called)})"
 
     def _shown(self, parameters: Parameters) -> str:
-        shown = {Role.X: "X", Role.Y: "y", Role.COST: "{}=…"}
-        words = [shown[self._roles[k]].format(k) for k in parameters if self._roles.get(k) in shown]
+        roles, words = self._roles, []
+        for key in parameters:
+            if roles.get(key) is Role.COST:
+                words.append(f"{key}=…")
+            elif roles.get(key) in (Role.X, Role.Y):
+                words.append(f"{key}={roles[key]}" if key in roles.guessed else roles[key])
         given = [f"{k}={value!r}" for k, value in self._params.given.items() if k in parameters]
         return ", ".join(words + given)
 
@@ -87,29 +119,29 @@ class Adapter(Interface):
         except Unreadable as error:
             return {"error": f"{self.name} {error}", "symptom": error.symptom}
 
-    def _fit(self, request: Message, given: Message) -> Message:
-        # An experiment may try the solver under other conventions than were declared.
-        tried = tuple(map(Convention, request.get("conventions", ())))
-        reader = Reader(self.function, self._conventions + tried) if tried else self._reader
-        inputs = relatives.inputs_for(request, self._conventions + tried)
+    def arguments(self, request: Message, given: Message | None = None) -> tuple[Inputs, Message]:
+        """The request's arrays, and every keyword that the solver gets for it."""
+        given = self._params.given if given is None else given
+        inputs = relatives.inputs_for(request, self._conventions + _tried(request))
         arguments = given | self._kernel_arguments(request, given)
         arguments |= self.description.arguments(request, inputs)
-        arguments |= self._problem_arguments(inputs, request["C"])
-        model = self._model = self._model_for(request, arguments)
-        before = self.settings | ({} if request.get("refit") else {**fields(model)})
-        with relatives.may_refuse(request):
+        return inputs, arguments | self._problem_arguments(inputs, request["C"])
+
+    def _fit(self, request: Message, given: Message) -> Message:
+        tried = _tried(request)
+        reader = Reader(self.function, self._conventions + tried) if tried else self._reader
+        inputs, arguments = self.arguments(request, given)
+        with may_refuse(request):
+            model = self._model = self._model_for(request, arguments)
+            before = self.settings | ({} if request.get("refit") else {**fields(model)})
             returned = self._call(getattr(model, self.method, self.solver), arguments)
-        if isinstance(inputs, relatives.RelativeInputs):
-            reply = relatives.read(returned, model, inputs)
-        else:
-            reply = reader.read(returned, model, before, inputs)
-        reply |= {"changed": inputs.changed()}
+        reply = reader.read(returned, model, before, inputs) | {"changed": inputs.changed()}
         return reply | questions.answers(
             request, model if self.method else returned, inputs, self.fit
         )
 
     def _model_for(self, request: Message, arguments: Message) -> Theirs:
-        model = self._prepare(arguments, request.get("refit", False))
+        model = self.prepare(arguments, request.get("refit", False))
         return questions.cloned(model) if request.get("question") == Question.CLONED else model
 
     def _kernel_arguments(self, request: Message, given: Message) -> Message:
@@ -124,7 +156,7 @@ class Adapter(Interface):
         needed = [key for key in self._roles.keys() - given if required(self.called[key])]
         return given | {key: np.ones(len(inputs.y)) for key in needed}
 
-    def _prepare(self, arguments: Message, refit: bool) -> Theirs:
+    def prepare(self, arguments: Message, refit: bool) -> Theirs:
         """The model, with its settings: the last one again, or a new one. A function has none."""
         settings = {key: value for key, value in arguments.items() if key in self.built}
         if not self.method:
@@ -148,5 +180,10 @@ class Adapter(Interface):
         """An estimator can be built before it has a problem. Anything else stays as it is."""
         if self.is_estimator:
             with suppress(Exception):
-                return self._prepare(self._params.given, refit=False)
+                return self.prepare(self._params.given, refit=False)
         return self.solver
+
+
+def _tried(request: Message) -> tuple[Convention, ...]:
+    """The conventions that the judge is trying, beside the declared ones."""
+    return tuple(map(Convention, request.get("conventions", ())))

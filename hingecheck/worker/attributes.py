@@ -8,7 +8,8 @@ import numpy as np
 
 from hingecheck.worker import vocabulary
 from hingecheck.worker.inputs import Inputs
-from hingecheck.worker.values import Array, Found, Located, Message, Part, Theirs, numeric
+from hingecheck.worker.relatives import RelativeInputs, alpha_signs
+from hingecheck.worker.values import Array, Found, Located, Message, Quantity, Theirs, numeric
 from hingecheck.worker.vocabulary import normal
 
 
@@ -30,22 +31,30 @@ class Attributes:
         self._inputs, self._orientation = inputs, orientation
         self._unset = {k for k, v in before.items() if k in self.fields and self.fields[k] is v}
         # A lone number that the fit did not set is a setting, such as a kernel's `coef`.
-        self.ws = [w for w in self._named(vocabulary.W) if w.value.ndim or self._is_set(w.place)]
-        self.bs = self._named(vocabulary.B)
+        self.ws = [w for w in self.named(vocabulary.W) if w.value.ndim or self._is_set(w.place)]
+        self.bs, self.alphas = self.named(vocabulary.B), self.named(vocabulary.ALPHA)
+        if isinstance(inputs, RelativeInputs):  # a one-class SVM's score is w·x − ρ
+            thresholds = self.named(("rho", "offset"))
+            others = [b for b in self.bs if normal(b.place) != "offset"]
+            self.bs = others or [Located(f"−{name}", -value) for name, value in thresholds]
 
     @cached_property
     def by_name(self) -> Found:
         """The answer as the names have it. What the fit set comes before what it did not."""
         d = self._inputs.rows.shape[1]
-        alphas = self._named(vocabulary.ALPHA)
+        alphas = list(self.alphas)
         if not self.ws:
             alphas += [each for each in self.fitted if vocabulary.LIKE_ALPHA.search(each.place)]
         choices = {
-            Part.W: iter(sorted(self.ws, key=lambda w: w.value.size not in (d, d + 1))),
-            Part.B: iter(self.bs),
-            Part.ALPHA: filter(None, map(self._by_row, alphas)),
+            Quantity.W: iter(sorted(self.ws, key=lambda w: w.value.size not in (d, d + 1))),
+            Quantity.B: iter(self.bs),
+            Quantity.ALPHA: filter(None, map(self.by_row, alphas)),
         }
-        return {part: first for part, each in choices.items() if (first := next(each, None))}
+        found = {key: first for key, each in choices.items() if (first := next(each, None))}
+        alpha = found.get(Quantity.ALPHA)
+        if self.ws and alpha and not vocabulary.LIKE_ALPHA.search(alpha.place):
+            found[Quantity.EXTRA] = found.pop(Quantity.ALPHA)
+        return found
 
     @cached_property
     def fitted(self) -> list[Located]:
@@ -56,14 +65,14 @@ class Attributes:
     def _is_set(self, name: str) -> bool:
         return name not in self._unset
 
-    def _named(self, words: tuple[str, ...]) -> list[Located]:
+    def named(self, words: tuple[str, ...]) -> list[Located]:
         names = [name for name in self._names if normal(name) in words]
         names.sort(key=lambda k: (k in self._unset, words.index(normal(k)), k.startswith("_")))
         return [Located(k, value) for k in names if (value := numeric(self._held(k))) is not None]
 
-    def _by_row(self, stored: Located) -> Located | None:
+    def by_row(self, stored: Located) -> Located | None:
         """α with one entry for each row, if it can be told which rows the entries belong to."""
-        name, value, signs = *stored, self._inputs.signs
+        name, value, signs = *stored, alpha_signs(self._inputs)
         dual_coef, full = normal(name) == "dual_coef", value.size == len(signs)
         if not value.ndim:  # a learning rate
             return None

@@ -1,6 +1,7 @@
 """Something in a file that may be its solver, and how it does on a trial."""
 
 import inspect
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum, auto
@@ -8,7 +9,7 @@ from enum import Enum, auto
 import numpy as np
 
 from hingecheck.errors import HingecheckError
-from hingecheck.kinds import Model, Targets
+from hingecheck.kinds import Targets
 from hingecheck.worker import vocabulary
 from hingecheck.worker.adapter import Adapter
 from hingecheck.worker.inputs import seed
@@ -73,6 +74,15 @@ class Candidate:
     def adapter(self) -> Adapter:
         return Adapter(self.solver, self._setup, self.name, self._namespace)
 
+    def rivals(self, chosen: Adapter) -> bool:
+        """Whether it is another solver, and no part of the chosen one."""
+        used = ""
+        with suppress(OSError, TypeError):
+            used = inspect.getsource(chosen.function)
+        is_part = self.solver in getattr(chosen.solver, "__mro__", [chosen.solver])
+        is_used = self.name in [chosen.name, *re.findall(r"\w+", used)]
+        return self.is_sure and self.takes_data and not (is_part or is_used)
+
     def standing(self) -> Standing:
         if self._refusal():
             return Standing.REFUSED if self.takes_data else Standing.SOMETHING_ELSE
@@ -97,7 +107,7 @@ class Candidate:
         kernel = {"kernel": self._setup.kernel} if self._setup.kernel else {}
         adapter = self.adapter()
         family = {k: v for k, v in adapter.description.family.items() if k in ("model", "nu")}
-        family |= {"epsilon": 0.1} if family["model"] is Model.SVR else {}
+        family |= {"epsilon": 0.1} if family["model"].targets is Targets.NUMBERS else {}
         if family["model"].targets is Targets.CLASSES:
             y = np.append(y[:-1] > 0, 2)
         return adapter.fit({"X": _X, "y": y, "C": 1.0, **family, **kernel})

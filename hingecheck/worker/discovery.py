@@ -13,14 +13,24 @@ from hingecheck.worker.adapter import Adapter
 from hingecheck.worker.candidates import Candidate, Standing, candidates_among
 from hingecheck.worker.script import Scripts
 from hingecheck.worker.setup import Setup
+from hingecheck.worker.suggestions import ANY_SOLVER
 from hingecheck.worker.values import Message, Theirs
-from hingecheck.worker.vocabulary import ADAPTER
 
 
 def find(
     module: ModuleType, setup: Setup, scripts: Scripts, exercises: list[Theirs]
 ) -> tuple[Adapter | None, bool]:
     """The solver, and whether anything had to be run to choose it."""
+    adapter, tried = _choose(module, setup, scripts, exercises)
+    if adapter:
+        others = candidates_among(_defined(module), setup, vars(module), exercises)
+        adapter.passed_over = [other.name for other in others if other.rivals(adapter)]
+    return adapter, tried
+
+
+def _choose(
+    module: ModuleType, setup: Setup, scripts: Scripts, exercises: list[Theirs]
+) -> tuple[Adapter | None, bool]:
     if setup.name:
         return _named(module, setup), False
     tried = False
@@ -32,7 +42,9 @@ def find(
             return _the_one(candidates, setup.source), tried
     if exercises or setup.exercises:
         return None, False
-    raise HingecheckError(f"Found no solver in {setup.source}. {_listing(module)}\n{ADAPTER}")
+    error = HingecheckError(f"Found no solver in {setup.source}. {_listing(module)}")
+    error.sketch = ANY_SOLVER
+    raise error
 
 
 def _named(module: ModuleType, setup: Setup) -> Adapter:
@@ -123,10 +135,9 @@ def _after_trial(candidates: list[Candidate], scripts: Scripts) -> list[Candidat
 def _the_one(candidates: list[Candidate], source: str) -> Adapter:
     if len(candidates) > 1:
         names = [candidate.name for candidate in candidates]
-        raise Misread(
-            f"{source} has several solvers: {', '.join(names)}. "
-            f"Name one, as in {source}:{names[0]}.\n{ADAPTER}"
-        )
+        error = Misread(f"{source} has several solvers: {', '.join(names)}.")
+        error.suggestions, error.sketch = [{"solver": name} for name in names], ANY_SOLVER
+        raise error
     return candidates[0].adapter()
 
 

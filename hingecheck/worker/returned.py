@@ -10,8 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from hingecheck.worker import vocabulary
+from hingecheck.worker.inputs import Inputs
+from hingecheck.worker.relatives import class_count
 from hingecheck.worker.setup import Convention
-from hingecheck.worker.values import Array, Found, Located, Part, Theirs, Unreadable, numeric
+from hingecheck.worker.values import Array, Found, Located, Quantity, Theirs, Unreadable, numeric
 
 
 class _Item(NamedTuple):
@@ -25,15 +27,18 @@ class _Item(NamedTuple):
         return -1 if self.value is None else self.value.size
 
     @property
-    def may_lead_as_alpha(self) -> bool:
-        return not self.position and vocabulary.normal(self.source) not in vocabulary.W
+    def holds_indices(self) -> bool:
+        return self.size > 1 and np.asarray(self.raw).dtype.kind in "biu"
+
+    def is_named(self, words: tuple[str, ...]) -> bool:
+        return vocabulary.normal(self.source) in words
 
     def named_alpha(self, n: int) -> bool:
         """Whether the source says α itself, and not something worked out from it."""
         derived = re.search(r"[@<>]|dot|sum|nonzero|where|\barg", self.source)
         return "alpha" in self.source and not derived and self.size == n
 
-    def read_as(self, part: Part) -> Found:
+    def read_as(self, part: Quantity) -> Found:
         if self.value is None:
             raise Unreadable(f"returned {repr(self.raw)[:80]} for {part}.")
         return {part: Located(f"item {self.position + 1} returned", self.value)}
@@ -43,27 +48,40 @@ class Returned:
     """Position says what an item is. Its size, and its name in the source, can say otherwise."""
 
     def __init__(self, function: Theirs, conventions: Collection[Convention]) -> None:
-        self._order = [Part.B, Part.W] if Convention.B_FIRST in conventions else [Part.W, Part.B]
+        self._order = (
+            [Quantity.B, Quantity.W]
+            if Convention.B_FIRST in conventions
+            else [Quantity.W, Quantity.B]
+        )
         if Convention.B_LAST in conventions:
-            self._order = [Part.W]
-        tuples = [node for node in _returned(function) or () if isinstance(node, ast.Tuple)]
-        self._names = [ast.unparse(item).lower() for item in tuples[-1].elts] if tuples else []
+            self._order = [Quantity.W]
+        self._names = [name.lower() for name in returned_names(function)]
         # What sizes have shown so far. One call cannot tell w from α when n = d.
-        self._alpha_first = False
-        self._not_alpha: set[int] = set()
+        self._alpha_leads = False
         self._histories: set[int] = set()
 
-    def read(self, returned: Theirs, n: int, d: int) -> Found:
-        items = self._items(returned)
-        if n != d and self._order == [Part.W, Part.B] and len(items) > 1:
-            self._alpha_first = items[0].size == n
+    def read(self, returned: Theirs, inputs: Inputs) -> Found:
+        items, (n, d) = self._items(returned), inputs.rows.shape
+        if class_count(inputs):
+            return self._by_position(items, d, inputs.has_kernel)
+        lead = self._order.index(Quantity.W)
+        if len(self._order) > 1 and len(items) > 1 and (n != d or inputs.has_kernel):
+            self._alpha_leads = items[lead].size == n and not items[lead].is_named(vocabulary.W)
         items = [item for item in items if not self._is_history(item, items[0], n, d)]
         found = self._take_leading(items, n, d)
-        if found.keys() == {Part.ALPHA}:
+        if found.keys() == {Quantity.ALPHA}:
             raise Unreadable("returned α alone; it should return (w, b) or (α, b).")
-        for item in items:
-            if Part.ALPHA not in found and self._is_alpha(item, n):
-                found |= item.read_as(Part.ALPHA)
+        return found if Quantity.ALPHA in found else found | _alpha_among(items, n)
+
+    def _by_position(self, items: list[_Item], d: int, has_kernel: bool) -> Found:
+        """With a row for each of several scores, sizes tell little."""
+        holds_b = self._order[0] is Quantity.B and getattr(items[0].value, "shape", ())[1:] == (
+            d + 1,
+        )
+        found = Found()
+        for quantity, item in zip([Quantity.W] if holds_b else self._order, items, strict=False):
+            is_alpha = has_kernel and quantity is Quantity.W
+            found |= item.read_as(Quantity.ALPHA if is_alpha else quantity)
         return found
 
     def _items(self, returned: Theirs) -> list[_Item]:
@@ -88,31 +106,43 @@ class Returned:
     def _take_leading(self, items: list[_Item], n: int, d: int) -> Found:
         """Take w and b off the front, and an α that stands before them or in the place of w."""
         found = Found()
-        wanted = [Part.W] if self._holds_b(items[0], d) else list(self._order)
+        wanted = [Quantity.W] if self._holds_b(items[0], d) else list(self._order)
         while wanted and items:
-            item = items.pop(0)
-            alpha = item.named_alpha(n) or (self._alpha_first and item.may_lead_as_alpha)
-            found |= item.read_as(Part.ALPHA if alpha else wanted.pop(0))
-            if alpha and wanted[0] is Part.W and not _leads_with_w(items, d):
+            item = items.pop(_place_of_b(items) if wanted == [Quantity.B] else 0)
+            leads = item.position == self._order.index(Quantity.W)
+            alpha = item.named_alpha(n) or (self._alpha_leads and leads)
+            found |= item.read_as(Quantity.ALPHA if alpha else wanted.pop(0))
+            if alpha and wanted[0] is Quantity.W and not _leads_with_w(items, d):
                 wanted.pop(0)
         return found
 
     def _holds_b(self, item: _Item, d: int) -> bool:
-        return self._order[0] is Part.B and item.size == d + 1
+        return self._order[0] is Quantity.B and item.size == d + 1
 
-    def _is_alpha(self, item: _Item, n: int) -> bool:
-        """Whether an item after w and b is α, and not the slacks, a history or some indices."""
-        if item.value is None or item.named_alpha(n):
-            return item.value is not None
-        if item.size != n or vocabulary.NOT_ALPHA.search(item.source):
-            self._not_alpha.add(item.position)
-        counts = np.asarray(item.raw).dtype.kind in "bi" and np.any(item.raw)
-        return item.position not in self._not_alpha and not counts
+
+def _place_of_b(items: list[_Item]) -> int:
+    """The item that is called b, or else the first that is not a list of rows."""
+    named = [i for i, item in enumerate(items) if item.is_named(vocabulary.B)]
+    return next(iter(named + [i for i, item in enumerate(items) if not item.holds_indices]), 0)
+
+
+def _alpha_among(items: list[_Item], n: int) -> Found:
+    for item in items:
+        if item.named_alpha(n):
+            return item.read_as(Quantity.ALPHA)
+    return next((item.read_as(Quantity.EXTRA) for item in items if item.size == n), {})
 
 
 def _leads_with_w(items: list[_Item], d: int) -> bool:
     """Whether these are (w, b, …), and not (b, …)."""
-    return [item.size for item in items[:2]] == [d, 1] and bool(getattr(items[0].value, "ndim", 0))
+    fits = [item.size for item in items[:2]] == [d, 1]
+    return fits and bool(getattr(items[0].value, "ndim", 0)) and not items[0].holds_indices
+
+
+def returned_names(function: Theirs) -> list[str]:
+    """The items of the last tuple that the function returns, as its source writes them."""
+    tuples = [node for node in _returned(function) or () if isinstance(node, ast.Tuple)]
+    return [ast.unparse(item) for item in tuples[-1].elts] if tuples else []
 
 
 def returns_a_value(function: Theirs) -> bool:

@@ -5,9 +5,10 @@ from enum import StrEnum
 from hingecheck.errors import HingecheckError, Misread
 from hingecheck.kinds import Model, Targets
 from hingecheck.worker import vocabulary
-from hingecheck.worker.setup import Setup
+from hingecheck.worker.setup import Guessed, Objective, Setup
 from hingecheck.worker.signatures import Interface, Parameters, required, takes_any
-from hingecheck.worker.vocabulary import ADAPTER, normal
+from hingecheck.worker.values import Message
+from hingecheck.worker.vocabulary import normal
 
 
 class Role(StrEnum):
@@ -18,7 +19,7 @@ class Role(StrEnum):
 
 
 class TakesNoData(HingecheckError):
-    pass
+    """It has no parameters for X and y."""
 
 
 class Roles(dict[str, Role]):
@@ -26,6 +27,7 @@ class Roles(dict[str, Role]):
 
     def __init__(self, interface: Interface, setup: Setup) -> None:
         self._interface, self._setup, self._name = interface, setup, interface.name
+        self.guessed: dict[str, Guessed] = {}  # the parameters that only position settled
         self |= {k: Role.WEIGHTS for k in interface.called if normal(k) in vocabulary.ROW_WEIGHTS}
         self |= dict.fromkeys(self._named_costs(), Role.COST)
         costless = Role.COST not in self.values() and setup.model is not Model.C_SVC
@@ -36,6 +38,9 @@ class Roles(dict[str, Role]):
             self._posed.add("nu")
         if setup.model and setup.model.targets is Targets.NUMBERS:
             self._posed.update(vocabulary.EPSILON)
+
+    def settle(self) -> None:
+        """Place the rest, or refuse. What is placed by then still serves to sketch an adapter."""
         self._refuse_a_metric()
         self._place_data()
         if Role.COST not in self.values() and not self.takes_nu:
@@ -68,11 +73,13 @@ class Roles(dict[str, Role]):
             missing.remove(Role.Y)
         spare = self._free(interface.called)
         if len(spare) < len(missing):
-            advice = (
-                "If it is a one-class SVM, say --model one-class." if self.takes_nu else ADAPTER
-            )
-            raise TakesNoData(f"{self._name} does not take X and y.\n{advice}")
-        self |= zip(spare, missing, strict=False)
+            error = TakesNoData(f"{self._name} does not take X and y.")
+            error.suggestions = [{"model": Model.ONE_CLASS}] if self.takes_nu else []
+            raise error
+        placed = dict(zip(spare, missing, strict=False))
+        self |= placed
+        if (interface.method or interface.name) != "fit":  # whose first two are X and y
+            self.guessed |= dict.fromkeys(placed, Guessed.CALL)
 
     def _place_unnamed_cost(self) -> None:
         name, interface = self._name, self._interface
@@ -82,22 +89,25 @@ class Roles(dict[str, Role]):
         if hasattr(interface.solver, "get_params") and "alpha" in interface.parameters:
             lambdas.append("alpha")
         if lambdas:
-            raise Misread(
-                f"{name} takes {lambdas[0]} and no C. Declare how it weighs the loss with "
-                "--objective: lambda-mean for ½λ‖w‖² + mean loss, lambda-sum for the sum, "
-                "full-lambda-mean or full-lambda-sum without the ½. "
-                f"If {lambdas[0]} is C by another name, say --cost-name {lambdas[0]}."
-            )
-        if len(unset := self._unset()) == 1 and not interface.method:
+            error = Misread(f"{name} takes {lambdas[0]} and no C, so its objective must be stated.")
+            error.suggestions = _as_the_cost(lambdas[0])
+            raise error
+        unset = [key for key in self.unset if not vocabulary.SETTING.search(normal(key))]
+        if len(unset) == 1 and not interface.method:
             self[unset[0]] = Role.COST  # the third of fit(X, y, C), by any name
+            self.guessed[unset[0]] = Guessed.COST
         elif self._setup.objective.takes_lambda:
-            raise Misread(f"Say which parameter of {name} is λ: --cost-name NAME.")
+            error = Misread(f"It cannot be told which parameter of {name} is λ.")
+            error.suggestions = [{"cost_name": key} for key in self._free(interface.parameters)]
+            raise error
 
     def _check_the_rest(self) -> None:
         name, interface = self._name, self._interface
-        if unset := self._unset():
+        if unset := self.unset:
             flags = " ".join(f"--param {key}=VALUE" for key in unset)
-            raise Misread(f"{name} needs a value for {', '.join(unset)}: give {flags}.")
+            error = Misread(f"{name} needs a value for {', '.join(unset)}.")
+            error.sketch = f"Give {flags}."
+            raise error
         takes_any_key = takes_any(interface.solver) or takes_any(interface.function)
         for key in self._setup.params:
             if key in self:
@@ -110,5 +120,11 @@ class Roles(dict[str, Role]):
         taken = {*self, *self._setup.params, *self._posed}
         return [key for key in keys if key not in taken]
 
-    def _unset(self) -> list[str]:
+    @property
+    def unset(self) -> list[str]:
         return self._free({k: p for k, p in self._interface.parameters.items() if required(p)})
+
+
+def _as_the_cost(name: str) -> list[Message]:
+    objectives = sorted(Objective, key=lambda objective: not objective.takes_lambda)
+    return [{"objective": objective, "cost_name": name} for objective in objectives]

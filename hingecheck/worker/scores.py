@@ -10,7 +10,8 @@ import numpy as np
 
 from hingecheck.worker.forbidden import unwatched
 from hingecheck.worker.inputs import Inputs
-from hingecheck.worker.values import Array, Found, Located, Part, Theirs, numeric
+from hingecheck.worker.relatives import class_count
+from hingecheck.worker.values import Array, Found, Located, Quantity, Theirs, numeric
 
 _DECISION = "decision_function"
 _ROWS = 8  # enough to tell two lines apart
@@ -44,10 +45,10 @@ class Scores:
         corners = self._at(np.eye(d + 1, d, -1)) if self._can_be_measured else None
         if corners is None or self._at_rows is None:
             return {}
-        w, b = corners[1:] - corners[0], corners[:1]
+        w, b = corners[1:] - corners[0], np.atleast_1d(corners[0])
         if not np.allclose(self._rows @ w + b, self._at_rows, 1e-4, 1e-4, equal_nan=True):
             return {}
-        return {Part.W: Located(_DECISION, w), Part.B: Located(_DECISION, b)}
+        return {Quantity.W: Located(_DECISION, w.T), Quantity.B: Located(_DECISION, b)}
 
     @property
     def curved(self) -> bool:
@@ -69,12 +70,15 @@ class Scores:
         return self._at(self._rows)
 
     def _at(self, points: Array) -> Array | None:
-        """One number for each point. The method may take a batch, or only one point at a time."""
+        """The score or scores of each point. The method may take a batch, or only one point."""
         method, present = getattr(self._model, self.method), self._inputs.presented
         for ask in (lambda: method(present(points.copy())), lambda: [*map(method, points.copy())]):
             with _unnoticed():
-                if (values := numeric(ask())) is not None and values.size == len(points):
+                values = numeric(ask())
+                if values is not None and values.size == len(points):
                     return values.ravel()
+                if values is not None and class_count(self._inputs):
+                    return values.reshape(len(points), -1)
         return None
 
 

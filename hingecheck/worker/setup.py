@@ -81,6 +81,17 @@ class Feature(StrEnum):
     EXPERIMENTS = "experiments"  # only the Python worker can change a solver's settings
 
 
+class Guessed(StrEnum):
+    """What may have been misread, since neither the user nor the code has said so."""
+
+    COST = "cost"  # the parameter that was given C has a name that says nothing
+    CALL = "call"  # position, or an unusual name, settled what was called or given X and y
+    UNSET = "unset"  # a parameter was left at None
+    LAYOUT = "layout"  # the solver is no fit(X, y, C), so where its answer lies is a guess
+    SIGN = "sign"  # that the score is w·x + b
+    ALPHA = "alpha"  # that a further array is α
+
+
 class Experiment(StrEnum):
     """One thing to change about a Python solver, to see whether that thing is the cause."""
 

@@ -14,10 +14,11 @@ Theirs: TypeAlias = Any  # an object of the solver's author, which may be anythi
 Message: TypeAlias = dict[str, Theirs]  # a line of the protocol, which carries such objects
 
 
-class Part(StrEnum):
+class Quantity(StrEnum):
     W = "w"
     B = "b"
     ALPHA = "alpha"
+    EXTRA = "extra"  # a number for each row, beside w and b: α, if it turns out to behave like it
 
 
 class Located(NamedTuple):
@@ -25,12 +26,15 @@ class Located(NamedTuple):
     value: Array
 
 
-Found = dict[Part, Located]
+Found = dict[Quantity, Located]
+
+
+_WORDS = {Quantity.ALPHA: "α", Quantity.EXTRA: "perhaps α"}
 
 
 def places(found: Found) -> str:
-    said = [f"{'α' if part is Part.ALPHA else part} from {at.place}" for part, at in found.items()]
-    return ", ".join(said if Part.B in found else [*said, "no b, so b = 0"])
+    said = [f"{_WORDS.get(quantity, quantity)} from {at.place}" for quantity, at in found.items()]
+    return ", ".join(said if Quantity.B in found else [*said, "no b, so b = 0"])
 
 
 class Unreadable(Exception):
@@ -42,9 +46,9 @@ class Unreadable(Exception):
 def numeric(value: Theirs) -> Array | None:
     """The value as floats, whichever library's array it is, or None."""
     with suppress(Exception):
-        if hasattr(value, "detach"):
-            value = value.detach().numpy()
-        value = value.toarray() if hasattr(value, "toarray") else getattr(value, "value", value)
+        for unwrap in ("detach", "numpy", "toarray"):
+            value = getattr(value, unwrap)() if hasattr(value, unwrap) else value
+        value = getattr(value, "value", value)
         if value is not None and not isinstance(value, bool | str):
             return np.array(value, dtype=float)
     return None

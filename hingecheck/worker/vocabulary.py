@@ -32,16 +32,7 @@ SUPPORT_INDICES = re.compile(r"^(?!_*(n|num)_).*(supp|sv|ind|idx|mask)", re.IGNO
 TRAINS = re.compile(r"^(?!.*split).*(fit|train|solve|svm|smo|pegasos)", re.IGNORECASE)
 # What is returned in the place of b, and is no b.
 HISTORY = re.compile(r"(?!(\w+_)?(b|bias|intercept)(_|$))\w*(loss|hist|cost|obj|err|acc|iter)\w*")
-# Things that solvers return beside α, and that may have its length.
-NOT_ALPHA = re.compile(
-    r"loss|hist|cost|obj|\bxi|slack|zeta|margin|err|idx|ind|support|sv|mask|pred|gap|iter|time"
-    r"|score|hinge|trace|log|resid|acc"
-)
 STEPS = re.compile(r"iter|epoch|steps|passes|sweeps|rounds|^t$")
 TOLERANCE = re.compile(r"tol|^eps")
-
-ADAPTER = """\
-Any solver can be checked through three lines like these, added to its file:
-    def fit(X, y, C):
-        model = MySVM(C); model.learn(X, y)
-        return model.my_w, model.my_b"""
+RATE = re.compile(r"rate|^lr$|^eta|^step(_?size)?$|^alpha$")
+SETTING = re.compile(f"{STEPS.pattern}|{TOLERANCE.pattern}|{RATE.pattern}|kernel")  # and so no C

@@ -12,7 +12,6 @@ from in_process import check_here
 import hingecheck
 from hingecheck.checking.diagnosis.causes import CAUSES
 from hingecheck.claims import catalogue
-from hingecheck.errors import Misread
 from hingecheck.reference import interior_point, subgradient
 from hingecheck.reference.smo import fit as exact
 from hingecheck.verdict.bracket import bracket
@@ -154,6 +153,58 @@ def test_approximate_tells_slow_from_wrong(name, cause):
     assert causes(report) == [cause]
 
 
+def scaled_pegasos(X, y, lam, shrinks_always=True, tests_w=True):
+    """Pegasos with w kept as s·V."""
+    V, s, t = np.zeros(X.shape[1]), 1.0, 1
+    for row in np.tile(y[:, None] * X, (100, 1)):
+        t += 1
+        inside = row @ V * (s if tests_w else 1) < 1
+        s *= 1 - 1 / t if inside or shrinks_always else 1
+        V += inside * row / (lam * t * s)
+    return s * V, 0.0
+
+
+PEGASOS = {"accuracy": "approximate", "objective": "lambda-mean", "bias": "none"}
+
+
+def test_pegasos_must_shrink_w_on_safe_rows_too():
+    assert check_here(scaled_pegasos, **PEGASOS).passed
+    report = check_here(scaled_pegasos, params={"shrinks_always": False}, **PEGASOS)
+    assert "classes lie apart" in report["optimal"].failure.message
+
+
+def test_a_solver_that_heeds_c_is_never_said_to_ignore_it():
+    report = check_here(scaled_pegasos, params={"tests_w": False}, **PEGASOS)
+    assert report.exit_code == 1 and causes(report) == []
+
+
+def test_a_hard_margin_that_gives_up_on_close_points_has_no_multiple_of_c():
+    def fit(X, y, C):
+        w, b, _ = interior_point.solve(X, y, np.full(len(y), 1e6))
+        return (w, b) if abs(w).max() < 100 else (w * 100 / abs(w).max(), b)
+
+    assert causes(check_here(fit)) == ["hard-margin"]
+
+
+@pytest.mark.parametrize("factor", [1.01, 0.99])
+@pytest.mark.parametrize("items", [2, 3])
+def test_an_exact_answer_for_another_c_fails(factor, items):
+    report = check_here(lambda X, y, C: exact(X, y, factor * C)[:items])
+    assert (report.exit_code, causes(report)) == (1, ["scaled-c"])
+    assert f"{factor}·C" in said(report)
+
+
+def test_the_example_shows_the_cause_that_is_named():
+    def fit(X, y, C):
+        w, b, _ = exact(X, y, C)
+        return (w, -b) if len(y) > 2 else (w / 2, -b)
+
+    report = check_here(fit)
+    failure = report["optimal"].failure
+    assert causes(report) == ["bias-sign", "something-else"]
+    assert failure.answer.w == pytest.approx(failure.better.w, abs=1e-2)
+
+
 def test_allowed_inexactness_is_not_called_a_second_fault():
     report = check_here(__import__("coursework").descent_negating_b, accuracy="approximate")
     assert causes(report) == ["bias-sign"]
@@ -266,7 +317,7 @@ FAULTS = {
     ),
     "unused C, and a stall": (
         lambda X, y, C: exact(X, y, 2) if len(y) > 6 else one_sweep(X, y, 2),
-        "ignores-c stalled",
+        "ignores-c",
         "C = 2",
     ),
     "no C, and no SVM": (
@@ -287,18 +338,12 @@ FAULTS = {
     "the same, inexactly": (
         lambda X, y, C: averaged(X, y, 1.01 * through_the_origin(X, y, C)),
         "no-bias",
-        "Every w is nearly optimal",
+        "its w is nearly optimal",
     ),
     "no b, and no SVM": (lambda X, y, C: C * X.T @ y, "no-bias something-else", "b is always 0"),
     "mostly the sign of b": (mostly_negated_b, "bias-sign something-else", "Another fault remains"),
     "mostly b": (mostly_averaged_b, "wrong-bias something-else", "still violates KKT"),
     "and a crash": (doubled_c_or_a_crash, "scaled-c something-else", "with no answer"),
-    "0 and 1": (
-        lambda X, y, C: exact(X, 2 * y - 1, C) if 0 in y else (X.T @ y, 0),
-        "other-convention",
-        "It is right when the labels are 0 and 1. If that is intended, declare it: "
-        "--convention labels-01.",
-    ),
     "old NumPy": (lambda X, y, C: np.mat(X), "old-numpy", "`mat`. Use `np.asmatrix`"),
     "older NumPy": (lambda X, y, C: np.float(C), "old-numpy", "Use `float`"),
     "a crash": (lambda X, y, C: (X @ np.ones((99, 99)), 0), "", ""),
@@ -311,23 +356,6 @@ def test_broken_duals_own_costs_and_two_faults(name):
     report = check_here(solver)
     assert (report.exit_code, causes(report)) == (1, ids.split())
     assert words in said(report)
-
-
-@pytest.mark.parametrize(
-    ("solver", "flags"),
-    [
-        (lambda X, y, C: exact(X.values, y.values, C), ["pandas"]),
-        (lambda X, y, C: exact(X.A, y, C), ["matrix"]),
-        (lambda X, y, C: exact(X, 2 * y[:, 0] - 1, C), ["y-column", "labels-01"]),
-        (lambda X, y, C: exact(X.T, y.reshape(X.shape[1]), C), ["points-as-columns"]),
-        (lambda X, y, C: exact(X, y, C)[1::-1], ["b-first"]),
-    ],
-)
-def test_crashes_of_our_making_are_no_verdict(solver, flags):
-    with pytest.raises(Misread) as error:
-        check_here(solver)
-    assert re.findall(r"--convention ([\w-]+)", str(error.value)) == flags
-    assert check_here(solver, conventions=flags, claims="optimal", most_rows=0).passed
 
 
 def test_a_program_that_is_mostly_unbounded_is_wrong_and_not_misread():

@@ -145,7 +145,7 @@ def test_a_wrong_w_is_not_mended_from_right_scores():
 
 def test_curved_scores_are_not_read_as_a_line():
     source = model("self.alpha, self.b = a, b", "np.exp(-(X**2).sum(1))", **DECISION)
-    assert "--kernel rbf" in ask(adapted(source), PROBLEMS[2])["error"]
+    assert "not linear in x" in ask(adapted(source), PROBLEMS[2])["error"]
 
 
 @pytest.mark.parametrize(

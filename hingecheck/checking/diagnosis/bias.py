@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from hingecheck.checking.diagnosis import causes
-from hingecheck.checking.diagnosis.probes import Guess, Probes
+from hingecheck.checking.diagnosis.probes import Probes, View
 from hingecheck.problems.traits import only_when, support
 from hingecheck.reference import Array
 from hingecheck.reference.primal import bias_interval
@@ -32,11 +32,11 @@ RECIPES: dict[str, Recipe] = {
 }
 
 
-def mended(probes: Probes, guess: Guess = lambda p, a: (p, a)) -> Guess:
-    """The guess, with each b replaced by the one that suits its w."""
+def mended(probes: Probes, view: View = lambda p, a: (p, a)) -> View:
+    """The view, with each b replaced by the one that suits its w."""
 
     def with_the_best_b(problem: Problem, answer: Answer) -> tuple[Problem, Answer]:
-        problem, answer = guess(problem, answer)
+        problem, answer = view(problem, answer)
         b = problem.form.best_b(problem, answer.w, probes.rule.optimum(problem).b)
         return problem, Answer(answer.w, b)
 

@@ -67,12 +67,20 @@ def by_flaw(probes: Probes, problems: Sequence[Problem]) -> dict[Flaw, list[Prob
     """The problems, under the first flaw that the α of each has."""
     found = defaultdict(list)
     for problem in problems:
-        answer = _without_b(probes.answers[problem])
-        if problem.form == STANDARD and answer.alpha is not None and answer.finite:
-            rule = probes.rule(problem)
-            if flaw := next((flaw for flaw in FLAWS if flaw(rule, answer)), None):
-                found[flaw].append(problem)
+        if flaw := _first_flaw(probes, problem, probes.answers[problem]):
+            found[flaw].append(problem)
     return found
+
+
+def shows(probes: Probes, flaw: Flaw) -> Callable[[Problem, Answer], bool]:
+    return lambda problem, answer: _first_flaw(probes, problem, answer) is flaw
+
+
+def _first_flaw(probes: Probes, problem: Problem, answer: Answer) -> Flaw | None:
+    answer = _without_b(answer)
+    if problem.form != STANDARD or answer.alpha is None or not answer.finite:
+        return None
+    return next((flaw for flaw in FLAWS if flaw(probes.rule(problem), answer)), None)
 
 
 def example(probes: Probes, flaw: Flaw, problems: Sequence[Problem]) -> str:

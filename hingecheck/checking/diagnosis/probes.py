@@ -1,33 +1,44 @@
 """The solver's answers, as evidence for or against a guess."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Protocol
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from hingecheck.checking import approximate
 from hingecheck.checking.harness import Harness
+from hingecheck.checking.log import Finding, Log
 from hingecheck.checking.plan import Plan
+from hingecheck.problems.easy import OVERLAPPING
 from hingecheck.problems.pool import posable, well_conditioned_pool
 from hingecheck.reports.report import Diagnosis
 from hingecheck.solvers.protocol import Reply
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.worker.setup import Feature
 
-# A guess turns a problem and the answer to it into a pair that it says is accepted.
-Guess = Callable[[Problem, Answer], tuple[Problem, Answer]]
+# Turns a problem and the answer to it into a pair that is expected to be accepted.
+View = Callable[[Problem, Answer], tuple[Problem, Answer]]
 
 FEWEST_EASY = 30
 _MOST_UNANSWERED = 3
 
 
-class Suspect(Protocol):
-    """A guess that can say what it is."""
+@dataclass(frozen=True)
+class Explanation:
+    diagnoses: tuple[Diagnosis, ...] = ()
+    remarks: tuple[str, ...] = ()
+    # Whether an answer shows the first cause, if only some wrong answers do.
+    shows: Callable[[Problem, Answer], bool] | None = None
 
-    def __call__(self, problem: Problem, answer: Answer) -> tuple[Problem, Answer]: ...
+    @staticmethod
+    def of(diagnoses: Iterable[Diagnosis]) -> "Explanation":
+        return Explanation(tuple(diagnoses))
 
-    def causes(self, lead: str) -> list[Diagnosis]: ...
+    def __bool__(self) -> bool:
+        return bool(self.diagnoses)
+
+    def plus(self, *diagnoses: Diagnosis) -> "Explanation":
+        return replace(self, diagnoses=self.diagnoses + diagnoses)
 
 
 class Probes:
@@ -51,6 +62,19 @@ class Probes:
         self.wrong = [p for p, answer in self.answers.items() if not self.accepts(p, answer)]
         self.failed = list(failed) or self.wrong
 
+    @staticmethod
+    def of(plan: Plan, log: Log, harness: Harness, shown: Finding | None = None) -> "Probes":
+        """The answers to the solver's usual kind of problem."""
+        form = plan.pose.form
+        kind = form.model, form.class_weight
+        usual = {
+            p: r for p, r in log.replies.items() if (p.form.model, p.form.class_weight) == kind
+        }
+        witness = (
+            Probes(plan, harness, {shown.problem: shown.reply}) if shown and shown.reply else None
+        )
+        return Probes(plan, harness, usual, [p for p in log.failed if p in usual], witness)
+
     @property
     def is_python(self) -> bool:
         """Only then can it be run in other ways than it asks for."""
@@ -60,9 +84,9 @@ class Probes:
         replies = {problem: self.replies[problem] for problem in problems}
         return Probes(self.plan, self.harness, replies, witness=self.witness)
 
-    def seen_as(self, guess: Guess) -> "Probes":
-        """The same answers, as answers to the problems that the guess says were solved."""
-        pairs = ((self.replies[p], *guess(p, answer)) for p, answer in self.answers.items())
+    def seen_as(self, view: View) -> "Probes":
+        """The same answers, as answers to the problems that the view says were solved."""
+        pairs = ((self.replies[p], *view(p, answer)) for p, answer in self.answers.items())
         replies = {posed: replace(reply, answer=answer) for reply, posed, answer in pairs}
         return Probes(self.plan, self.harness, replies)
 
@@ -70,8 +94,8 @@ class Probes:
         primal = replace(answer, alpha=None)
         return primal.finite and not problem.obstacle and bool(self.rule(problem).optimal(primal))
 
-    def explained_by(self, guess: Guess) -> bool:
-        return all(self.accepts(*guess(*probe)) for probe in self.answers.items())
+    def explained_by(self, view: View) -> bool:
+        return all(self.accepts(*view(*probe)) for probe in self.answers.items())
 
     def excess(self, problem: Problem, answer: Answer | None) -> float:
         if not answer or not answer.finite or (answer.intercept.any() and not problem.form.has_b):
@@ -91,7 +115,7 @@ def well_conditioned(probes: Probes) -> Probes:
     """Its answers to the easy problems, until it is plain that it fails them."""
     plan, harness = probes.plan, probes.harness
     if plan.options.approximate:
-        return probes
+        return probes.only([p for p in probes.replies if plan.kinds.get(p) is OVERLAPPING])
     replies: dict[Problem, Reply] = {}
     problems, far_off, unanswered = easy_problems(plan), 0, 0
     for problem in problems:

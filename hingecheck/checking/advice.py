@@ -1,0 +1,128 @@
+"""The way forward with code that could not be judged. A command is run before it is printed."""
+
+import math
+import shlex
+import statistics
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from hingecheck.checking import doubts
+from hingecheck.checking.diagnosis.probes import Probes
+from hingecheck.checking.harness import Harness
+from hingecheck.checking.options import Call, Options
+from hingecheck.checking.plan import plan_for
+from hingecheck.claims.catalogue import Catalogue
+from hingecheck.errors import HingecheckError, Misread
+from hingecheck.solvers.process import SolverProcess
+from hingecheck.solvers.target import Place, source_file
+
+_MOST_STEPS = 4  # each of which declares one more thing
+_MOST_SECONDS = 40
+_EXACT, _NO_ANSWER = 1e-4, 1e9  # as an excess over the minimum
+_FLAGS = {"params": "param", "conventions": "convention", "exercises": "exercise"}
+
+Suggestion = Mapping[str, Any]  # options to add, and perhaps the name of the solver in its file
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A check, as far as it bears on how the code is called."""
+
+    target: object
+    options: Mapping[str, Any]
+
+    def following(self, suggestion: Suggestion) -> "Invocation":
+        options = {
+            **self.options,
+            **{k: v for k, v in suggestion.items() if k in Call.model_fields},
+        }
+        options["params"] = {**options.get("params", {}), **self.options.get("params", {})}
+        conventions = [*self.options.get("conventions", ()), *suggestion.get("conventions", ())]
+        file, name = source_file(self.target), suggestion.get("solver")
+        target = f"{file}:{name}" if file and name else self.target
+        return Invocation(target, options | {"conventions": conventions})
+
+    @property
+    def flags(self) -> Iterator[str]:
+        for name, value in Options.of(self.options).for_one_call.items():
+            if isinstance(value, dict):
+                value = [f"{key}={each}" if each != "" else key for key, each in value.items()]
+            elif name == "class_weight" and isinstance(value, list):
+                value = ",".join(map(str, value))
+            for each in value if isinstance(value, list) else [value]:
+                yield from (f"--{_FLAGS.get(name, name).replace('_', '-')}", str(each))
+
+    def __str__(self) -> str:
+        target = self.target if isinstance(self.target, str) else "SOLVER"
+        return shlex.join(["hingecheck", "check", target, *self.flags])
+
+
+@contextmanager
+def loaded(
+    target: object, options: Options, catalogue: Catalogue, place: Place
+) -> Iterator[SolverProcess]:
+    """The solver in its process. If it is misread, the error carries what else could be tried."""
+    with SolverProcess(target, options.setup(catalogue), options.limits, place) as process:
+        try:
+            yield process
+        except Misread as error:
+            guesses = process.profile.guesses
+            suggestions = error.suggestions or guesses.get("suggestions", ())
+            error.suggestions = [{"solver": guesses.get("solver"), **each} for each in suggestions]
+            error.sketch = error.sketch or guesses.get("sketch", "")
+            raise
+
+
+class Adviser:
+    def __init__(self, catalogue: Catalogue, place: Place) -> None:
+        self._catalogue, self._place = catalogue, place
+        self._end = time.monotonic() + _MOST_SECONDS
+
+    def way_forward(self, error: HingecheckError, target: object, options: Options) -> str:
+        start = Invocation(target, options.for_one_call)
+        excess, command = self._best(start, error.suggestions, _MOST_STEPS)
+        if excess == math.inf:
+            return error.sketch
+        try:
+            self._excess(command, doubting_answers=True)
+        except HingecheckError as further:
+            rival = self._best(command, further.suggestions, 1)
+            excess, command = min((excess, command), rival, key=lambda pair: pair[0])
+        near = f"{max(excess, 0):.1%} above the minimum" if excess < 100 else "far from the minimum"
+        return (
+            f"Of the ways that were tried on a few problems, this one works best ({near}):\n"
+            f"    {command}"
+        )
+
+    def _best(
+        self, start: Invocation, suggestions: Sequence[Suggestion], steps: int
+    ) -> tuple[float, Invocation]:
+        best = math.inf, start
+        for command in map(start.following, suggestions if steps else ()):
+            if best[0] < _EXACT or time.monotonic() > self._end:
+                break
+            try:
+                found = self._excess(command), command
+            except HingecheckError as error:
+                found = self._best(command, error.suggestions, steps - 1)
+            best = min(best, found, key=lambda pair: pair[0])
+        return best
+
+    def _excess(self, command: Invocation, doubting_answers: bool = False) -> float:
+        """How far its typical answer is from the minimum, or infinity if it gives none."""
+        options = Options.of(command.options)
+        with loaded(command.target, options, self._catalogue, self._place) as process:
+            plan = plan_for(options, process.profile, self._catalogue)
+            harness = Harness(plan, process)
+            probes = Probes(plan, harness, {p: harness.reply(p) for p in doubts.trials(plan)})
+            with harness.stage("advising", hurried=True):
+                doubts.about_faults(probes)
+                if doubting_answers:
+                    doubts.about_answers(probes)
+        answered = [probes.excess(p, r.answer) for p, r in probes.replies.items() if r.answer]
+        return (
+            statistics.median_high(min(e, _NO_ANSWER) for e in answered) if answered else math.inf
+        )
