@@ -9,7 +9,8 @@ from hingecheck.checking.harness import Harness
 from hingecheck.checking.known import Entry, hangs_on
 from hingecheck.checking.log import Log, Trial
 from hingecheck.checking.plan import Plan
-from hingecheck.claims.claim import Claim
+from hingecheck.claims.claim import Claim, law_of
+from hingecheck.claims.suite import SEARCH
 from hingecheck.errors import OutOfTime
 from hingecheck.problems.clouds import Cloud
 from hingecheck.problems.exploring import Explorer, Result
@@ -65,7 +66,8 @@ class _Walk:
             return Result(over_a_limit=True)
         self.reach = self.reach.including(problem)
         passed = trial.outcomes.get(claim.id) is Outcome.PASSED
-        gap = _gap(harness.rulebook(problem), reply.usable) if passed else 0
+        is_search = law_of(claim).suite is SEARCH  # which alone steers by the gap
+        gap = _gap(harness.rulebook(problem), reply.usable) if passed and is_search else 0
         return Result(bool(trial.findings), seconds=harness.seconds - before, gap=gap)
 
     def _make_room(self, problem: Problem) -> None:

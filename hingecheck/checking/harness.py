@@ -22,7 +22,7 @@ from hingecheck.reports.report import Outcome
 from hingecheck.solvers.child import Serve
 from hingecheck.solvers.protocol import Reply, texts
 from hingecheck.solvers.subject import Subject
-from hingecheck.verdict.bracket import Bracket, is_small
+from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Answer, Problem
 from hingecheck.worker.setup import Convention, Experiment, Guessed
 from hingecheck.worker.symptom import Symptom
@@ -110,11 +110,7 @@ class Harness:
 
     def reply(self, problem: Problem) -> Reply:
         if problem not in self._replies:
-            # The judge works out the optimum while the solver does.
-            meanwhile = partial(self.rulebook, problem) if is_small(problem) else None
-            self._replies[problem] = self._fit(
-                partial(self.subject.fit, problem, meanwhile=meanwhile)
-            )
+            self._replies[problem] = self._fit(partial(self.subject.fit, problem))
             self._tell_of_the_first_hang(problem)
             self.rulebook.prepare(problem, self._replies[problem].usable)
         return self._replies[problem]

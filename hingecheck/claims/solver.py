@@ -8,7 +8,8 @@ from hingecheck.solvers.child import Serve
 from hingecheck.solvers.protocol import Reply
 from hingecheck.verdict.bracket import Bracket, bracket, is_small
 from hingecheck.verdict.problem import Answer, Problem
-from hingecheck.verdict.rule import Accuracy, Rule
+from hingecheck.verdict.rule import LEVELS, Accuracy, Rule
+from hingecheck.verdict.shortcut import Evident, evident
 from hingecheck.worker.values import Message
 
 Fit = Callable[[Array, Array, float], tuple[Array, float] | tuple[Array, float, Array]]
@@ -34,6 +35,7 @@ class Rulebook:
         self.accuracy, self._forgives_rounding = accuracy, forgives_rounding
         self._brackets = {} if brackets is None else brackets
         self._rules: dict[Problem, Rule] = {}
+        self._evident: dict[tuple[Problem, Answer], Evident] = {}  # the last, for the next law
 
     def __call__(self, problem: Problem) -> Rule:
         problem = problem.plain
@@ -43,6 +45,12 @@ class Rulebook:
             found = self._brackets[problem]
             self._rules[problem] = Rule(problem, found, self.accuracy, self._forgives_rounding)
         return self._rules[problem]
+
+    def evident(self, problem: Problem, answer: Answer) -> Evident:
+        """What the rule would accept, as far as that shows without a bracket."""
+        if (problem, answer) not in self._evident:
+            self._evident = {(problem, answer): evident(problem, answer, LEVELS[self.accuracy][0])}
+        return self._evident[problem, answer]
 
     def prepare(self, problem: Problem, answer: Answer | None) -> None:
         """A large problem is bracketed only as closely as the verdict on its answer needs."""
@@ -85,6 +93,9 @@ class Solver:
         if answer is None:
             raise NoAnswer
         return answer
+
+    def evident(self, problem: Problem, answer: Answer) -> Evident:
+        return self._rulebook.evident(problem, answer)
 
     def rule(self, problem: Problem) -> Rule:
         return self._rulebook(problem)

@@ -92,7 +92,10 @@ class Probes:
 
     def accepts(self, problem: Problem, answer: Answer) -> bool:
         primal = replace(answer, alpha=None)
-        return primal.finite and not problem.obstacle and bool(self.rule(problem).optimal(primal))
+        if not primal.finite or problem.obstacle:
+            return False
+        is_evident = self.rule.evident(problem, primal).optimal
+        return is_evident or bool(self.rule(problem).optimal(primal))
 
     def explained_by(self, view: View) -> bool:
         return all(self.accepts(*view(*probe)) for probe in self.answers.items())
