@@ -8,7 +8,6 @@ import pytest
 from hingecheck.checking.options import Options
 from hingecheck.claims.catalogue import claims_in, is_topic
 from hingecheck.claims.profiles import quick_unless_chosen
-from hingecheck.cli.check import options_from_flags
 from hingecheck.errors import HingecheckError
 from hingecheck.learning import summary
 from hingecheck.testing import Subject
@@ -84,6 +83,8 @@ def _subjects(config: pytest.Config) -> dict[str, Subject]:
     """The plugged-in solver or, without one, the reference solvers."""
     if _SUBJECTS not in config.stash:
         if solver := config.getoption("hingecheck"):
+            from hingecheck.cli.check import options_from_flags  # it loads every command
+
             try:
                 options = options_from_flags(config.getoption("hingecheck_options"))
                 subject = Subject.of(solver, options)

@@ -86,9 +86,12 @@ def the_dual_meets_the_primal_and_never_passes_it(fit: Optimum, step: Array) -> 
 
 @dual_problem.on_solver(suite=CONTRACT, given=(Given.ALPHA,))
 def alpha_is_feasible_and_gives_w(solver: Solver, problem: Problem) -> None:
-    answer, rule = solver(problem), solver.rule(problem)
+    answer = solver(problem)
     assume(answer.alpha is not None)
     assert answer.alpha is not None
+    if solver.evident(problem, answer).alpha:
+        return
+    rule = solver.rule(problem)
     for row in rule.outside_box(answer):
         box = "negative" if answer.alpha[row] < 0 else f"above its bound {problem.costs[row]:g}"
         require(False, f"α[{row}] = {answer.alpha[row]:.6g} is {box}.", Symptom.ALPHA)
@@ -163,9 +166,12 @@ def on_the_margin_alpha_may_be_c(pair: Optimum) -> None:
 
 @kkt_three_cases.on_solver(suite=CONTRACT, needs=(OPTIMAL, "dual-problem"), given=(Given.ALPHA,))
 def alpha_matches_the_margins(solver: Solver, problem: Problem) -> None:
-    answer, rule = solver(problem), solver.rule(problem)
+    answer = solver(problem)
     assume(answer.alpha is not None)
     assert answer.alpha is not None
+    if solver.evident(problem, answer).alpha:
+        return
+    rule = solver.rule(problem)
     beyond, inside = rule.slackness(answer)
     if (beyond + inside).sum() > rule.allowance:
         row = int(np.argmax((beyond + inside).numerators))

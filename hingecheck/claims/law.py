@@ -136,13 +136,11 @@ def require(condition: object, message: str, symptom: str = Symptom.WRONG) -> No
 
 
 def require_optimal(solver: Solver, problem: Problem, answer: Answer, message: str) -> None:
-    if solver.evident(problem, answer).optimal:
-        return
     if not problem.is_convex:  # it has no single optimum
         if cause := stationarity.unmet(problem, answer, *LEVELS[solver.accuracy]):
             raise Violation(cause, Symptom.ALPHA, on=(problem, answer))
         return
-    verdict = solver.rule(problem).optimal(answer)
+    verdict = solver.verdict(problem, answer)
     if verdict is None:
         raise Undecided
     if not verdict:

@@ -36,6 +36,7 @@ class Rulebook:
         self._brackets = {} if brackets is None else brackets
         self._rules: dict[Problem, Rule] = {}
         self._evident: dict[tuple[Problem, Answer], Evident] = {}  # the last, for the next law
+        self._proved: dict[Problem, Bracket] = {}  # by the solver's own answers
 
     def __call__(self, problem: Problem) -> Rule:
         problem = problem.plain
@@ -49,8 +50,22 @@ class Rulebook:
     def evident(self, problem: Problem, answer: Answer) -> Evident:
         """What the rule would accept, as far as that shows without a bracket."""
         if (problem, answer) not in self._evident:
-            self._evident = {(problem, answer): evident(problem, answer, LEVELS[self.accuracy][0])}
+            found = evident(problem, answer, LEVELS[self.accuracy][0])
+            self._evident = {(problem, answer): found}
+            if found.bracket:
+                self._proved[problem.plain] = found.bracket
         return self._evident[problem, answer]
+
+    def for_bounds(self, problem: Problem) -> Rule:
+        """The rule on any narrow bracket. What a law derives from one holds for all of them."""
+        problem = problem.plain
+        if problem in self._brackets or problem not in self._proved:
+            return self(problem)
+        return Rule(problem, self._proved[problem], self.accuracy, self._forgives_rounding)
+
+    def verdict(self, problem: Problem, answer: Answer) -> bool | None:
+        """Whether (w, b) is accepted, or None if the optimum is not known closely enough."""
+        return self.evident(problem, answer).optimal or self(problem).optimal(answer)
 
     def prepare(self, problem: Problem, answer: Answer | None) -> None:
         """A large problem is bracketed only as closely as the verdict on its answer needs."""
@@ -65,6 +80,7 @@ class Rulebook:
         for problem in problems:
             self._rules.pop(problem, None)
             self._brackets.pop(problem, None)
+            self._proved.pop(problem, None)
 
     def optimum(self, problem: Problem) -> Answer:
         """Our own answer. Laws build problems from it, so that every solver gets the same ones."""
@@ -98,7 +114,10 @@ class Solver:
         return self._rulebook.evident(problem, answer)
 
     def rule(self, problem: Problem) -> Rule:
-        return self._rulebook(problem)
+        return self._rulebook.for_bounds(problem)
+
+    def verdict(self, problem: Problem, answer: Answer) -> bool | None:
+        return self._rulebook.verdict(problem, answer)
 
     def optimum(self, problem: Problem) -> Answer:
         return self._rulebook.optimum(problem)

@@ -117,6 +117,9 @@ def check(
     ] = False,
 ) -> None:
     """Hold one solver to the claims."""
+    from hingecheck.solvers import launch
+
+    launch.warm_up()  # the solver's process loads numpy while this one does
     from hingecheck.reports import terminal
     from hingecheck.reports.report import Report
     from hingecheck.reports.wording import harmless

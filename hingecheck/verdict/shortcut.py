@@ -7,14 +7,17 @@ They never reject: whatever they do not accept is left to the rule.
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from hingecheck.reference import Array
+from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.formulation import Formulation, Loss
 from hingecheck.verdict.problem import Answer, Problem
 
 _ON_THE_MARGIN = 1e-5
+_NARROW = 1e-4  # of the tolerance
 _SMALLEST = 1e-100  # of a bound, so that underflow cannot matter
 
 
@@ -22,6 +25,7 @@ _SMALLEST = 1e-100  # of a bound, so that underflow cannot matter
 class Evident:
     optimal: bool = False  # (w, b) is accepted
     alpha: bool = False  # and so is the answer's own α
+    bracket: Bracket | None = None  # if it proves one that is narrow enough to derive bounds from
 
 
 @np.errstate(all="ignore")
@@ -34,7 +38,8 @@ def evident(problem: Problem, answer: Answer, tau: float) -> Evident:
     X, y, costs, w = problem.features, problem.y, problem.costs, answer.w
     rounding = 4 * (X.shape[0] + X.shape[1] + 8) * np.finfo(float).eps  # of any sum here
     radius, norm = math.sqrt(problem.radius_squared), math.sqrt(w @ w)
-    if not rounding * (radius * norm + abs(answer.b) + 1) <= tau / 8:
+    noise = rounding * (radius * norm + abs(answer.b) + 1)  # in a margin
+    if not noise <= tau / 8:
         return Evident()
 
     shortfall = 1 - y * (X @ w + answer.b)
@@ -44,15 +49,34 @@ def evident(problem: Problem, answer: Answer, tau: float) -> Evident:
     charged = penalty + costs @ np.maximum(shortfall - tau / 2, 0)
     if not (lower > _SMALLEST and charged <= (1 + tau) * lower):
         return Evident()
-    if answer.alpha is None or not ((alpha >= 0) & (alpha <= costs)).all():
-        return Evident(optimal=True)
+    upper = (1 + rounding) * (penalty + costs @ np.maximum(shortfall + noise, 0))
+    best = Answer(w, answer.b, alpha)
+    is_narrow = upper - lower <= _NARROW * tau * lower
+    bracket = Bracket(Fraction(lower), Fraction(upper), best) if is_narrow else None
+    if answer.alpha is None:
+        return Evident(True, bracket=bracket)
+    in_box = ((alpha >= 0) & (alpha <= costs)).all()
+    if in_box and _largest_term(problem, best, shortfall, tau, rounding) <= tau * lower:
+        return Evident(True, True, bracket)
+    return Evident(True)
 
+
+def _largest_term(
+    problem: Problem, answer: Answer, shortfall: Array, tau: float, rounding: float
+) -> float:
+    """A bound on each term of the duality gap that the rule limits."""
+    form, X, y, costs, w = problem.form, problem.features, problem.y, problem.costs, answer.w
+    alpha, radius, norm = (
+        np.asarray(answer.alpha),
+        math.sqrt(problem.radius_squared),
+        math.sqrt(w @ w),
+    )
     total, blur = alpha @ y, rounding * alpha.sum()
     apart = float(np.linalg.norm((alpha * y) @ X - w)) + blur * radius + rounding * norm
     mismatch = (apart**2 + form.b_weight * (abs(total - answer.b) + blur) ** 2) / 2
     beyond, inside = np.maximum(-shortfall - tau / 2, 0), np.maximum(shortfall - tau / 2, 0)
     terms = (abs(total) + blur) * form.free_b, mismatch, alpha @ beyond + (costs - alpha) @ inside
-    return Evident(optimal=True, alpha=bool(max(terms) <= tau * lower))
+    return float(max(terms))
 
 
 def _recovered(problem: Problem, answer: Answer, shortfall: Array) -> Array:

@@ -92,13 +92,7 @@ class Probes:
 
     def accepts(self, problem: Problem, answer: Answer) -> bool:
         primal = replace(answer, alpha=None)
-        if not primal.finite or problem.obstacle:
-            return False
-        is_evident = self.rule.evident(problem, primal).optimal
-        return is_evident or bool(self.rule(problem).optimal(primal))
-
-    def explained_by(self, view: View) -> bool:
-        return all(self.accepts(*view(*probe)) for probe in self.answers.items())
+        return primal.finite and not problem.obstacle and bool(self.rule.verdict(problem, primal))
 
     def excess(self, problem: Problem, answer: Answer | None) -> float:
         if not answer or not answer.finite or (answer.intercept.any() and not problem.form.has_b):
