@@ -28,11 +28,14 @@ def distances(plan: Plan, log: Log, rulebook: Rulebook) -> Distances:
         scale, measure = (Measure.EXCESS, MEDIAN, _FAR_EXCESS), _excess
     else:
         scale, measure = (Measure.TOLERANCE, LEVELS[plan.options.accuracy][0], _FAR), _tolerance
-    pairs = [
-        _both(rulebook(problem), reply.answer, measure, plan.kinds.get(problem, OVERLAPPING))
-        for problem, reply in replies.items()
-        if np.abs(rulebook.optimum(problem).w).max() > 1e-6
-    ]
+    pairs = []
+    for problem, reply in replies.items():
+        if np.abs(rulebook.optimum(problem).w).max() > 1e-6:
+            kind = plan.kinds.get(problem, OVERLAPPING)
+            given, best = _both(rulebook(problem), reply.answer, measure, kind)
+            # Even junk comes within the limit of a lenient kind, so only a miss counts there.
+            if kind is OVERLAPPING or given is None or given > MEDIAN:
+                pairs.append((given, best))
     return Distances(*scale, tuple(pair[0] for pair in pairs), tuple(pair[1] for pair in pairs))
 
 

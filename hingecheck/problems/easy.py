@@ -36,10 +36,11 @@ def wide(rng: Random) -> Problem:
 
 
 OVERLAPPING = Kind("problems whose classes overlap", 1)
-# The minimum is small on these, so a step that does not shrink misses it by a larger share.
+# The minimum is so small on these that honest solvers reach a few times it. One that never shrinks
+# w on a safe row stays at sixty times it or more.
 FURTHER = (
-    Kind("problems whose classes lie apart", 50, apart),
-    Kind("problems with more columns than rows", 50, wide),
+    Kind("problems whose classes lie apart", 1000, apart),
+    Kind("problems with more columns than rows", 1000, wide),
 )
 
 
