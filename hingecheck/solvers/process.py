@@ -94,6 +94,12 @@ class Editing:
     def send(self, texts: Mapping[str, str], most_steps: int, look: bool = False) -> None:
         self.edit, self.longest = {"texts": texts, "most_steps": most_steps, "look": look}, 0
 
+    def added_to(self, request: Mapping[str, Any]) -> Message:
+        # What an exercise called before, such as the starter's own helper, is not on trial.
+        if "of" not in request.get("call", ()):
+            self.functions = []
+        return {**request, "edit": self.edit}
+
     def note(self, message: Message) -> None:
         with suppress(LookupError, TypeError, ValueError, OverflowError):
             steps = int(message["edited"]["steps"])
@@ -243,7 +249,7 @@ class SolverProcess:
         if problem:
             self.history.append(problem.plain)
         if editing := self._editing:
-            request = {**request, "edit": editing.edit}
+            request = editing.added_to(request)
         child.send(_listed(request), protocol.most_numbers(problem) if problem else _MOST_RETURNED)
         wait = partial(child.converse, serve) if serve else partial(self._receive, child)
         try:

@@ -84,7 +84,7 @@ class Worker:
             "features": adapter.features if adapter else [],
             "kernel": adapter.kernel if adapter else {},
             "family": adapter.description.family if adapter else {},
-            "guesses": getattr(adapter, "guesses", {}),
+            "guesses": adapter.guesses if adapter else {},
             "exercises": {name: piece.__name__ for name, piece in self.exercises.items()},
             "notes": self.scripts.notes,
             "missing_module": ""

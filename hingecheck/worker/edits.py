@@ -85,8 +85,8 @@ def _within(code: CodeType) -> Iterator[CodeType]:
 
 def _described(function: FunctionType, steps: Steps) -> Message | None:
     code = function.__code__
-    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
-    block = inspect.getblock(lines)
+    lines = [line.rstrip("\r\n") + "\n" for line in linecache.getlines(code.co_filename)]
+    block = inspect.getblock(lines[code.co_firstlineno - 1 :])
     start = next((n for n, line in enumerate(block) if line.lstrip().startswith("def ")), None)
     if start is None or len(block) > _LONGEST:
         return None
@@ -97,7 +97,9 @@ def _described(function: FunctionType, steps: Steps) -> Message | None:
         "name": _key(function),
         "cell": code.co_filename.partition(".ipynb, ")[2],
         "line": first,
-        "text": "".join(block[start:]).rstrip() + "\n",
+        "text": "".join(block[start:]),
+        "above": lines[: first - 1][-3:],
+        "below": lines[code.co_firstlineno - 1 + len(block) :][:3],
         "ran": [line - first + 1 for part in parts for line in steps.lines.get(part, ())],
         "kinds": {k: kind for k, v in variables.items() if k[0] != "." and (kind := _kind(v))},
     }
