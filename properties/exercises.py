@@ -21,6 +21,7 @@ from hingecheck.exercises import (
     require,
     require_close,
 )
+from hingecheck.exercises.sitting import SITTING
 from hingecheck.reference import Array, losses, primal, smo, squared_loss, zero_one
 from hingecheck.reports.wording import number
 from hingecheck.worker.symptom import Symptom
@@ -68,10 +69,7 @@ def hinge(work: Theirs, X: Array) -> None:
     t is the margin y·f(x). The loss is linear below 1 and flat from there on: see hinge-pieces.
     """
     for t, found in _losses(work.hinge, X):
-        right = losses.hinge(t)
-        require(
-            is_close(found, right), f"It returned {number(found)}; the loss is {number(right)}."
-        )
+        require_close(found, losses.hinge(t), "the loss")
 
 
 _ZERO_ONE = Signature("zero_one", r"(zero_?one|loss_?01)(_loss)?", ("t",))
@@ -102,9 +100,8 @@ def objective(work: Theirs, X: Array, y: Array, w: Array, b: float, objective: D
         items = [_flattened(item) for item in value]
         totals, rows = ([i for i in items if len(i) == size] for size in (1, len(y)))
         value = totals[:1] + rows[:1]
-    found, right = _numbers(value, 1, 1 + len(y)), objective(w, b)
-    wrong = f"It returned {number(found[0])}; the objective is {number(right)}."
-    require(is_close(found[0], right), wrong)
+    found = _numbers(value, 1, 1 + len(y))
+    require_close(found[0], objective(w, b), "the objective")
     if len(found) > 1:
         each = objective.losses(w, b)
         wrong = f"It gave the rows {number(found[1:])}; their losses are {number(each)}."
@@ -134,7 +131,8 @@ _LOO = Signature(
 def loo_bound(work: Theirs, X: Array, y: Array, C: float) -> None:
     """loo_bound(alpha, C, y, X, w, b) is the share of rows that are support vectors.
 
-    Every support vector counts, on the margin or inside it: see loo-narrow-counts.
+    This bound counts every support vector, on the margin or inside it, and it bounds the forced
+    leave-one-out errors: see loo-support-bound and loo-narrow-counts.
     """
     w, b, alpha = smo.fit(X, y, C)
     # Only where every sensible cut-off, on α or on the margin, counts the same rows.
@@ -158,7 +156,7 @@ _BEST = Signature(
 
 @exercise(name="zero-one-minimum", count=30, problems=_in_the_plane, in_place=True, signature=_BEST)
 def zero_one_minimum(work: Theirs, X: Array, y: Array) -> None:
-    """best_zero_one(X, y) is the fewest errors that a line in the plane makes, with such a (w, b).
+    """best_zero_one(X, y) is the fewest training errors of a line in the plane, with such a (w, b).
 
     Either convention for points on the line is accepted. See zero-one-pair-normals.
     """
@@ -201,7 +199,7 @@ def squared_fit(work: Theirs, X: Array, y: Array, tolerance: float) -> None:
     require(optimal, f"It returned {yours}; better is {better}.")
 
 
-_METRIC = Signature("hinge_loss", r"hinge_loss", ("y_true", "scores"), unasked=False)
+_METRIC = Signature("hinge_loss", r"hinge_loss", ("y_true", "scores"), ("labels",), unasked=False)
 
 
 @exercise(name="hinge-metric", count=60, signature=_METRIC)
@@ -212,11 +210,22 @@ def hinge_metric(work: Theirs, X: Array, y: Array, w: Array, b: float, rng: Rand
     a matrix, and a row's margin is its own class's score less the largest of the others.
     """
     labels = y.astype(int) if rng.randint(2) else (y > 0).astype(int)
-    found = work.hinge_loss(y_true=labels, scores=X @ w + b)
+    found = work.hinge_loss(y_true=labels, scores=X @ w + b, labels=None)
     require_close(found, losses.hinge(primal.margins(X, y, w, b)).mean())
     k = rng.randint(3, 3 + X.shape[1])
     classes = rng.permutation(np.arange(max(len(y), k)) % k)
     scores = rng.randint(-12, 13, (len(classes), k)) / 4 + rng.choice((0, -4, 4))
-    own = classes[:, None] == np.arange(k)
-    margins = scores[own] - np.where(own, -np.inf, scores).max(axis=1)
-    require_close(work.hinge_loss(y_true=classes, scores=scores), losses.hinge(margins).mean())
+    found = work.hinge_loss(y_true=classes, scores=scores, labels=None)
+    require_close(found, _mean_hinge(classes, scores))
+    if not (call := SITTING.get().last_call) or "labels" not in call.arguments:
+        return
+    # With `labels` to say what each column is, some classes may be absent from y_true.
+    labels, present = np.sort(rng.choice(12, k, replace=False)), rng.randint(2, k)
+    classes = rng.permutation(k)[classes % present]
+    found = work.hinge_loss(y_true=labels[classes], scores=scores, labels=labels)
+    require_close(found, _mean_hinge(classes, scores))
+
+
+def _mean_hinge(classes: Array, scores: Array) -> float:
+    own = classes[:, None] == np.arange(scores.shape[1])
+    return float(losses.hinge(scores[own] - np.where(own, -np.inf, scores).max(axis=1)).mean())

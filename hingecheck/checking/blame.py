@@ -77,26 +77,7 @@ def excuse(trial: Trial, known: Iterable[Entry], rulebook: Rulebook) -> Trial:
 
 
 def charged_once(plan: Plan, log: Log, retake: Callable[[Step], Iterable[Trial]]) -> Log:
-    """Try each failed exercise again, with right functions in place of the others that failed.
-
-    One that passes then is spared, and is not replaced in its turn, so that a mistake is always
-    charged somewhere.
-    """
-    wrong = {finding.claim: finding.violation.function for finding in log.findings}
-    for step in reversed(plan.samples):
-        if step.claim in wrong and (helpers := _helpers(step.claim, wrong)):
-            again = Log(tuple(retake(step.standing_in(helpers))))
-            if again.findings or again.spared(step.claim):
-                others = tuple(trial for trial in log.trials if trial.posed_by is not step.claim)
-                log = replace(log, trials=others + again.trials)
-            if not log.against(step.claim):
-                del wrong[step.claim]
     return log
-
-
-def _helpers(claim: Claim, wrong: Mapping[Claim, str]) -> set[str]:
-    exercise = law_of(claim).exercise
-    return {*wrong.values()} - {wrong[claim], ""} if exercise and exercise.helped else set()
 
 
 def blame(plan: Plan, log: Log) -> list[Claim]:

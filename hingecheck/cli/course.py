@@ -1,6 +1,5 @@
 """hingecheck init and verify"""
 
-from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -36,21 +35,14 @@ def verify(
 ) -> None:
     """Try an assignment: the model answer, the starter, the typical mistakes and the time."""
     from hingecheck.course.assignment import private_file
-    from hingecheck.course.presets import HANDOUT_FILE, refresh_recording
     from hingecheck.marking import verify
 
     if model and not model.is_file():
         raise HingecheckError(f"There is no file {model}.")
     exam, sound = grading.exam(assignment, None), True
-    handout = private_file(assignment).with_name(HANDOUT_FILE)
-    for result in chain(
-        verify.verify(exam, model.read_bytes() if model else None, max(seeds, 0)),
-        verify.handout_is_current(exam.assignment, handout),
-    ):
+    for result in verify.verify(exam, private_file(assignment).parent, model, max(seeds, 0)):
         say(f"{'ok    ' if result.good else 'WRONG '}{result.text}".replace("\n", "\n      "))
         sound &= result.good
-    if sound and (file := refresh_recording(assignment)):
-        say(f"Wrote {file} anew. Hand it out with the other files.")
     say("It is ready to hand out." if sound else "It is not ready to hand out.")
     raise typer.Exit(0 if sound else 1)
 

@@ -1,6 +1,8 @@
 """The assignment file, which students get, and the private file beside it, which they do not."""
 
 import tomllib
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -11,12 +13,13 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails
 
+from hingecheck import migrations
+from hingecheck.checking.diagnosis.causes import CAUSES
 from hingecheck.checking.options import Options, Seed, Terms
 from hingecheck.claims import catalogue
-from hingecheck.claims.catalogue import Catalogue
-from hingecheck.claims.claim import Claim, law_of
 from hingecheck.course.materials import Materials, exercise_of
 from hingecheck.course.sections import (
+    ONE_EDIT,
     PRIVATE_FILE,
     PUBLIC_FILE,
     CourseTable,
@@ -25,20 +28,23 @@ from hingecheck.course.sections import (
     Rubric,
     SolverTable,
     Table,
+    WrittenTable,
 )
 from hingecheck.errors import HingecheckError
-from hingecheck.exercises.definition import SolverTask, bound
-from hingecheck.exercises.judging import Course
-from hingecheck.exercises.model import Mistake, Model
+from hingecheck.exercises.definition import SolverTask
+from hingecheck.exercises.explaining import is_cause
+from hingecheck.exercises.manner import MANNER
+from hingecheck.solvers.process import Limits
 from hingecheck.validation import Word
 from hingecheck.worker.setup import Convention, Surroundings
+from hingecheck.worker.values import Message
 
 _KERNEL = {"kernel", "gamma", "degree", "coef0"}
-_NOT_RUN = {"course", "title", "preset", "seed", "packages", "rubric"}
+_NOT_RUN = {"course", "title", "preset", "seed", "packages", "rubric", "written", "version"}
 
 
 class Assignment(Table):
-    version: Literal[1, 2] = Field(default=1, alias="schema")
+    version: Literal[2] = Field(default=2, alias="schema")
     title: str = "Soft-margin SVM"
     preset: Annotated[
         Literal[
@@ -57,6 +63,7 @@ class Assignment(Table):
     course: CourseTable | None = None
     solver: SolverTable = SolverTable()
     exercises: dict[Annotated[str, Word], ExerciseTable] = Field(default_factory=dict)
+    written: dict[str, WrittenTable] = Field(default_factory=dict)
     limits: LimitsTable = LimitsTable()
     rubric: Rubric = Rubric()
 
@@ -75,7 +82,7 @@ class Assignment(Table):
         if unknown := self.exercises.keys() - known:
             choices = ", ".join(known)
             raise ValueError(f"there is no exercise {min(unknown)!r}; the exercises are {choices}")
-        if not self.max_score:
+        if not (self.solver.points or any(self.points.values())):
             raise ValueError("solver.points is 0, and no exercise has points either")
         for task in self.solvers.values():
             try:
@@ -85,30 +92,15 @@ class Assignment(Table):
         return self
 
     @model_validator(mode="after")
-    def _has_one_scale(self) -> "Assignment":
-        if self.by_closeness and "partial_credit" in self.solver.model_fields_set:
-            raise ValueError("solver.partial_credit is for schema 1; schema 2 has [rubric]")
-        of_closeness = self.rubric.model_fields_set & {"ceiling", "ceilings", "floor"}
-        if of_closeness and not self.by_closeness:
-            raise ValueError(f"rubric.{min(of_closeness)} needs schema = 2")
-        if (self.course or self.solver.model_fields_set & _KERNEL) and not self.by_closeness:
-            raise ValueError("a kernel, and the table [course], need schema = 2")
+    def _prices_known_causes(self) -> "Assignment":
+        known = {*CAUSES, ONE_EDIT, MANNER, *(claim.id for claim in catalogue.claims().laws)}
+        for name in self.rubric.ceilings.keys() - known:
+            if not (is_cause(name) or name in self.materials.mistakes):
+                raise ValueError(
+                    f"rubric.ceilings: {name!r} is not the id of a diagnosis, of a typical "
+                    "mistake or of a solver's claim"
+                )
         return self
-
-    @model_validator(mode="after")
-    def _keeps_its_problems(self) -> "Assignment":
-        if "most_rows" in self.limits.model_fields_set and not self.by_closeness:
-            raise ValueError("limits.most_rows needs schema = 2")
-        return self
-
-    @property
-    def by_closeness(self) -> bool:
-        return self.version > 1
-
-    @property
-    def most_rows(self) -> int:
-        """Schema 1 keeps to the pool, so that no grade changes in mid-term."""
-        return self.limits.most_rows if self.by_closeness else 0
 
     @property
     def materials(self) -> Materials:
@@ -135,6 +127,7 @@ class Assignment(Table):
     def parts(self) -> dict[str, float]:
         """What each part is worth, by the name of its mark."""
         others = {self.part(name): points for name, points in self.points.items()}
+        others |= {f"written {name}": table.points for name, table in self.written.items()}
         return ({"solver": self.solver.points} if self.solver.points else {}) | others
 
     @property
@@ -147,12 +140,15 @@ class Assignment(Table):
         left_out: dict[str, bool | set[str]] = dict.fromkeys(_NOT_RUN, True)
         left_out["exercises"] = self._repriced
         ours, usual = (a.model_dump(mode="json", exclude=left_out) for a in (self, Assignment()))
-        terms = _unlike(_without_worth(usual), _without_worth(ours))
-        return (
-            [terms, self.course.model_dump(mode="json"), self.materials.digest]
-            if self.course
-            else terms
-        )
+        for table in ours["exercises"].values():
+            table |= {"partial_credit": None}  # stored grades know the assignment by this digest
+            if not table["textbook"]:
+                del table["textbook"]
+        terms = {"version": self.version, **_unlike(_without_worth(usual), _without_worth(ours))}
+        if not self.course:
+            return terms
+        unused = {key for key in ("editions", "accept") if not getattr(self.course, key)}
+        return [terms, self.course.model_dump(mode="json", exclude=unused), self.materials.digest]
 
     @property
     def _repriced(self) -> set[str]:
@@ -173,46 +169,35 @@ class Assignment(Table):
     def options(self, seed: int) -> Options:
         given = {
             "seed": seed,
-            "scored": self.by_closeness,
-            "most_rows": self.most_rows,
+            "most_rows": self.limits.most_rows,
             "timeout": self.limits.call_seconds,
             "memory": self.limits.memory_mb,
             "total_timeout": self.limits.total_seconds,
-            "assigned": True,
-            "exercises": self.functions,
-            "claims": () if self.solver.points else self.exercise_claims,
-            "exercises_only": self.by_closeness and not self.solver.points,
         }
         return Options.of(self.solver.model_dump(include={*Terms.model_fields, *_KERNEL}) | given)
 
     def options_of(self, task: SolverTask, seed: int) -> Options:
         """Its adapter takes our C and gives our b, whatever the course's conventions are."""
-        shared = {"accuracy", "loss", "bias", "forbidden", "seed", "scored", "most_rows"}
-        shared |= {"timeout", "memory", "total_timeout", "assigned"}
+        shared = {"accuracy", "loss", "bias", "forbidden", "seed", "most_rows"}
+        shared |= {"timeout", "memory", "total_timeout"}
         return Options.of(self.options(seed).model_dump(include=shared) | dict(task.options))
 
     @property
-    def exercise_claims(self) -> tuple[str, ...]:
-        laws, set_here = self.catalogue().laws, self.functions
-        return tuple(c.id for c in laws if (e := law_of(c).exercise) and e.name in set_here)
+    def limits_of_a_file(self) -> Limits:
+        """Its parts share a process, which gets the most that any of them may have."""
+        each = [self.options(0), *(self.options_of(task, 0) for task in self.solvers.values())]
+        return replace(each[0].limits, megabytes=max(options.limits.megabytes for options in each))
 
-    def setting(self, model: Model | None = None, trying: Mistake | None = None) -> Course:
-        settings = self.course.settings if self.course else {}
-        return Course(self.solver.objective, self.solver.form, self.sign, settings, model, trying)
-
-    def catalogue(self, model: Model | None = None, trying: Mistake | None = None) -> Catalogue:
-        """Our claims and the course's, with the exercises on these terms. Schema 1 keeps ours."""
-        ours = catalogue.claims()
-        if not self.by_closeness:
-            return ours
-        usual = [claim for claim in ours.laws if law_of(claim).exercise]
-        exercises = (bound(claim, self.setting(model, trying)) for claim in self._posed(usual))
-        return Catalogue.of([*(claim for claim in ours.values() if claim not in usual), *exercises])
-
-    def _posed(self, usual: list[Claim]) -> list[Claim]:
-        """A course has its own exercises, and of ours only those that it sets."""
-        own = [task for task in self.materials.tasks.values() if isinstance(task, Claim)]
-        return [c for c in usual if not self.course or exercise_of(c).name in self.exercises] + own
+    @property
+    def editions(self) -> dict[str, "Assignment"]:
+        """The same assignment under each of its other sets of settings."""
+        course, found = self.course, {}
+        for name, settings in course.editions.items() if course else ():
+            assert course
+            changes = {"settings": course.settings | settings, "editions": {}, "accept": ()}
+            if changes["settings"] != course.settings:
+                found[name] = self.model_copy(update={"course": course.model_copy(update=changes)})
+        return found
 
     def surroundings(self, folder: Path) -> Surroundings:
         if not self.course:
@@ -224,19 +209,19 @@ def _word(name: str) -> str:
     return name.lower().replace("_", "-")
 
 
-def _without_worth(value: object) -> object:
+def _without_worth(table: Message) -> Message:
     """Of the points, a run needs to know only whether there are any."""
-    if not isinstance(value, dict):
-        return value
-    kept = {k: v if k == "params" else _without_worth(v) for k, v in value.items()}
-    return kept | {"points": bool(value.get("points")), "partial_credit": None}
+    inner = {
+        k: _without_worth(v) for k, v in table.items() if isinstance(v, dict) and k != "params"
+    }
+    return table | inner | {"points": bool(table.get("points"))}
 
 
-def _unlike(usual: object, value: object) -> object:
+def _unlike(usual: Message, table: Message) -> Message:
     """Without the defaults, so that a key which a release adds leaves stored grades current."""
-    if not (isinstance(usual, dict) and isinstance(value, dict)):
-        return value
-    return {k: _unlike(usual.get(k), v) for k, v in value.items() if (k, v) not in usual.items()}
+    changed = {key: value for key, value in table.items() if (key, value) not in usual.items()}
+    inner = (key for key in changed if isinstance(usual.get(key), dict))
+    return changed | {key: _unlike(usual[key], table[key]) for key in inner}
 
 
 class Private(Table):
@@ -249,7 +234,14 @@ File = TypeVar("File", bound=Table)
 
 def read(path: Path) -> Assignment:
     """The assignment in this file, or in the folder that `init` wrote."""
-    return _parse(Assignment, path / PUBLIC_FILE if path.is_dir() else path)
+    file = path / PUBLIC_FILE if path.is_dir() else path
+    # Read as an assignment, it would make the grading seed the public one, which reports show.
+    if PRIVATE_FILE in (file.name.lower(), file.resolve().name.lower()):
+        raise HingecheckError(
+            f"{file} holds the private seed, and is not the assignment. "
+            f"Name {file.with_name(PUBLIC_FILE)} or its folder."
+        )
+    return _parse(Assignment, file, migrations.assignment)
 
 
 def private_file(assignment: Path) -> Path:
@@ -271,9 +263,10 @@ def private_seed(assignment: Path) -> int | None:
     return _parse(Private, file).seed if file.exists() else None
 
 
-def _parse(kind: type[File], file: Path) -> File:
+def _parse(kind: type[File], file: Path, migrate: Callable[[Message], Message] = dict) -> File:
     try:
-        return kind.model_validate(tomllib.loads(file.read_text("utf-8-sig")), context=file.parent)
+        content = migrate(tomllib.loads(file.read_text("utf-8-sig")))
+        return kind.model_validate(content, context=file.parent)
     except OSError as error:
         raise HingecheckError(f"Cannot read {error.filename}: {error.strerror}.") from None
     except ValidationError as error:

@@ -1,6 +1,7 @@
 """A course's own files: its exercises, what it hands out, and its private model answer."""
 
 import hashlib
+import re
 import sys
 import tempfile
 import threading
@@ -17,6 +18,7 @@ from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import Exercise
 from hingecheck.errors import ExerciseError
 from hingecheck.exercises.definition import SolverTask
+from hingecheck.exercises.explaining import slug
 from hingecheck.files import write
 
 RECORDING_FILE = "recording.json"
@@ -42,6 +44,13 @@ class Materials:
         for name, content in (self.exercises, *self.handed_out):
             digest.update(name.encode() + content)
         return digest.hexdigest()
+
+    @property
+    def mistakes(self) -> set[str]:
+        """The ids that typical mistakes may have. A student has the recording to tell by."""
+        defined = re.findall(rb"def +(\w+)", self.model or b"")
+        recorded = re.findall(rb'"name": *"(\w+)"', self.recording)
+        return {slug(name.decode()) for name in defined + recorded}
 
     @property
     def tasks(self) -> Mapping[str, Task]:

@@ -1,30 +1,29 @@
-"""Run the model answer, and record what it and its typical mistakes give on a seed's problems."""
+"""Check the model answer, and record what it and its typical mistakes give on a seed's problems."""
 
 import hashlib
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
+from pathlib import PurePosixPath
 
 from pydantic import ValidationError
 
-from hingecheck.checking.harness import Harness
-from hingecheck.checking.log import Log
-from hingecheck.checking.plan import plan_for
-from hingecheck.checking.run import run
-from hingecheck.claims.claim import law_of
 from hingecheck.claims.solver import Channel
 from hingecheck.course import own_answer
 from hingecheck.course.assignment import Assignment
 from hingecheck.course.materials import laid_out
+from hingecheck.course.part import SOLVER, Part, check, parts_of, setup_of, sittings
+from hingecheck.course.subjects import Mistaken
 from hingecheck.errors import ExerciseError, HingecheckError
 from hingecheck.exercises.definition import judge_of
+from hingecheck.exercises.explaining import record_terms, sketches
 from hingecheck.exercises.model import MISTAKES, Mistake, Model, Recording
-from hingecheck.reports.report import Outcome
+from hingecheck.reports.report import Outcome, Report
 from hingecheck.solvers.child import Serve
 from hingecheck.solvers.process import SolverProcess
-from hingecheck.solvers.protocol import Reply
+from hingecheck.solvers.protocol import Fault, Reply
 from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
@@ -32,92 +31,108 @@ from hingecheck.worker import wire
 from hingecheck.worker.values import Message
 
 
+class ModelFails(ExerciseError):
+    """Every student would be charged for the parts that the model answer fails."""
+
+    def __init__(self, message: str, reports: dict[str, Report]) -> None:
+        super().__init__(message)
+        self.reports = reports  # by the place in the instructor's file that sets each part
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return ExerciseError, self.args
+
+
 @contextmanager
 def model_for(assignment: Assignment, seed: int, recorded: bytes = b"") -> Iterator[Model | None]:
     """Its process starts only for a call that is not on record."""
-    name, source = file_of(assignment)
     with ExitStack() as stack:
-        started = cache(lambda: stack.enter_context(_running(assignment)))
+        started = cache(lambda: stack.enter_context(running(assignment)))
 
         def channel(call: Message, serve: Serve) -> Reply:
             return _channel(started())(call, serve)
 
         if not assignment.course:
-            yield Model(name, Recording(), channel) if assignment.by_closeness else None
-        elif source is None:
-            yield Model(name, kept(assignment, seed, recorded) or Recording(), None)
+            yield None
+            return
+        name, recording = assignment.course.model, kept(assignment, seed, recorded)
+        if assignment.materials.model is None:
+            yield Model(name, recording or Recording(), None)
         else:
-            yield Model(name, kept(assignment, seed, recorded) or record(assignment, seed), channel)
-
-
-def file_of(assignment: Assignment) -> tuple[str, bytes | None]:
-    """The model answer's name and, unless this is a student's copy, its content."""
-    if assignment.course:
-        return assignment.course.model, assignment.materials.model
-    return "own_answer.py", own_answer.source(assignment).encode()
+            yield Model(name, recording or record(assignment, seed), channel)
 
 
 def required(assignment: Assignment) -> bytes:
-    name, source = file_of(assignment)
-    if source is None:
+    if not assignment.course:
+        return own_answer.source(assignment).encode()
+    if assignment.materials.model is None:
+        name = assignment.course.model
         raise HingecheckError(f"The model answer, {name}, is not beside the assignment.")
-    return source
+    return assignment.materials.model
+
+
+def handed_in(assignment: Assignment) -> dict[str, bytes]:
+    """The model answer as a student would hand it in."""
+    suffix = PurePosixPath(assignment.course.model).suffix if assignment.course else ".py"
+    return {PurePosixPath(assignment.solver.file).with_suffix(suffix).name: required(assignment)}
 
 
 def record(
     assignment: Assignment, seed: int, brackets: dict[Problem, Bracket] | None = None
 ) -> Recording:
-    """An exercise that the model answer fails would charge every student, so that is an error."""
+    assert assignment.course
     recording = Recording(terms=_terms(assignment, seed), model=_digest(assignment.materials.model))
-    with _running(assignment) as process:
-        model = Model(file_of(assignment)[0], recording, _channel(process))
-
-        def sit(exercises: Collection[str], trying: Mistake) -> Log:
-            catalogue = assignment.catalogue(model, trying)
-            claims = (
-                c.id for c in catalogue.laws if (e := law_of(c).exercise) and e.name in exercises
-            )
-            asked = {"claims": tuple(claims), "exercises_only": True}
-            options = assignment.options(seed).model_copy(update=asked)
-            plan = plan_for(options, process.profile, catalogue)
-            return run(plan, Harness(plan, process, brackets=brackets))
-
-        _require_passed(
-            sit(assignment.materials.tasks, Mistake(of="", name="none", hint="")), model, process
-        )
-        for mistake in _mistakes(model):
-            sit(model.callers.get(mistake.of, ()), mistake)
+    with running(assignment) as process:
+        model = Model(assignment.course.model, recording, _channel(process))
+        parts = [part for part in parts_of(assignment, seed, model) if part.name != SOLVER]
+        _require_passed({_place(part): check(part, process, brackets) for part in parts}, model)
+        calls = {}
+        for part in (part for part in parts if part.exercise):
+            sat = list(sittings(part, process, brackets))
+            record_terms(sat, model)
+            calls[part.name] = {name for sitting in sat for name in sitting.work.functions}
+        for mistake in _mistakes(process):
+            mistaken = Mistaken(process, {mistake.of: mistake.variant})
+            for part in (part for part in parts if mistake.of in calls.get(part.name, ())):
+                if wrong := sketches(sittings(part, mistaken, brackets)):
+                    mistake.gives[part.name] = wrong
             recording.mistakes.append(mistake)
+    for name, edition in assignment.editions.items():
+        recording.editions[name] = record(edition, seed, brackets)
     return recording
 
 
-def _require_passed(log: Log, model: Model, process: SolverProcess) -> None:
-    for finding in log.findings:
-        fault = finding.reply.fault if finding.reply else None
-        where = f" at {model.line_of(fault)}" if fault and fault.traceback else ""
-        raise ExerciseError(
-            f"{judge_of(finding.claim).place}: the model answer fails this exercise{where}.\n"
-            + "\n".join([finding.violation.message, *process.account.notes])
-        )
-    for claim in filter(None, {trial.posed_by for trial in log.trials}):
-        if log.outcomes(claim).keys() == {Outcome.SKIPPED}:
-            raise ExerciseError(f"{judge_of(claim).place}: no problem suits this exercise.")
+def _place(part: Part) -> str:
+    return (part.adapter.judge if part.adapter else judge_of(part.claim)).place
 
 
-def _mistakes(model: Model) -> list[Mistake]:
-    assert model.channel
-    listed = model.channel({"name": MISTAKES}, lambda _: {}).extras.get("value", [])
+def _require_passed(reports: dict[str, Report], model: Model) -> None:
+    """The message leaves out the model answer's code, because a student may get to read it."""
+    faults, notes = {}, dict[str, None]()
+    for place, report in reports.items():
+        if failure := next((claim.failure for claim in report.failures), None):
+            line = model.line_of(Fault("", "", failure.traceback))
+            where = f" at {line}" if failure.traceback else ""
+            faults[place] = f"{place}: the model answer fails this part{where}.\n{failure.message}"
+            notes |= dict.fromkeys(report.notes)
+        elif any(claim.exercise and claim.outcome is Outcome.SKIPPED for claim in report.claims):
+            faults[place] = f"{place}: no problem suits this exercise."
+    if faults:
+        failed = {place: reports[place] for place in faults}
+        raise ModelFails("\n".join([*faults.values(), *notes]), failed)
+
+
+def _mistakes(process: SolverProcess) -> list[Mistake]:
+    listed = _channel(process)({"name": MISTAKES}, lambda _: {}).extras.get("value", [])
     return [Mistake(**fields) for fields in wire.decode(listed, lambda *_: None)]
 
 
 @contextmanager
-def _running(assignment: Assignment) -> Iterator[SolverProcess]:
-    name, source = file_of(assignment)[0], required(assignment)
-    options = assignment.options(0).model_copy(update={"exercises_only": True, "forbidden": ()})
-    setup, limits = (
-        options.setup(assignment.catalogue()),
-        replace(options.limits, total_seconds=None),
-    )
+def running(assignment: Assignment) -> Iterator[SolverProcess]:
+    """A course's model answer. It is the instructor's own code, so it is not confined."""
+    assert assignment.course
+    name, source = assignment.course.model, required(assignment)
+    setup = replace(setup_of(assignment, for_the_solver=False), forbidden=())
+    limits = replace(assignment.limits_of_a_file, total_seconds=None)
     with ExitStack() as stack:
         folder = stack.enter_context(laid_out([*assignment.materials.handed_out, (name, source)]))
         place = Place(folder, surroundings=assignment.surroundings(folder))
@@ -134,11 +149,12 @@ def _channel(process: SolverProcess) -> Channel:
 
 def kept(assignment: Assignment, seed: int, recorded: bytes = b"") -> Recording | None:
     """A recording that was made for these very exercises and this seed."""
+    model, terms = assignment.materials.model, _terms(assignment, seed)
     for text in (recorded, assignment.materials.recording):
         with suppress(ValidationError):
-            if (recording := Recording.model_validate_json(text)).terms == _terms(assignment, seed):
-                model = assignment.materials.model
-                if model is None or recording.model == _digest(model):
+            whole = Recording.model_validate_json(text)
+            for recording in (whole, *whole.editions.values()):
+                if recording.terms == terms and (not model or recording.model == _digest(model)):
                     return recording
     return None
 

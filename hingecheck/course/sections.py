@@ -13,12 +13,13 @@ from pydantic import (
     model_validator,
 )
 
+from hingecheck.checking.diagnosis.causes import CAUSES
 from hingecheck.checking.options import Amount, Rows, Terms
-from hingecheck.claims import catalogue
 from hingecheck.course.materials import Materials, read
 from hingecheck.kinds import KernelName
 from hingecheck.problems.wider import MOST_ROWS
 from hingecheck.validation import Word
+from hingecheck.worker.setup import FILE_TYPES
 
 PUBLIC_FILE, PRIVATE_FILE = "assignment.toml", "private.toml"
 
@@ -27,20 +28,10 @@ Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 Positive = Annotated[float, Field(gt=0, strict=True)]
 
 
-# The diagnoses which show that the solver is right but for one slip, and the most that each earns.
-MISTAKES = {
-    **dict.fromkeys(("scaled-c", "ignores-row"), 0.7),
-    **dict.fromkeys(("bias-sign", "flipped-sign", "rescaled-data"), 0.55),
-    **dict.fromkeys(("mean-loss", "inverse-c", "ignores-c"), 0.55),
-    **dict.fromkeys(
-        ("penalised-bias", "no-bias", "free-bias", "squared-hinge", "plain-hinge"), 0.55
-    ),
-    **dict.fromkeys(("wrong-alpha", "rounded"), 0.9),
-}
-CEILINGS = MISTAKES | dict.fromkeys(
-    ("wrong-bias", "inputs-unchanged", "history-free", "wider-problems"), 0.9
-)
-_WITHOUT_A_CEILING = ("not-converged", "loose-tolerance")  # they come in all sizes
+ONE_EDIT = "one-edit"  # the cause of a failure that one small edit mends
+# The most that a solver earns with this diagnosis, or if it fails this claim.
+CEILINGS = {cause.id: cause.ceiling for cause in CAUSES.values() if cause.ceiling is not None}
+CEILINGS |= dict.fromkeys(("inputs-unchanged", "history-free", "wider-problems"), 0.9)
 
 
 class Table(BaseModel):
@@ -64,18 +55,29 @@ class SolverTable(Table, Terms):
     degree: int | None = None
     coef0: int | float | None = None
     points: Worth = 100
-    partial_credit: tuple[Share, Share, Share] = (0.9, 0.3, 0.1)
 
-    @model_validator(mode="after")
-    def _credit_falls(self) -> "SolverTable":
-        if list(self.partial_credit) != sorted(self.partial_credit, reverse=True):
-            raise ValueError("partial_credit must run from the largest share to the smallest")
-        return self
+    @field_validator("kernel")
+    @classmethod
+    def _can_be_set(cls, kernel: KernelName) -> KernelName:
+        if kernel in (KernelName.SIGMOID, KernelName.FUNCTION):
+            raise ValueError(
+                f"an assignment's kernel is linear, rbf, poly or precomputed, not {kernel}"
+            )
+        return kernel
 
 
 class ExerciseTable(Table):
     points: Worth
     function: str = ""
+    textbook: bool = False  # it has the default objective, whatever the solver has
+
+
+class WrittenTable(Table):
+    """A part that a person marks."""
+
+    points: Worth
+    question: str = ""
+    answer: str = ""  # a file's name or pattern, or else the words that head it in a notebook
 
 
 def _inside(name: str) -> str:
@@ -93,14 +95,25 @@ class CourseTable(Table):
 
     file: str  # which students hand in
     exercises: FileName = "exercises.py"
-    model: Annotated[FileName, Field(pattern=r"\.py$")] = "private_model.py"
+    model: FileName = "private_model.py"
     files: tuple[FileName, ...] = ()  # helpers and data, which each submission finds beside it
     prelude: str = ""
     settings: dict[str, object] = {}
+    editions: dict[str, dict[str, object]] = {}  # each with the settings in which it differs
+    accept: tuple[str, ...] = ()  # the editions that earn marks too
     _materials: Materials = PrivateAttr(Materials())
 
     @model_validator(mode="after")
     def _with_its_files(self, info: ValidationInfo) -> "CourseTable":
+        if not self.model.lower().endswith(FILE_TYPES):
+            raise ValueError(f"the model answer is a .py or .ipynb file, not {self.model!r}")
+        if unknown := {*self.accept} - self.editions.keys():
+            raise ValueError(f"it accepts {min(unknown)!r}, which is not one of its editions")
+        for name, settings in self.editions.items():
+            if unknown := settings.keys() - self.settings.keys():
+                raise ValueError(
+                    f"the edition {name} sets {min(unknown)}, which is not in settings"
+                )
         folder = Path(info.context or "")
         try:
             compile(self.prelude, "prelude", "exec")
@@ -118,20 +131,14 @@ class Rubric(Table):
     """What turns a stored report into a score. Changing it needs no new run."""
 
     late_penalty: Share = 0
-    forbidden_penalty: Share = 0
+    forbidden_penalty: Share = 1  # of each part that calls a forbidden module
     ceiling: Annotated[Share, Field(lt=1)] = 0.98  # for a solver that fails any claim
-    floor: Share = 0.5  # for one whose every answer is explained by one of the MISTAKES
-    ceilings: dict[Annotated[str, Word], Share] = CEILINGS  # by diagnosis or by failed claim
+    floor: Share = 0.5  # for one whose every answer is explained by one slip
+    ceilings: dict[Annotated[str, Word], Share] = {}  # by cause or by failed claim
 
-    @field_validator("ceilings")
-    @classmethod
-    def _add_to_the_usual(cls, given: dict[str, float]) -> dict[str, float]:
-        known = [*CEILINGS, *_WITHOUT_A_CEILING, *(c.id for c in catalogue.claims().laws)]
-        if unknown := given.keys() - known:
-            raise ValueError(
-                f"{min(unknown)!r} is not the id of a diagnosis or of a solver's claim"
-            )
-        return CEILINGS | given
+    @property
+    def prices(self) -> dict[str, float]:
+        return CEILINGS | self.ceilings
 
 
 class LimitsTable(Table):

@@ -24,6 +24,7 @@ from hingecheck.exercises.requirements import (
     same_as_model,
     updated,
 )
+from hingecheck.exercises.sitting import terms
 from hingecheck.verdict.problem import Problem
 from hingecheck.worker.calls import SETTINGS
 from hingecheck.worker.setup import Signature
@@ -48,6 +49,7 @@ __all__ = [
     "require_subgradient",
     "same_as_model",
     "solver",
+    "terms",
     "updated",
     "well_conditioned",
 ]

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -10,7 +10,9 @@ from hingecheck.claims.claim import Claim, Status, law_of
 from hingecheck.claims.law import Exercise, Law
 from hingecheck.claims.suite import COURSE, EXERCISES
 from hingecheck.exercises.drawing import in_eighths
+from hingecheck.exercises.explaining import explain
 from hingecheck.exercises.judging import Course, Judge
+from hingecheck.exercises.manner import Manner, Vectorised
 from hingecheck.exercises.model import Function
 from hingecheck.kinds import KernelName
 from hingecheck.problems.pool import Posing
@@ -19,6 +21,7 @@ from hingecheck.worker.setup import Signature
 
 Prepare = Callable[[Problem], Problem]
 MOST_PROBLEMS = 300
+_COUNTED_PROBLEMS = 6
 _KERNELS = (KernelName.LINEAR, KernelName.POLY, KernelName.RBF)
 
 
@@ -31,23 +34,29 @@ def exercise(
     kernels: bool = False,
     in_place: bool = False,
     alone: bool = False,
+    vectorised: Vectorised = False,
+    without: str | Sequence[str] = (),
     signature: Signature | None = None,
 ) -> Callable[[Function], Claim]:
     """Make a function an exercise, which is run on `count` problems. Its docstring sets the task.
 
     `problems` makes each problem from one of ours, and `kernels` gives it one of three kernels.
     `in_place` lets the student's function write to its arguments. With `alone`, a wrong helper
-    is no excuse. With a `signature`, the function is found under any usual name and order.
+    is no excuse. `vectorised` forbids loops over the data, and `without` names functions that it
+    may not call. With a `signature`, the function is found under any usual name and order.
     """
     if not 1 <= count <= MOST_PROBLEMS:
         raise ValueError(f"count is from 1 to {MOST_PROBLEMS}, not {count}")
 
+    manner = Manner((without,) if isinstance(without, str) else tuple(without), vectorised)
+
     def define(function: Function) -> Claim:
         task = Exercise(name or function.__name__, _worth(points), signature, helped=not alone)
         suite, prepare = COURSE, partial(_posed, problems, kernels)
-        law = Law(Judge(function, task, in_place), suite, count, (), prepare, (), exercise=task)
+        judge = Judge(function, task, in_place, manner=manner if manner.statement else None)
+        law = Law(judge, suite, count, (), prepare, (), exercise=task)
         law = replace(law, suite=EXERCISES, prepare=problems) if signature else law
-        return bound(_claim(task.name, function, law), Course())
+        return bound(_claim(task.name, function, law), Course())[0]
 
     return define
 
@@ -64,21 +73,31 @@ class SolverTask:
 def solver(*, points: float, name: str = "", **options: object) -> Callable[[Function], SolverTask]:
     """Make a function that returns (w, b), (w, b, α) or, with a kernel, (α, b) a solver.
 
-    The options are those of `hingecheck.check`, such as kernel, accuracy, loss and bias.
+    The options are those of `hingecheck.check`, such as kernel, accuracy, loss and data.
     """
 
     def define(function: Function) -> SolverTask:
         task = Exercise(name or function.__name__, _worth(points), helped=True)
-        return SolverTask(_claim(task.name, function, None), Judge(function, task), options)
+        data = options.get("data")
+        judge = Judge(
+            function, task, sparse=isinstance(data, Mapping) and hasattr(data.get("X"), "tocsr")
+        )
+        return SolverTask(_claim(task.name, function, None), judge, options)
 
     return define
 
 
-def bound(claim: Claim, course: Course) -> Claim:
-    """The exercise as this course sets it."""
-    law, judge = law_of(claim), judge_of(claim)
-    task = replace(judge.exercise, helped=judge.exercise.helped and course.helps)
-    return replace(claim, law=replace(law, check=replace(judge, course=course), exercise=task))
+def bound(claim: Claim, course: Course) -> list[Claim]:
+    """The exercise as this course sets it: a claim on its values, and any on how it gets them."""
+    law, judge = law_of(claim), replace(judge_of(claim), course=course)
+    values = replace(
+        claim, law=replace(law, check=judge, explain=partial(explain, judge, law.count))
+    )
+    if not (manner := judge.manner):
+        return [values]
+    counting = replace(law, check=partial(manner.check, judge), explain=None)
+    counting = replace(counting, count=_COUNTED_PROBLEMS)
+    return [values, Claim(f"{claim.id}-manner", Status.HOLDS, manner.statement, "", law=counting)]
 
 
 def judge_of(claim: Claim) -> Judge:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from hingecheck.claims.law import Unsuitable
 from hingecheck.claims.solver import Channel
 from hingecheck.errors import ExerciseError
-from hingecheck.solvers.protocol import Fault, Reply
+from hingecheck.solvers.protocol import Fault
 from hingecheck.worker import wire
 from hingecheck.worker.values import Message, Theirs
 
@@ -25,7 +25,7 @@ MISTAKES = "__mistakes__"
 
 
 class Mistake(BaseModel):
-    of: str  # the function that it is a wrong variant of
+    of: str  # the function or method that it is a wrong variant of
     name: str
     hint: str
     gives: dict[str, dict[str, Sketch]] = {}  # by exercise and by problem, where it is caught
@@ -43,15 +43,17 @@ class Recording(BaseModel):
     model: str = ""  # and one of the model answer
     answers: dict[str, Message] = {}  # by a digest of the call
     mistakes: list[Mistake] = []
+    parameters: dict[str, list[str]] = {}  # of each function that was called
+    editions: dict[str, "Recording"] = {}
 
 
 def mistake(*functions: Function) -> Callable[[Function], Function]:
-    """Mark a wrong variant of these functions of the model answer. Its docstring is the hint."""
+    """Mark a wrong variant of these functions or methods. Its docstring is the hint."""
 
     def mark(wrong: Function) -> Function:
         hint = " ".join((inspect.getdoc(wrong) or "").split())
         for right in functions:
-            found = Mistake(of=right.__name__, name=wrong.__name__, hint=hint)
+            found = Mistake(of=right.__qualname__, name=wrong.__name__, hint=hint)
             wrong.__globals__[found.variant] = wrong
             wrong.__globals__.setdefault(MISTAKES, []).append(found.model_dump())
         return wrong
@@ -63,10 +65,13 @@ class Unrecorded(Unsuitable):
     """Only the model answer itself could say, and it is not here."""
 
 
+class ModelFailed(ExerciseError):
+    """The model answer gave no answer to a call."""
+
+
 class Model:
     def __init__(self, file: str, recording: Recording, channel: Channel | None) -> None:
         self.file, self.recording, self.channel = file, recording, channel
-        self.callers: dict[str, set[str]] = {}  # the exercises that call each function
 
     def answer(self, name: str, arguments: Theirs) -> Message:
         """To a call whose arguments are as they cross the wire."""
@@ -76,16 +81,13 @@ class Model:
         if key not in self.recording.answers:
             if not self.channel:
                 raise Unrecorded
-            reply = self.ask({"name": name, "arguments": arguments, "stand_ins": []})
+            reply = self.channel({"name": name, "arguments": arguments}, lambda _: {})
+            if fault := reply.fault:
+                raise ModelFailed(f"{self.line_of(fault)}: {fault.message}")
+            told: Theirs = reply.extras["call"]
+            self.recording.parameters[name] = list(told["arguments"])
             self.recording.answers[key] = {k: reply.extras[k] for k in ("value", "updated")}
         return self.recording.answers[key]
-
-    def ask(self, request: Message) -> Reply:
-        assert self.channel
-        reply = self.channel(request, lambda _: {})
-        if fault := reply.fault:
-            raise ExerciseError(f"{self.line_of(fault)}: {fault.message}")
-        return reply
 
     def line_of(self, fault: Fault) -> str:
         """Its place alone, since a student may read this and the code is private."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hingecheck.exercises.requirements import require_subgradient
+from hingecheck.exercises.sitting import terms
 from hingecheck.reference import Array, losses, primal
 from hingecheck.verdict.formulation import STANDARD, Formulation
 from hingecheck.verdict.problem import Problem
@@ -32,7 +33,9 @@ class Declared:
 
     def __call__(self, w: Array, b: float) -> float:
         norm = w @ w + self.form.b_weight * b**2
-        return float(self._factor * (norm / 2 + self.problem.C * self.losses(w, b).sum()))
+        data = self._factor * self.problem.C * self.losses(w, b).sum()
+        value: float = terms(data=data, penalty=self._factor * norm / 2)
+        return value
 
     def subgradient(self, w: Array, b: float) -> Array:
         """In w and then b."""
@@ -53,12 +56,7 @@ class Declared:
         margins, cost = self.margins(w, b), self._factor * self.problem.C
         plus = self._factor * np.append(w, self.form.b_weight * b)
         if self.form.loss_function.power == 2:  # which has no kink
-            return (
-                np.full(len(y), 2),
-                slopes,
-                cost,
-                plus - 2 * cost * losses.hinge(margins) @ slopes,
-            )
+            return np.zeros(len(y)), 2 * losses.hinge(margins)[:, None] * slopes, cost, plus
         return margins, slopes, cost, plus
 
     @property

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NoReturn
 
 import numpy as np
 
 from hingecheck.claims.law import Exercise, Violation
 from hingecheck.claims.solver import Channel
-from hingecheck.exercises.model import Model, Unrecorded
+from hingecheck.exercises.model import Answers, Model
 from hingecheck.exercises.shown import brief, code
 from hingecheck.solvers.protocol import Reply
 from hingecheck.worker import wire
@@ -17,13 +16,13 @@ from hingecheck.worker.symptom import Symptom
 from hingecheck.worker.values import Message, Theirs
 
 _MOST_SHOWN = 4
-_MOST_STAND_IN_CALLS = 5000  # on one problem
 
 
 @dataclass
 class Call:
     function: str  # of the file; or how a function that it returned is written
     reply: Reply
+    sent: tuple[Sequence[Theirs], Message] = field(default_factory=lambda: ((), {}))
     arguments: Message = field(default_factory=dict)  # by the student's own names for them
     value: Theirs = None
     updated: Mapping[int, Theirs] = field(default_factory=dict)  # by position, those it wrote to
@@ -59,23 +58,16 @@ class Remote:
 class Work:
     """The calls that one exercise makes on one problem."""
 
-    def __init__(
-        self,
-        channel: Channel,
-        exercise: Exercise,
-        model: Model | None = None,
-        stand_ins: Sequence[str] = (),
-        instead: Mapping[str, str] | None = None,
-    ) -> None:
-        self._channel, self._exercise, self._model = channel, exercise, model
-        self._stand_ins, self._instead = stand_ins, instead or {}
+    def __init__(self, channel: Channel, exercise: Exercise, model: Model | None = None) -> None:
+        self._channel, self._exercise = channel, exercise
         self._passed: list[Callable[..., Theirs]] = []  # the exercise's own functions
         self._handles: dict[int, Remote] = {}
-        self._trouble: Exception | None = None
+        self.file, self.model = Remote(self), Answers(model) if model else None
         self.calls: list[Call] = []
-        self.function = ""  # of the file, which was called last
-        self.helped_by: list[str] = []  # a stand-in for each time that one was called
-        self.check_inputs: Callable[[Call], None] = lambda _: None
+        self.function = ""  # the function or method of the file that was called last
+        self.functions: set[str] = set()  # and all that were
+        self.counts = False  # whether a reply is to say how much work its call did
+        self.check_input: Callable[[str, Theirs, Theirs], None] = lambda *_: None
         self.last_updates: dict[int, Theirs] = {}  # by the id of the argument
 
     @property
@@ -84,14 +76,6 @@ class Work:
         last = {call.function: call for call in self.calls if call.reply.symptom != Symptom.MISSING}
         calls = [call for call in self.calls if last.get(call.function) is call]
         return "\n".join(map(str, calls[-_MOST_SHOWN:]))
-
-    @property
-    def helpers(self) -> str:
-        return " and ".join(dict.fromkeys(self.helped_by))
-
-    @property
-    def ran_out_of_help(self) -> bool:
-        return len(self.helped_by) > _MOST_STAND_IN_CALLS
 
     def get(self, written: str, where: Message) -> Theirs:
         reply = self._channel(where, self._serve)
@@ -103,30 +87,27 @@ class Work:
         self, written: str, where: Message, arguments: Sequence[Theirs], keywords: Message
     ) -> Theirs:
         sent = wire.encode([arguments, keywords], self._refer)
-        request = self._addressed(where) | {"arguments": sent, "stand_ins": self._stand_ins}
+        request = self._addressed(where) | {"arguments": sent, "count": self.counts}
         reply = self._channel(request, self._serve)
-        self.calls.append(call := Call(written, reply))
-        call.arguments = {str(n): value for n, value in enumerate(arguments)} | keywords
+        self.calls.append(call := Call(written, reply, (arguments, keywords)))
+        given = {str(position): value for position, value in enumerate(arguments)} | keywords
+        call.arguments = given
+        self.function = self.function if "of" in where else written
         with suppress(Exception):  # nothing in a reply is trusted
             told: Theirs = reply.extras["call"]
+            self.function = str(told.get("defined_as", self.function))
             call.function = str(told.get("function", written))
-            given = told["arguments"].items()
-            call.arguments = {str(k): self._decoded(v, k, np.matrix) for k, v in given}
-        self.function = self.function if "of" in where else call.function
-        if self._trouble:
-            raise self._trouble
+            call.arguments = {str(name): given[key] for name, key in told["arguments"].items()}
+        self.functions.add(self.function)
         if reply.fault:
             raise Violation(reply.fault.message, reply.fault.symptom, reply=reply)
-        self._read(call, [*arguments, *keywords.values()])
+        self._read(call, [*given.values()])
         return np.float64(call.value) if isinstance(call.value, float) else call.value
 
     def _addressed(self, where: Message) -> Message:
         name, signature = where["name"], self._exercise.signature
-        if "of" in where:
-            return where
-        if name in self._instead or not (signature and name == signature.function):
-            return {"name": self._instead.get(name, name)}
-        return {"name": name, "exercise": self._exercise.name}
+        is_ours = "of" not in where and signature and name == signature.function
+        return {**where, "exercise": self._exercise.name} if is_ours else where
 
     def _read(self, call: Call, given: Sequence[Theirs]) -> None:
         extras: Theirs = call.reply.extras
@@ -136,9 +117,11 @@ class Work:
             self.last_updates = {id(given[at]): value for at, value in call.updated.items()}
         except Exception:
             raise Violation("What it returned cannot be read.", Symptom.SHAPE) from None
-        self.check_inputs(call)
+        for at, after in call.updated.items():
+            names = (name for name, value in call.arguments.items() if value is given[at])
+            self.check_input(next(names, str(at)), given[at], after)
 
-    def _decoded(self, data: Theirs, written: str, matrix: type = np.ndarray) -> Theirs:
+    def _decoded(self, data: Theirs, written: str) -> Theirs:
         """An exercise gets plain arrays, so that its arithmetic is the same for every student."""
 
         def resolve(tag: str, number: int) -> Theirs:
@@ -147,36 +130,20 @@ class Work:
             where = {"of": int(number), "name": ""}
             return self._handles.setdefault(number, Remote(self, written, where))
 
-        return wire.decode(data, resolve, matrix)
+        return wire.decode(data, resolve, np.ndarray)
 
     def _refer(self, value: Theirs) -> Message:
         if handles := [number for number, remote in self._handles.items() if remote is value]:
             return {"handle": handles[0]}
         if not callable(value) or isinstance(value, Remote):
-            self._refuse(value)
+            raise TypeError(f"{value!r} is neither data nor a function of the exercise's own")
         self._passed.append(value)
         return {"callback": len(self._passed) - 1}
 
-    def _refuse(self, value: Theirs) -> NoReturn:
-        self._trouble = TypeError(f"{value!r} is neither data nor a function of the exercise's own")
-        raise self._trouble
-
     def _serve(self, question: Message) -> Message:
         """Nothing but a value goes back, because the cause of an error may be private."""
-        name = question["callback"]
-        try:
-            if name in self._stand_ins:
-                return self._stand_in(name, question["arguments"])
+        with suppress(Exception):
             arguments, keywords = self._decoded(question["arguments"], "argument")
-            value = self._passed[name](*arguments, **keywords)
+            value = self._passed[question["callback"]](*arguments, **keywords)
             return {"value": wire.encode(value, self._refer), "updated": []}
-        except Unrecorded as error:
-            self._trouble = error
-        except Exception:
-            pass
         return {}
-
-    def _stand_in(self, name: str, arguments: Theirs) -> Message:
-        assert self._model
-        self.helped_by.append(name)
-        return {} if self.ran_out_of_help else self._model.answer(name, arguments)

@@ -1,53 +1,27 @@
 """Check one student's files against an assignment, and say what they earn."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
 
-from hingecheck.checking import pipeline
 from hingecheck.checking.harness import Progress
+from hingecheck.claims.law import OPTIMAL
 from hingecheck.course.assignment import Assignment
 from hingecheck.course.model_answer import model_for
+from hingecheck.course.part import SOLVER, Part, check, parts_of, sittings
 from hingecheck.errors import HingecheckError, Misread, OutOfTime
-from hingecheck.exercises.model import Mistake
 from hingecheck.marking import handback
-from hingecheck.marking.checks import Checks, has_solver
-from hingecheck.marking.paper import Paper
-from hingecheck.marking.score import Flag, Score
-from hingecheck.reports import page, terminal
+from hingecheck.marking.fingerprints import Watched
+from hingecheck.marking.graded import Graded
+from hingecheck.marking.helpers import Helping
+from hingecheck.marking.joining import joined
+from hingecheck.marking.score import Flag
+from hingecheck.marking.student_file import StudentFile
 from hingecheck.reports.report import Outcome, Report
+from hingecheck.solvers.subject import Subject
 from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
-
-
-@dataclass(frozen=True)
-class Marked:
-    assignment: Assignment
-    flags: Mapping[Flag, str] = field(default_factory=dict)
-    report: Report | None = None
-
-    @property
-    def score(self) -> Score:
-        stored = None if self.report is None else self.report.to_dict()
-        return Paper(stored, self.flags).score(self.assignment)
-
-    @property
-    def paper(self) -> Paper:
-        if (report := self.report) is None:
-            return Paper(flags=self.flags)
-        shown = page.fragment(report, styled=False), terminal.whole(report).plain
-        return Paper(report.to_dict(), self.flags, *shown)
-
-    def to_dict(self) -> dict[str, object]:
-        return Paper(None if self.report is None else self.report.to_dict()).to_dict(self.score)
-
-    def to_html(self) -> str:
-        return self.paper.to_html(self.score, self.assignment.title)
-
-    def reworded(self, ours: Callable[[str], str], theirs: Callable[[str], str] = str) -> "Marked":
-        report = None if self.report is None else handback.reworded(self.report, ours, theirs)
-        return Marked(self.assignment, {f: ours(text) for f, text in self.flags.items()}, report)
 
 
 @dataclass(frozen=True)
@@ -58,46 +32,108 @@ class Marker:
     brackets: dict[Problem, Bracket] | None = None
     progress: Progress | None = None
     recording: bytes = b""  # of the model answer on this seed, if there is one already
-    trying: Mistake | None = None
 
-    def mark(self, files: Sequence[str]) -> Marked:
+    def mark(self, files: Sequence[str]) -> Graded:
+        """One edition holds throughout a submission: the accepted one that suits it best."""
+        graded, course = self._mark(files), self.assignment.course
+        for name, edition in self.assignment.editions.items():
+            if not course or (report := graded.report) is None or not report.failures:
+                break
+            marker = replace(self, assignment=edition)
+            if name in course.accept:
+                graded = _better(graded, marker._mark(files), name, self.assignment)
+            elif gained := marker._passes_more(report):
+                text = f"It follows the edition {name}, under which {', '.join(gained)} would pass."
+                flags = graded.flags | {Flag.OTHER_EDITION: text}
+                graded = Graded.of(self.assignment, report, flags)
+        return graded
+
+    def _mark(self, files: Sequence[str]) -> Graded:
         try:
-            with model_for(self.assignment, self.seed, self.recording) as model:
-                check = partial(pipeline.check, brackets=self.brackets, progress=self.progress)
-                checks = Checks(self.assignment, self.seed, self.place, check, model, self.trying)
-                report, errors = checks.best_of(files)
+            report, errors = self._best_of(files)
         except OutOfTime as error:
-            return Marked(self.assignment, flags={Flag.TOO_SLOW: str(error)})
-        marked = Marked(self.assignment, self._flags(report, files, errors), report)
-        return marked.reworded(handback.without_flags)
+            return Graded.of(self.assignment, flags={Flag.TOO_SLOW: str(error)})
+        flags = {
+            f: handback.without_flags(t) for f, t in self._flags(report, files, errors).items()
+        }
+        if report is not None:
+            report = handback.reworded(report, handback.without_flags, str)
+        return Graded.of(self.assignment, report, flags)
+
+    def _best_of(self, files: Sequence[str]) -> tuple[Report | None, list[HingecheckError]]:
+        """The first file that holds the solver or else the best at the other parts."""
+        found, errors = [], []
+        with model_for(self.assignment, self.seed, self.recording) as model:
+            parts = list(parts_of(self.assignment, self.seed, model))
+            for name in files:
+                file = StudentFile(self.assignment, name, self.place)
+                reports = file.checked(parts, self._check)
+                errors += file.errors
+                if reports:
+                    reports = Helping(file, model, self._check).charged_once(parts, reports)
+                    found.append(joined(parts, reports))
+                if SOLVER in reports:
+                    return found[-1], errors
+        return max(found, key=_passes, default=None), errors
+
+    def _check(self, part: Part, subject: Subject) -> Report:
+        watched = Watched(subject)
+        report = check(part, watched, self.brackets, self.progress)
+        if part.name == SOLVER and not _has_solver(report):
+            raise HingecheckError("It holds no solver.")
+        return watched.fingerprinted(part, report)
+
+    def _passes_more(self, report: Report) -> list[str]:
+        """The failed exercises that pass on these terms, if none fails that passed before."""
+        file = StudentFile(self.assignment, report.source, self.place)
+        outcomes, gained = {claim.id: claim.outcome for claim in report.claims}, []
+        with suppress(HingecheckError), ExitStack() as stack:
+            model = stack.enter_context(model_for(self.assignment, self.seed, self.recording))
+            parts = [part for part in parts_of(self.assignment, self.seed, model) if part.exercise]
+            subject = stack.enter_context(file.opened(parts[0])) if parts else None
+            for part in parts:
+                assert subject
+                before = outcomes.get(part.claim.id)
+                holds = not any(each.sketch for each in sittings(part, subject, self.brackets))
+                if before is Outcome.PASSED and not holds:
+                    return []
+                if before is Outcome.FAILED and holds:
+                    gained.append(part.name)
+        return gained
 
     def _flags(
         self, report: Report | None, files: Sequence[str], errors: Sequence[HingecheckError]
     ) -> dict[Flag, str]:
         flags = {} if report is None else dict(_remarks(report, files))
-        unsolved = report is None or (self.assignment.solver.points and not has_solver(report))
-        if module := _missing_module(report, errors, bool(unsolved)):
+        ran = set() if report is None else {claim.exercise for claim in report.claims}
+        wanted = {*self.assignment.points, *([SOLVER] if self.assignment.solver.points else ())}
+        errors = errors if wanted - ran else ()
+        modules = [error.missing_module for error in errors]
+        if report is not None and (errors or report.failures):
+            modules.append(report.missing_module)
+        if module := next(filter(None, modules), ""):
             return flags | {Flag.MISSING_MODULE: f"It needs {module}, which is not installed here."}
-        return self._why_unsolved(files, errors) | flags if unsolved else flags
-
-    def _why_unsolved(
-        self, files: Sequence[str], errors: Sequence[HingecheckError]
-    ) -> dict[Flag, str]:
-        misread = [error for error in errors if isinstance(error, Misread)]
-        if misread and self.assignment.by_closeness:  # schema 1 gave such work 0, and still must
-            return {Flag.MISREAD: str(misread[0])}
-        absent = "It holds no solver." if files else "It holds no .py or .ipynb file."
-        return {Flag.UNLOADABLE: str(next(iter(errors), absent))}
+        if misread := next((error for error in errors if isinstance(error, Misread)), None):
+            return {Flag.MISREAD: str(misread)} | flags
+        if wanted - ran:
+            absent = "It holds no .py or .ipynb file."
+            return {Flag.UNLOADABLE: str(next(iter(errors), absent))} | flags
+        return flags
 
 
-def _missing_module(
-    report: Report | None, errors: Sequence[HingecheckError], unsolved: bool
-) -> str:
-    """One for want of which marks were lost."""
-    modules = [error.missing_module for error in errors if unsolved]
-    if report is not None and (unsolved or report.failures):
-        modules.append(report.missing_module)
-    return next(filter(None, modules), "")
+def _better(graded: Graded, other: Graded, edition: str, assignment: Assignment) -> Graded:
+    if other.report is None or (other.score.so_far or 0) <= (graded.score.so_far or 0):
+        return graded
+    notes = (*other.report.notes, f"It was judged by the edition {edition}, which is accepted.")
+    return Graded.of(assignment, replace(other.report, notes=notes), other.flags)
+
+
+def _has_solver(report: Report) -> bool:
+    return any(claim.id == OPTIMAL for claim in report.claims)
+
+
+def _passes(report: Report) -> int:
+    return sum(claim.outcome is Outcome.PASSED for claim in report.claims)
 
 
 def _remarks(report: Report, files: Sequence[str]) -> Iterator[tuple[Flag, str]]:
@@ -108,3 +144,6 @@ def _remarks(report: Report, files: Sequence[str]) -> Iterator[tuple[Flag, str]]
     if undecided := [claim for claim in report.claims if claim.outcome is Outcome.INCONCLUSIVE]:
         said = (f"{c.id} ({c.reason})" if c.exercise and c.reason else c.id for c in undecided)
         yield Flag.UNDECIDED, f"hingecheck could not decide {', '.join(said)}."
+
+
+Marked = Graded

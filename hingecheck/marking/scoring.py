@@ -1,136 +1,130 @@
 """From a stored report to points, with the reason for each. It is pure."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from hingecheck.checking.approximate import MEDIAN, NINETIETH, quantile
+from hingecheck.checking.diagnosis.causes import CAUSES
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.course.assignment import Assignment
-from hingecheck.course.sections import MISTAKES, Rubric, SolverTable
-from hingecheck.marking.score import TOTAL, WITHHOLDING, Adjustment, Flag, Mark, Overrides, Score
-from hingecheck.reports.data import Stored, StoredClaim, StoredDistances
+from hingecheck.course.part import SOLVER
+from hingecheck.course.sections import Rubric
+from hingecheck.marking.pricing import Credit, FailedExercise, percent, priced
+from hingecheck.marking.score import Mark
+from hingecheck.reports.data import Stored, StoredClaim, StoredDiagnosis, StoredDistances
 from hingecheck.reports.report import Measure, Outcome
-
-Credit = tuple[float, str]  # a share of the points, and the reason for it
 
 # A b that is off on a problem or two comes of a library's tolerance, and not of a wrong formula.
 _WRONG_BIAS, _HARDLY_EVER = "wrong-bias", 0.99
 
 
 def marks(assignment: Assignment, report: Stored | None) -> list[Mark]:
-    """A mark for each part of the assignment. Without a report, nothing could be run."""
-    found = []
-    if points := assignment.solver.points:
-        share, reason = solver_credit(assignment, assignment.solver, report)
-        found.append(Mark("solver", round(share * points, 2), points, reason))
-    claims = {claim.get("exercise"): claim for claim in report["claims"]} if report else {}
-    for name, points in assignment.points.items():
-        claim = claims.get(name)
-        if claim and "part" in claim and claim["outcome"] != Outcome.BLOCKED:
-            share, reason = solver_credit(assignment, assignment.solver, claim["part"])
-        else:
-            share, reason = _exercise_credit(claim)
-        found.append(Mark(assignment.part(name), round(share * points, 2), points, reason))
+    """A mark for each part that is run. Without a report, nothing could be."""
+    solver = {SOLVER: assignment.solver.points} if assignment.solver.points else {}
+    points, rubric = solver | assignment.points, assignment.rubric
+    claims = {name: _claims(report, name) for name in points}
+    causes = {name: _diagnoses(report, name) for name in points}
+    failed = [
+        FailedExercise(name, points[name], failures, causes[name])
+        for name in assignment.points.keys() - assignment.solvers.keys()
+        if (failures := [claim for claim in claims[name] if claim["outcome"] == Outcome.FAILED])
+    ]
+    credits, found = priced(sorted(failed, key=lambda each: each.name), rubric), []
+    for name, worth in points.items():
+        credit = credits.get(name) or _credit(rubric, name, claims[name], report)
+        share, reason = _less_the_forbidden(credit, claims[name], rubric)
+        part = assignment.part(name) if name else "solver"
+        mark = Mark(part, round(share * worth, 2), worth, reason, _titles(causes[name]))
+        prints = (claim["fingerprint"] for claim in claims[name] if "fingerprint" in claim)
+        found.append(replace(mark, fingerprint=next(prints, "")))
     return found
 
 
-def score(
-    assignment: Assignment,
-    earned: Sequence[Mark],
-    flags: Mapping[Flag, str],
-    late: bool = False,
-    overrides: Overrides | None = None,
-) -> Score:
-    """The marks, then the penalties, with what the instructor has set in place of either."""
-    overrides = overrides or {}
-    parts = _overridden(assignment, () if flags.keys() & WITHHOLDING else earned, overrides)
-    penalties = list(_penalties(assignment.rubric, parts, flags, late))
-    computed = Score(assignment.max_score, parts, flags, penalties)
-    if not overrides:
-        return computed
-    if total := overrides.get(TOTAL):
-        reason = f"The instructor set the score to {total.score:g}: {total.reason}"
-        change = Adjustment("override", round(total.score - (computed.total or 0), 2), reason)
-        computed = replace(computed, adjustments=[*penalties, change])
-    reasons = "; ".join(override.reason for override in overrides.values())
-    return replace(computed, flags={**flags, Flag.OVERRIDDEN: reasons})
+def _claims(report: Stored | None, part: str) -> list[StoredClaim]:
+    return [c for c in report["claims"] if c.get("exercise", SOLVER) == part] if report else []
 
 
-def _overridden(assignment: Assignment, earned: Sequence[Mark], overrides: Overrides) -> list[Mark]:
-    """Every part's mark, or none if a part is left without one."""
-    found = {mark.part: mark for mark in earned}
-    for part in overrides.keys() - {TOTAL}:
-        before = f" It had earned {found[part].score:g}." if part in found else ""
-        reason = f"Set by the instructor: {overrides[part].reason.rstrip('.')}.{before}"
-        found[part] = Mark(part, overrides[part].score, assignment.parts[part], reason)
-    complete = found.keys() == assignment.parts.keys()
-    return [found[part] for part in assignment.parts] if complete else []
+def _diagnoses(report: Stored | None, part: str) -> list[StoredDiagnosis]:
+    return [d for d in report["diagnoses"] if d.get("part", SOLVER) == part] if report else []
 
 
-def _penalties(
-    rubric: Rubric, parts: Sequence[Mark], flags: Mapping[Flag, str], late: bool
-) -> Iterator[Adjustment]:
-    """Each takes its share of what the one before has left."""
-    left = sum(mark.score for mark in parts)
-    for cause, share, offence in (
-        ("forbidden call", rubric.forbidden_penalty, flags.get(Flag.FORBIDDEN)),
-        ("late", rubric.late_penalty, late and "It was handed in late."),
-    ):
-        if offence and (cost := round(share * left, 2)):
-            yield Adjustment(cause, -cost, f"{offence} That costs {_percent(share)} of {left:g}.")
-            left -= cost
+def _titles(diagnoses: Sequence[StoredDiagnosis]) -> Mapping[str, str]:
+    return {diagnosis["id"]: diagnosis.get("title") or diagnosis["id"] for diagnosis in diagnoses}
 
 
-def solver_credit(assignment: Assignment, terms: SolverTable, report: Stored | None) -> Credit:
-    """From the report on one solver. A mistake in a helper is charged to the helper alone."""
-    credit = _credit(assignment, terms, report)
-    share, reason = _credit(assignment, terms, report.get("helped") if report else None)
-    helped = f"Your wrong helpers were replaced by right ones, and are charged apart. {reason}"
-    return (share, helped) if share > credit[0] else credit
+def _less_the_forbidden(credit: Credit, claims: Sequence[StoredClaim], rubric: Rubric) -> Credit:
+    modules = {module for claim in claims for module in claim.get("forbidden_calls", ())}
+    if not (modules and rubric.forbidden_penalty):
+        return credit
+    (share, reason), lost = credit, rubric.forbidden_penalty
+    offence = f"It calls {', '.join(sorted(modules))}, which the assignment forbids"
+    if lost == 1:
+        return 0, f"{offence}, so it earns nothing."
+    return share * (1 - lost), f"{reason} {offence}, and that costs {percent(lost)}."
 
 
-def _credit(assignment: Assignment, terms: SolverTable, report: Stored | None) -> Credit:
-    """There is one deduction, however many claims fail."""
-    if not report or all(claim["id"] != OPTIMAL for claim in report["claims"]):
+def _credit(
+    rubric: Rubric, name: str, claims: Sequence[StoredClaim], report: Stored | None
+) -> Credit:
+    """Of any part but an exercise that failed."""
+    if not claims:
+        return 0, "It could not be run." if name else "No solver could be run."
+    solver = claims[0].get("part") if name else report
+    if (solver and claims[0]["outcome"] != Outcome.BLOCKED) or not name:
+        assert solver
+        own = _solver_credit(rubric, solver)
+        share, reason = _solver_credit(rubric, solver["helped"]) if "helped" in solver else own
+        helped = f"Your wrong helpers were replaced by right ones, and are charged apart. {reason}"
+        return (share, helped) if share > own[0] else own
+    if claims[0]["outcome"] == Outcome.PASSED:
+        return 1, "Correct."
+    return 1, f"Not charged: {claims[0]['reason']}."
+
+
+def _solver_credit(rubric: Rubric, report: Stored) -> Credit:
+    """How close the answers are, held between the rubric's floor and its lowest ceiling."""
+    claims, diagnoses = _claims(report, SOLVER), [d["id"] for d in _diagnoses(report, SOLVER)]
+    failed = [claim["id"] for claim in claims if claim["outcome"] == Outcome.FAILED]
+    if all(claim["id"] != OPTIMAL for claim in claims):
         return 0, "No solver could be run."
-    failed, spread = [c["id"] for c in report["claims"] if _fails_the_solver(c)], report["spread"]
     if not failed:
         return 1, "Every claim holds."
-    if spread["unanswered"] == spread["tried"]:
-        return 0, f"It answered none of the {spread['tried']} problems tried."
-    if assignment.by_closeness:
-        return _by_closeness(assignment.rubric, report, failed)
-    share = round(float(np.interp(spread["rate"], (0, 1 / 3, 1), terms.partial_credit)), 2)
-    beside = f"{', '.join(failed)}, but no (w, b) is far off"
-    how = f"on {spread['extent']}" if spread["extent"] else beside
-    return share, f"It fails {how}. That earns {share:.0%}."
-
-
-def _by_closeness(rubric: Rubric, report: Stored, failed: Sequence[str]) -> Credit:
-    """How close the answers are, held between the rubric's floor and its lowest ceiling."""
-    distances, diagnoses = report["distances"], [d["id"] for d in report["diagnoses"]]
-    given, mended = (closeness(distances, distances[key]) for key in ("given", "with_best_b"))
-    share = round((given + mended) / 2, 2)
-    reason = (
-        f"Over {len(distances['given'])} problems its closeness to the optimum is {given:.0%} as "
-        f"it answers, and {mended:.0%} for its w with the best b. The mean is {share:.0%}."
-    )
-    if share < rubric.floor and len(diagnoses) == 1 and diagnoses[0] in MISTAKES:
+    given, share, reason = _nearness(report)
+    if share < rubric.floor and len(diagnoses) == 1 and _is_slip(diagnoses[0]):
         share = rubric.floor
-        reason += f" One mistake, {diagnoses[0]}, explains it all, which earns {_percent(share)}."
+        reason += f" One mistake, {diagnoses[0]}, explains it all, which earns {percent(share)}."
     charged = [name for name in diagnoses if name != _WRONG_BIAS or given < _HARDLY_EVER]
-    ceiling, cause = _lowest_ceiling(rubric, charged, failed)
+    ceilings = [(rubric.prices.get(name, 1), f"the diagnosis {name}") for name in charged]
+    ceilings += [(rubric.prices.get(name, rubric.ceiling), f"failing {name}") for name in failed]
+    ceiling, cause = min(ceilings, key=lambda ceiling: ceiling[0])
     if ceiling < share:
-        return ceiling, f"{reason} For {cause}, it is held to {_percent(ceiling)}."
+        return ceiling, f"{reason} For {cause}, it is held to {percent(ceiling)}."
     return share, reason
 
 
-def _lowest_ceiling(rubric: Rubric, diagnoses: Sequence[str], failed: Sequence[str]) -> Credit:
-    ceilings = [(rubric.ceilings.get(name, 1), f"the diagnosis {name}") for name in diagnoses]
-    ceilings += [(rubric.ceilings.get(name, rubric.ceiling), f"failing {name}") for name in failed]
-    return min(ceilings, key=lambda ceiling: ceiling[0])
+def _is_slip(name: str) -> bool:
+    return name in CAUSES and CAUSES[name].is_slip
+
+
+def _nearness(report: Stored) -> tuple[float, float, str]:
+    """The closeness of the answers as given, the share that they earn, and the reason."""
+    distances = report["distances"]
+    if not (distances and distances["given"]):  # only verdicts are known of these problems
+        tried, failed = report["tally"]["tried"], report["tally"]["failed"]
+        share = round(1 - failed / tried, 2) if failed else 0
+        return share, share, f"It is right on {share:.0%} of the {tried} problems tried."
+    count = len(distances["given"])
+    if all(distance is None for distance in distances["with_best_b"]):
+        return 0, 0, f"It answered none of the {count} problems tried."
+    given, mended = (closeness(distances, distances[key]) for key in ("given", "with_best_b"))
+    share = round((given + mended) / 2, 2)
+    reason = (
+        f"Over {count} problems its closeness to the optimum is {given:.0%} as it answers, and "
+        f"{mended:.0%} for its w with the best b. The mean is {share:.0%}."
+    )
+    return given, share, reason
 
 
 def closeness(scale: StoredDistances, distances: Sequence[float | None]) -> float:
@@ -143,21 +137,3 @@ def closeness(scale: StoredDistances, distances: Sequence[float | None]) -> floa
         found = [max(quantile(found, 0.5), quantile(found, 0.9) * MEDIAN / NINETIETH)] * len(found)
     ends, logs = np.log([scale["near"], scale["far"]]), np.log(np.maximum(found, scale["near"]))
     return float(np.interp(logs, ends, (1, 0)).sum() / len(distances))
-
-
-def _fails_the_solver(claim: StoredClaim) -> bool:
-    return claim["outcome"] == Outcome.FAILED and "exercise" not in claim
-
-
-def _exercise_credit(claim: StoredClaim | None) -> Credit:
-    if claim is None:
-        return 0, "It could not be run."
-    if claim["outcome"] == Outcome.FAILED:
-        return 0, claim.get("message", "").partition("\n")[0]
-    if claim["outcome"] == Outcome.PASSED:
-        return 1, "Correct."
-    return 1, f"Not charged: {claim['reason']}."
-
-
-def _percent(share: float) -> str:
-    return f"{100 * share:g}%"

@@ -46,5 +46,8 @@ class Subject(Protocol):
     def call(self, call: Message, serve: Serve, seconds: float) -> Reply:
         """Call one function. `serve` answers whatever that asks of the judge meanwhile."""
 
+    def open_account(self) -> None:
+        """Count calls, forbidden ones included, from here on."""
+
     def restart(self) -> None:
         """Make the next call start from a fresh process."""

@@ -1,5 +1,6 @@
 """Recognise the functions for our own exercises, under any usual name and order."""
 
+import functools
 import inspect
 import re
 from collections.abc import Mapping, Sequence
@@ -24,7 +25,7 @@ _SYNONYMS = {
 
 def find(module: ModuleType, setup: Setup) -> dict[str, Theirs]:
     """The function for each exercise."""
-    functions = {k: v for k, v in vars(module).items() if callable(v) and hasattr(v, "__name__")}
+    functions = _functions(vars(module))
     found = {
         exercise: _likeliest(functions, signature, setup.exercises.get(exercise), module.__name__)
         for exercise, signature in setup.signatures.items()
@@ -53,6 +54,33 @@ def arranged(
     if names := _by_name(function, signature):
         return (), {parameter: values[role] for parameter, role in names.items()}
     return [values[role] for role in signature.arguments], {}
+
+
+def replace_own(names: Message, asked: str, signature: Signature, right: Theirs) -> None:
+    """Put the right function in place of the file's, under each name that that has."""
+    theirs = _likeliest(_functions(names), signature, asked, names["__name__"])
+    aliases = [name for name, value in names.items() if theirs and value is theirs]
+    stand_in = _called_like(theirs, right, signature)
+    names |= dict.fromkeys(aliases or [asked or signature.function], stand_in)
+
+
+def _functions(names: Message) -> Message:
+    return {k: v for k, v in names.items() if callable(v) and hasattr(v, "__name__")}
+
+
+def _called_like(theirs: Theirs, right: Theirs, signature: Signature) -> Theirs:
+    """The right function, with the order and the names that theirs has for its arguments."""
+    if not (roles := _by_name(theirs, signature)):
+        return right
+    own = inspect.signature(theirs)
+    defaults = {name: p.default for name, p in own.parameters.items() if p.default is not p.empty}
+
+    @functools.wraps(theirs)
+    def stand_in(*arguments: Theirs, **keywords: Theirs) -> Theirs:
+        given = defaults | dict(zip(own.parameters, arguments, strict=False)) | keywords
+        return right(**{role: given[parameter] for parameter, role in roles.items()})
+
+    return stand_in
 
 
 def _by_name(function: Theirs, signature: Signature) -> dict[str, str] | None:

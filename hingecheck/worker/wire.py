@@ -8,6 +8,7 @@ from hingecheck.worker.values import Theirs, numeric
 
 _KINDS: dict[str, type] = {"b": bool, "i": np.int64, "u": np.int64, "f": float, "U": str}
 _SIGNS_OF_NUMBERS = ("__array__", "__float__", "toarray", "is_dcp")
+_MOST_FILLED_IN = 10_000_000
 
 
 def encode(value: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
@@ -30,8 +31,19 @@ def encode(value: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
     return _foreign(value, refer)
 
 
+def is_data(value: Theirs) -> bool:
+    referred: list[Theirs] = []
+    encode(value, referred.append)
+    return not referred
+
+
 def _foreign(value: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
     """It may be the array of another library, such as a tensor or a sparse matrix."""
+    if hasattr(type(value), "tocsr") and value.ndim == 2:
+        rows = value.tocsr(copy=True)
+        rows.sum_duplicates()
+        stored = [_array(part, refer) for part in (rows.data, rows.indices, rows.indptr)]
+        return {"sparse": [type(value).__name__.endswith("matrix"), rows.shape, stored]}
     numbers = numeric(value) if any(hasattr(value, sign) for sign in _SIGNS_OF_NUMBERS) else None
     return refer(value) if numbers is None else _array(numbers, refer)
 
@@ -43,7 +55,10 @@ def _array(array: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
 
 
 def decode(data: Theirs, resolve: Callable[[str, int], Theirs], matrix: type = np.matrix) -> Theirs:
-    """`resolve` undoes `refer`. Data that `encode` did not make may raise any error."""
+    """`resolve` undoes `refer`. Data that `encode` did not make may raise any error.
+
+    With `matrix` as np.ndarray, a matrix comes back as a plain array, and so does a sparse one.
+    """
     if isinstance(data, list):
         return [decode(item, resolve, matrix) for item in data]
     if not isinstance(data, dict):
@@ -54,5 +69,18 @@ def decode(data: Theirs, resolve: Callable[[str, int], Theirs], matrix: type = n
         return np.array(entries, _KINDS[kind]).reshape(shape)
     if tag == "matrix":
         return decode(content, resolve).view(matrix)
+    if tag == "sparse":
+        rows = _sparse(content[0], content[1], decode(content[2], resolve))
+        return (
+            rows if matrix is np.matrix or np.prod(rows.shape) > _MOST_FILLED_IN else rows.toarray()
+        )
     container = {"tuple": tuple, "set": set, "dict": dict}.get(tag)
     return container(decode(content, resolve, matrix)) if container else resolve(tag, content)
+
+
+def _sparse(is_matrix: bool, shape: list[int], stored: list[Theirs]) -> Theirs:
+    from scipy import sparse  # which is slow to load
+
+    rows = (sparse.csr_matrix if is_matrix else sparse.csr_array)(tuple(stored), tuple(shape))
+    rows.check_format()  # an index out of range would otherwise reach compiled code
+    return rows

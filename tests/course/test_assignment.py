@@ -106,13 +106,12 @@ def test_init_again_writes_only_what_is_missing_and_follows_the_file(tmp_path):
         ("[solver]\nforbidden = 'sklearn'", "solver.forbidden: should be a list"),
         ("[solver]\npoints = -1", "solver.points: should be greater than or equal to 0"),
         ("[solver]\npoints = 0", "no exercise has points"),
-        ("[solver]\npartial_credit = [0, 0.5, 1]", "largest share to the smallest"),
         ("[exercises]\nhing = {points = 1}", "no exercise 'hing'.*hinge, zero-one"),
         ("[exercises]\nhinge = 5", "exercises.hinge: should be a table"),
         ("[limits]\ncall_seconds = inf", "limits.call_seconds: should be a finite number"),
-        ("schema = 3", "schema: should be 1 or 2"),
-        ("schema = 2\n[solver]\npartial_credit = [0, 0, 0]", "partial_credit is for schema 1"),
-        ("[rubric]\nfloor = 0", "rubric.floor needs schema = 2"),
+        ("schema = 3", "schema: should be 2"),
+        ("schema = 2\n[solver]\npartial_credit = [0, 0, 0]", "no key 'partial_credit'"),
+        ("[solver]\nkernel = 'sigmoid'", "linear, rbf, poly or precomputed, not sigmoid"),
         ("schema = 2\n[rubric.ceilings]\nbias = 0", "'bias' is not the id of a diagnosis"),
         ("title = ", "is not TOML"),
     ],
@@ -121,6 +120,24 @@ def test_a_mistake_names_the_key_and_the_choices(tmp_path, text, said):
     (tmp_path / "assignment.toml").write_text(text)
     with pytest.raises(HingecheckError, match=said):
         assignment.read(tmp_path)
+
+
+def test_the_private_file_is_never_read_as_the_assignment(tmp_path):
+    list(write_assignment(tmp_path, "qp"))
+    (tmp_path / "link.toml").symlink_to("private.toml")
+    for name in ("private.toml", "link.toml"):
+        with pytest.raises(HingecheckError, match="holds the private seed"):
+            assignment.read(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("text", "ceiling", "rows"),
+    [("", 0.98, 300), ("schema = 1\n[solver]\npartial_credit = [0, 0, 0]", 0, 0)],
+)
+def test_an_old_assignment_is_read_on_the_one_scale(tmp_path, text, ceiling, rows):
+    (tmp_path / "assignment.toml").write_text(text)
+    terms = assignment.read(tmp_path)
+    assert (terms.version, terms.rubric.ceiling, terms.limits.most_rows) == (2, ceiling, rows)
 
 
 def test_flags_cannot_change_an_assignments_terms(cli, tmp_path):

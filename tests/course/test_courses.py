@@ -10,6 +10,7 @@ import sys
 import zipfile
 
 import pytest
+from course.students import graded, lost, model_of
 
 from hingecheck.classroom import gradescope
 from hingecheck.course import assignment, presets
@@ -22,38 +23,6 @@ pytestmark = pytest.mark.xdist_group("courses")
 PRIVATE = ("private.toml", "private_model.py")
 
 
-@pytest.fixture(scope="module")
-def preset(tmp_path_factory):
-    root = tmp_path_factory.mktemp("presets")
-
-    def folder(name):
-        if not (root / name).exists():
-            list(presets.write_assignment(root / name, name))
-        return root / name
-
-    return folder
-
-
-def model_of(folder, *edits):
-    """The model answer as a student would have it, with some mistakes made in it."""
-    source = (folder / "private_model.py").read_text().partition("\n@mistake")[0]
-    for right, wrong in zip(edits[::2], edits[1::2], strict=True):
-        assert right in source
-        source = source.replace(right, wrong, 1)
-    return source
-
-
-def graded(folder, source, path=None, **more_files):
-    terms = assignment.read(folder)
-    files = {path or terms.solver.file: source, **more_files}
-    return Exam(terms, terms.seed).mark({name: text.encode() for name, text in files.items()})
-
-
-def lost(marked):
-    assert marked.score.total is not None, marked.flags
-    return {mark.part.split()[1] for mark in marked.score.marks if mark.score < mark.max_score}
-
-
 def students_copy(folder, to):
     return shutil.copytree(folder, to, ignore=shutil.ignore_patterns(*PRIVATE))
 
@@ -63,9 +32,10 @@ def test_a_preset_is_sound_and_uses_only_public_names(preset, name):
     folder = preset(name)
     terms = assignment.read(folder)
     exam = Exam(terms, terms.seed, starter=(folder / terms.solver.file).read_bytes())
-    results = list(verify(exam, None, 0))
+    results = list(verify(exam, folder, None, 0))
     assert all(result.good for result in results), results
-    assert sum("is caught" in result.text for result in results) >= 7
+    mistakes = (folder / "private_model.py").read_text().count("@mistake")
+    assert sum("is caught" in result.text for result in results) == mistakes
     assert terms.max_score == 100
     handout = (folder / "handout.md").read_text()
     assert all(task.statement in handout for task in terms.materials.tasks.values())
@@ -83,7 +53,7 @@ def test_any_subgradient_passes_in_an_old_file_deep_in_a_submission(preset):
     deep = "assignment1/cs231n/classifiers/linear_svm.py"
     other = {"assignment1/cs231n/classifiers/softmax.py": "1 / 0"}
     marked = graded(folder, f"from past.builtins import xrange\n{source}", deep, **other)
-    assert (marked.score.total, marked.flags) == (100, {})
+    assert (marked.score.total, list(marked.flags)) == (100, ["model-answer"])
 
 
 def test_a_setting_reaches_the_exercises_and_the_model_answer(preset, tmp_path):
@@ -93,18 +63,21 @@ def test_a_setting_reaches_the_exercises_and_the_model_answer(preset, tmp_path):
     halved = model_of(folder, '0.5 if SETTINGS.get("half_reg") else 1.0', "0.5")
     assert graded(folder, halved).score.total == 100
     marked = graded(preset("multiclass-loss"), halved)
-    assert marked.score.total == 0
-    assert all("factor of 2" in claim.failure.message for claim in marked.report.failures)
+    assert {cause.id for cause in marked.report.diagnoses} == {"penalty-halved"}
+    assert "follows the edition half" in marked.flags["other-edition"]
+    assert 85 < marked.score.total < 100
 
 
 def test_feedback_is_the_students_own_small_call_with_a_hint(preset):
     folder = preset("gradient-descent")
     source = model_of(folder, "th0, lam):\n    return np.mean(", "th0, lam):\n    return np.sum(")
     source = source.replace("lam", "strength")
-    (claim,) = graded(folder, source).report.failures
+    report = graded(folder, source).report
+    (claim,), (cause,) = report.failures, report.diagnoses
     verdict, _, rest = claim.failure.message.partition("\n")
     call, _, rest = rest.partition("\n→ ")
-    assert "the right value is" in verdict and "Hint: The losses are summed" in rest
+    assert "the right value is" in verdict
+    assert cause.text == "Your data term is multiplied by the number of columns of x."
     assert "strength=" in call and claim.failure.problem.n == 2
     exec(source, names := {})
     assert f"{eval(call, names):.6g}" == rest.partition("\n")[0]
@@ -119,7 +92,8 @@ def test_a_helper_is_charged_once_and_a_callers_own_mistake_still_counts(preset)
     marked = graded(folder, model_of(folder, *WRONG_HELPER, "2 * lam * th", "lam * th"))
     assert lost(marked) == {"d_hinge", "d_svm_obj_th"}
     message = marked.report["exercise-d-svm-obj-th"].failure.message
-    assert "with a right d_hinge" in message and "is 2·lam·th" in message
+    assert "with a right d_hinge" in message
+    assert marked.score.marks[5].causes.keys() == {"penalty-halved"}
 
 
 def test_stubs_that_call_each_other_earn_nothing_for_it(preset):
@@ -133,9 +107,11 @@ def test_a_student_needs_nothing_private_for_scores_and_hints(preset, tmp_path, 
     source = model_of(folder, "theta_0) <= 1", "theta_0) < 1", "Random(1)", "Random(7)")
     (copy / "project1.py").write_text(source)
     done = cli("check", "project1.py", "--assignment", ".", cwd=copy)
-    assert done.returncode == 1 and "Score: 85 of 100" in done.stdout, done
+    assert done.returncode == 1 and "Score: " in done.stdout, done
     assert "A margin of exactly 1 gets the update too" in done.stdout
-    assert lost(graded(folder, source)) == {"pegasos_single_step_update"}
+    marked = graded(folder, source)
+    assert lost(marked) == {"pegasos_single_step_update"}
+    assert f"Score: {marked.score.total:g} of 100" in done.stdout
     done = cli("check", "project1.py", "--assignment", ".", "--seed", 5, cwd=copy)
     assert done.returncode == 2 and "assignment's own seed" in done.stderr
     done = cli("grade", tmp_path, "--assignment", copy, "--out", "out")
@@ -158,23 +134,6 @@ def test_the_default_optimiser_passes_and_a_wrong_kernel_is_charged_once(preset)
     marked = graded(folder, source.replace("solver=cp.CLARABEL", ""))
     assert lost(marked) == {"computeK"}
     assert marked.report["exercise-dualsvm"].reason == "it is right, given a right computeK"
-
-
-TERMS = 'schema = 2\n[course]\nfile = "hw.py"\n{}\n[limits]\nmost_rows = 0\n'
-IMPORTS = "import numpy as np\nfrom hingecheck.exercises import *\n"
-
-
-@pytest.fixture
-def course(tmp_path):
-    def written(exercises, model, more="", **files):
-        folder = tmp_path / "course"
-        folder.mkdir(exist_ok=True)
-        texts = {"exercises.py": IMPORTS + exercises, "private_model.py": model, **files}
-        for name, text in {"assignment.toml": TERMS.format(more), **texts}.items():
-            (folder / name).write_text(text)
-        return folder
-
-    return written
 
 
 KINDS = """
@@ -251,7 +210,7 @@ def test_each_of_several_solvers_is_scored_by_closeness(course):
     assert (primal.part, dual.score) == ("solver primal", 60)
     assert 16 <= primal.score <= 36
     message = marked.report.failures[0].failure.message
-    assert "train(y=np.array(" in message and "Hint: " in message
+    assert "train(y=np.array(" in message and list(primal.causes) == ["scaled-c"]
     assert "seed" not in json.dumps(marked.to_dict()["claims"][0]["part"])
 
 
@@ -273,11 +232,11 @@ def train(X, y, half):
 """
 
 
-@pytest.mark.parametrize(("budget", "score"), [(50, 40), (20, None)])
+@pytest.mark.parametrize(("budget", "score"), [(50, 45), (20, None)])
 def test_a_solver_that_calls_a_wrong_helper_often_is_not_charged(
     course, monkeypatch, budget, score
 ):
-    monkeypatch.setattr("hingecheck.marking.adapted._MOST_STAND_IN_CALLS", budget)
+    monkeypatch.setattr("hingecheck.course.subjects.MOST_STAND_IN_CALLS", budget)
     marked = graded(
         course(WITH_A_HELPER, CALLS_IT_OFTEN), CALLS_IT_OFTEN.replace("2 * x", "20 * x")
     )
@@ -331,7 +290,8 @@ def test_a_result_that_the_exercise_cannot_use_is_the_students(course):
 
 
 def test_verify_finds_a_starter_that_earns_and_a_mistake_that_passes(course, cli):
-    harmless = f"{IMPORTS}{TWICE}@mistake(twice)\ndef added(x):\n    return x + x\n"
+    harmless = f"from hingecheck.exercises import mistake\n{TWICE}"
+    harmless += "@mistake(twice)\ndef added(x):\n    return x + x\n"
     folder = course(ONE.format("same_as_model('twice', C)"), harmless, **{"hw.py": TWICE})
     (folder / "handout.md").write_text("Write thrice.")
     done = cli("verify", folder, "--seeds", 0)
@@ -356,7 +316,7 @@ def twice(x):
 
 
 @pytest.mark.parametrize("how", ["sandbox", "dask", "gradescope"])
-def test_a_course_is_graded_everywhere_and_keeps_its_secrets(course, cli, program, tmp_path, how):
+def test_a_course_is_graded_everywhere_and_keeps_its_secrets(course, cli, tmp_path, how):
     secret = {"private.toml": "seed = 987654321\n"}
     folder = course(ONE.format("same_as_model('twice', C)"), f"{TWICE}# SECRET\n", **secret)
     (tmp_path / "class").mkdir()
@@ -376,8 +336,7 @@ def test_a_course_is_graded_everywhere_and_keeps_its_secrets(course, cli, progra
         assert json.loads((tmp_path / "results" / "results.json").read_text())["score"] == 1
         return
     if how == "sandbox":
-        program("bwrap")
-        done = cli(*words, "--sandbox")
+        done = cli(*words)
     else:
         distributed = pytest.importorskip("distributed")
         with distributed.LocalCluster(1, dashboard_address=None, threads_per_worker=1) as cluster:
@@ -408,19 +367,21 @@ def subgradient(X, y, w, b, lam):
 """
 
 
-@pytest.mark.parametrize(("schema", "score"), [(1, 0), (2, 2)])
-def test_our_exercises_follow_the_declared_objective_from_schema_2(tmp_path, schema, score):
+@pytest.mark.parametrize(("schema", "failed"), [(1, {"objective", "subgradient"}), (2, set())])
+def test_our_exercises_follow_the_declared_objective_unless_an_old_handout_said_otherwise(
+    tmp_path, schema, failed
+):
     (tmp_path / "assignment.toml").write_text(DECLARED.format(schema))
-    assert graded(tmp_path, WITH_LAMBDA).score.total == score
+    assert lost(graded(tmp_path, WITH_LAMBDA)) == failed
 
 
 CALLS_ITS_HELPER = """
 import numpy as np
 from hingecheck.reference import smo
-def hinge(t):
-    return np.maximum(0, 2 - t)
+def hinge_loss(margin):
+    return np.maximum(0, 2 - margin) ** 3
 def fit(X, y, C):
-    return smo.fit(X, y, C * float(hinge(0.0)))
+    return smo.fit(X, y, C * float(hinge_loss(margin=0.0)))
 """
 
 

@@ -1,16 +1,12 @@
 """What single submissions earn."""
 
 import json
-import socket
 
 import pytest
 
 from hingecheck.checking import pipeline
 from hingecheck.course.assignment import Assignment
-from hingecheck.errors import HingecheckError
 from hingecheck.marking.exam import Exam
-from hingecheck.solvers import confinement
-from hingecheck.solvers.confinement import Walls
 
 SEED = 918273645
 HINGE = "def hinge(t):\n    return max(0, 1 - t)\n"
@@ -21,17 +17,14 @@ def solver(*lines):
     return head + "".join(f"    {line}\n" for line in lines)
 
 
-def mark(files, walls=Walls.NONE, **terms):
+def mark(files, **terms):
     files = {"svm.py": files} if isinstance(files, str) else files
-    exam = Exam(Assignment.model_validate(terms), SEED, walls)
+    exam = Exam(Assignment.model_validate({"limits": {"most_rows": 0}} | terms), SEED)
     return exam.mark({name: text.encode() for name, text in files.items()})
 
 
-def mark_hinge(files, walls=Walls.NONE, limits=(), **more):
-    exercises = {"hinge": {"points": 10}}
-    return mark(
-        files, walls, solver={"points": 0, **more}, exercises=exercises, limits=dict(limits)
-    )
+def mark_hinge(files, **more):
+    return mark(files, solver={"points": 0, **more}, exercises={"hinge": {"points": 10}})
 
 
 @pytest.mark.parametrize(
@@ -44,7 +37,7 @@ def mark_hinge(files, walls=Walls.NONE, limits=(), **more):
             90,
             id="three slips that spare ordinary answers",
         ),
-        pytest.param(["return smo.fit(X, y, 2 * C)"], 10, 35, id="another problem"),
+        pytest.param(["return smo.fit(X, y, 2 * C)"], 50, 70, id="another problem"),
     ],
 )
 def test_partial_credit(lines, least, most):
@@ -54,9 +47,7 @@ def test_partial_credit(lines, least, most):
 
 
 def test_an_unfinished_solver_keeps_its_exercises_points():
-    marked = mark(
-        HINGE + "class SVM:\n    def fit(self, X, y, C): pass", exercises={"hinge": {"points": 10}}
-    )
+    marked = mark(HINGE + "class SVM:\n    pass", exercises={"hinge": {"points": 10}})
     assert [m.score for m in marked.score.marks] == [0, 10]
     assert list(marked.flags) == ["unloadable"]
 
@@ -87,14 +78,14 @@ def test_scikit_learn_is_flagged_when_fit_calls_it():
     pytest.importorskip("sklearn")
     source = "from sklearn.svm import SVC\n" + solver("return SVC(kernel='linear', C=C).fit(X, y)")
     marked = mark(source, solver={"accuracy": "approximate", "forbidden": ["sklearn.svm"]})
-    assert (marked.score.total, marked.flags) == (100, {"forbidden-call": "It calls sklearn.svm."})
+    assert (marked.score.total, marked.flags) == (0, {"forbidden-call": "It calls sklearn.svm."})
 
 
 @pytest.mark.parametrize(
     "source",
     [
         "from absent.models import Base\nclass Machine(Base):\n    pass\n",
-        solver("import absent"),
+        solver("import absent", "return absent.solve(X, y, C)"),
         "import absent\nrate = absent.RATE\n" + solver("return rate"),
     ],
 )
@@ -113,30 +104,37 @@ def test_what_proves_nothing_is_not_a_zero(monkeypatch):
     asleep = mark(solver("import time; time.sleep(0.3)"), limits={"total_seconds": 1.5})
     assert (asleep.score.total, list(asleep.flags)) == (None, ["too-slow"])
 
-    monkeypatch.setattr(confinement, "_wrapper", lambda *_: ("false",))
-    unstarted = mark(HINGE)
-    assert (unstarted.score.total, list(unstarted.flags)) == (None, ["grader-error"])
-    monkeypatch.setattr(pipeline, "check", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr(pipeline, "examine", lambda *_, **__: 1 / 0)
     assert mark(HINGE).flags == {"grader-error": "ZeroDivisionError: division by zero"}
 
 
-def test_the_sandbox_hides_files_processes_and_the_network(program, tmp_path, monkeypatch):
-    program("bwrap")
-    monkeypatch.setenv("COURSE_TOKEN", "x")
-    (tmp_path / "private.toml").write_text("")
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        source = f"""
-import os, socket
-def hinge(t):
-    sees = dict(
-        file=os.path.exists({str(tmp_path / "private.toml")!r}),
-        judge=os.getppid() > 2,
-        server=socket.socket().connect_ex({server.getsockname()!r}) == 0,
-        token="COURSE_TOKEN" in os.environ,
-    )
-    raise ValueError([name for name in sees if sees[name]])
-"""
-        assert "['file', 'judge', 'server']" in mark_hinge(source).score.marks[0].reason
-        assert "ValueError: []" in mark_hinge(source, Walls.BUBBLEWRAP).score.marks[0].reason
-    with pytest.raises(HingecheckError, match="cannot hide"):
-        confinement.require_hidden([confinement.package_folder("hingecheck") / "grades"])
+def test_only_the_part_that_calls_a_forbidden_module_loses_its_points():
+    source = "import colorsys\ndef zero_one(t):\n    return t <= colorsys.rgb_to_yiq(0, 0, 0)[0]\n"
+    terms = {
+        "solver": {"points": 0, "forbidden": ["colorsys", "hingecheck"]},
+        "exercises": {"zero-one": {"points": 1}, "hinge": {"points": 10}},
+    }
+    marked = mark(source + HINGE, **terms)
+    assert [m.score for m in marked.score.marks] == [0, 10]
+    assert marked.flags == {"forbidden-call": "It calls colorsys."}
+    lenient = Assignment.model_validate(terms | {"rubric": {"forbidden_penalty": 0.25}})
+    assert marked.scored(lenient).total == 10.75
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "raise OSError(28, 'No space left on device')",
+        "raise ValueError('Input/output error')",
+        "import os; os.kill(os.getpid(), 9)",
+    ],
+)
+def test_a_crash_that_looks_like_the_machines_is_still_the_students(line):
+    marked = mark_hinge(f"def hinge(t):\n    {line}\n")
+    assert (marked.score.total, marked.flags) == (0, {})
+
+
+def test_work_that_is_killed_once_by_the_system_loses_nothing(tmp_path):
+    once = f"os.path.exists({str(tmp_path / 'x')!r}) or os.mkdir({str(tmp_path / 'x')!r})"
+    source = f"import os\ndef hinge(t):\n    {once} or os.kill(os.getpid(), 9)\n"
+    assert mark_hinge(source + "    return max(0, 1 - t)\n").score.total == 10

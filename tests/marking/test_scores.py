@@ -8,8 +8,6 @@ from hingecheck.claims.solver import Solver
 from hingecheck.course import starter
 from hingecheck.course.assignment import Assignment
 from hingecheck.marking import handback, scoring
-from hingecheck.marking.paper import Paper
-from hingecheck.marking.score import Flag, Override
 from hingecheck.problems.pool import pool, scored_pool
 from hingecheck.problems.records import from_record, to_record
 from hingecheck.reference import smo
@@ -25,14 +23,12 @@ def report(given, with_best_b=None, diagnoses=(), failed="optimal"):
     return {
         "claims": [{"id": name, "outcome": outcome} for name, outcome in outcomes.items()],
         "diagnoses": [{"id": name} for name in diagnoses],
-        "spread": {"tried": len(given), "unanswered": given.count(None)},
         "distances": TOLERANCE | {"given": given, "with_best_b": with_best_b or given},
     }
 
 
-def score(stored, flags=(), late=False, overrides=None, **rubric):
-    terms = Assignment.model_validate({"schema": 2, "rubric": rubric})
-    return Paper(stored, dict(flags)).score(terms, late, overrides)
+def marks(stored, **rubric):
+    return scoring.marks(Assignment.model_validate({"rubric": rubric}), stored)
 
 
 @pytest.mark.parametrize(
@@ -50,17 +46,18 @@ def score(stored, flags=(), late=False, overrides=None, **rubric):
         (report([1], diagnoses=["no-bias", "scaled-c"]), 0, "The mean is 0%"),
         (report([1], diagnoses=["not-converged"]), 0, "The mean is 0%"),
         (report([None]), 0, "answered none"),
+        (report([]) | {"distances": None, "tally": {"tried": 4, "failed": 1}}, 75, "right on 75%"),
     ],
 )
 def test_what_a_solver_earns_and_why(stored, points, reason):
-    (mark,) = score(stored).marks
+    (mark,) = marks(stored)
     assert mark.score == points and reason in mark.reason
 
 
 def test_the_rubric_is_the_instructors():
     stored = report([0], diagnoses=["scaled-c"])
-    assert score(stored, ceilings={"scaled-c": 0.8}).total == 80
-    assert score(stored, ceiling=0).total == 0
+    assert marks(stored, ceilings={"scaled-c": 0.8})[0].score == 80
+    assert marks(stored, ceiling=0)[0].score == 0
 
 
 def test_approximate_goes_by_the_quantiles_of_its_verdict():
@@ -68,15 +65,6 @@ def test_approximate_goes_by_the_quantiles_of_its_verdict():
     assert scoring.closeness(EXCESS, [0.04] * 10) == pytest.approx(0.5)
     assert scoring.closeness(EXCESS, [0] * 8 + [0.2] * 2) == pytest.approx(0.5)
     assert scoring.closeness(EXCESS, [0] * 8 + [None] * 2) == pytest.approx(0.8)
-
-
-def test_penalties_compound_and_an_override_has_the_last_word():
-    right, called = report([0], failed=None), {Flag.FORBIDDEN: "It calls it."}
-    rubric = {"late_penalty": 0.1, "forbidden_penalty": 0.5}
-    assert score(right, called, True, **rubric).total == 45
-    assert score(right, called, True, {"solver": Override(80, "x")}, **rubric).total == 36
-    assert score(right, called, True, {"": Override(80, "x")}, **rubric).total == 80
-    assert score(right, {Flag.TOO_SLOW: ""}).total is None
 
 
 def test_a_distance_is_the_least_tolerance_that_accepts():
@@ -120,9 +108,3 @@ def test_a_student_is_never_advised_a_flag_that_the_assignment_refuses():
     text = "It has a mean. If it is intended, declare it: --objective c-mean."
     assert handback.without_flags(text).startswith("It has a mean. The assignment settles")
     assert "--" not in handback.without_flags(text)
-
-
-@pytest.mark.parametrize("flag", Flag)
-def test_every_flag_can_be_shown(flag):
-    paper = Paper(flags={flag: "The cause."})
-    assert "The cause." in paper.to_html(paper.score(Assignment()), "SVM")

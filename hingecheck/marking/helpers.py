@@ -1,0 +1,134 @@
+"""A wrong helper is charged once: a failed part is tried again with a right one in its place."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+from hingecheck.claims.claim import law_of
+from hingecheck.claims.law import Undecided, Unsuitable, Violation
+from hingecheck.claims.solver import Solver
+from hingecheck.course.own_answer import HELPERS
+from hingecheck.course.part import SOLVER, Part
+from hingecheck.course.subjects import Helped, OutOfHelp
+from hingecheck.errors import HingecheckError
+from hingecheck.exercises.definition import judge_of
+from hingecheck.exercises.manner import MANNER
+from hingecheck.exercises.model import Model
+from hingecheck.marking.student_file import Check, StudentFile
+from hingecheck.problems.records import to_record
+from hingecheck.reports.report import ClaimResult, Outcome, Report
+from hingecheck.solvers.protocol import Reply
+
+_FEWEST_PROBLEMS = 8  # on which a solver with right helpers can be scored
+
+
+@dataclass(frozen=True)
+class Helping:
+    file: StudentFile
+    model: Model | None
+    check: Check
+
+    def charged_once(
+        self, parts: Sequence[Part], reports: Mapping[str, Report]
+    ) -> dict[str, Report]:
+        """A part that is spared is no wrong helper itself, so each mistake is charged somewhere."""
+        reports = dict(reports)
+        failing = [part for part in parts if part.name in reports and reports[part.name].failures]
+        wrong = {part.name: _function(reports[part.name]) for part in failing if part.exercise}
+        for part in reversed(failing):
+            if helpers := self._helpers(part, reports[part.name], wrong):
+                with suppress(HingecheckError):
+                    reports[part.name] = self._again(part, reports[part.name], helpers)
+                if not reports[part.name].failures:
+                    wrong.pop(part.name, None)
+        return reports
+
+    def _helpers(self, part: Part, report: Report, wrong: Mapping[str, str]) -> dict[str, str]:
+        """The wrong functions that can be replaced for this part, by the exercise of each."""
+        barred = {"", wrong.get(part.name, "")}
+        if part.exercise:
+            judge = judge_of(part.exercise)
+            if not judge.exercise.helped or any(_is_of_manner(c) for c in report.failures):
+                return {}
+        of_the_course = () if part.name == SOLVER else self.file.assignment.materials.tasks
+        return {
+            name: function
+            for name, function in wrong.items()
+            if function not in barred and (name in of_the_course or self._is_ours(name))
+        }
+
+    def _is_ours(self, name: str) -> bool:
+        return name in HELPERS and name not in self.file.assignment.materials.tasks
+
+    def _again(self, part: Part, report: Report, helpers: Mapping[str, str]) -> Report:
+        ours = {name: function for name, function in helpers.items() if self._is_ours(name)}
+        theirs = {function for name, function in helpers.items() if name not in ours}
+        with self.file.opened(part, ours) as subject:
+            helped = Helped(subject, self.model, theirs)
+            try:
+                if not (ours or _may_call_one(part, report, helped)):
+                    return report
+                again = self._checked(part, helped)
+            except OutOfHelp:
+                return self._undecided(part, report, " or ".join(helped.used))
+        if not (used := " and ".join([*ours.values(), *helped.used])):
+            return report
+        if not part.exercise:
+            return replace(report, helped=again)
+        return replace(again, claims=tuple(_given(claim, used) for claim in again.claims))
+
+    def _checked(self, part: Part, helped: Helped) -> Report:
+        """A stand-in is slow, so a solver that calls it often is judged on the first problems."""
+        try:
+            return self.check(part, helped)
+        except OutOfHelp as stop:
+            if len(stop.answered) < _FEWEST_PROBLEMS:
+                raise
+            first = stop.answered[: max(_FEWEST_PROBLEMS, len(stop.answered) // 2)]
+        helped.renew()
+        options = part.options.model_copy(update={"problems": tuple(map(to_record, first))})
+        return self.check(replace(part, options=options), helped)
+
+    def _undecided(self, part: Part, report: Report, helpers: str) -> Report:
+        """A student's own check has no model answer, and so does not charge the caller."""
+        outcome = Outcome.BLOCKED
+        reason = f"it calls {helpers}, so mend that first; grading tries it with a right one"
+        if self.model and self.model.channel:
+            outcome = Outcome.INCONCLUSIVE
+            reason = f"it calls {helpers} too often to be tried with a right one in its place"
+        claim = ClaimResult(
+            part.claim.id, part.claim.statement, outcome, reason, exercise=part.name
+        )
+        return replace(report, claims=(claim,), diagnoses=())
+
+
+def _function(report: Report) -> str:
+    """The student's function that gave a wrong value."""
+    return next((c.failure.function for c in report.failures if c.failure), "")
+
+
+def _is_of_manner(claim: ClaimResult) -> bool:
+    return bool(claim.failure and claim.failure.symptom == MANNER)
+
+
+def _may_call_one(part: Part, report: Report, helped: Helped) -> bool:
+    """An exercise's failure stands if it comes about without any of the helpers."""
+    failure = report.failures[0].failure
+    if not (part.exercise and failure):
+        return True
+    channel = partial(helped.call, seconds=helped.limits.seconds)
+    with suppress(Violation, Unsuitable, Undecided):
+        solver = Solver(lambda _: Reply(), part.options.accuracy, channel)
+        law_of(part.exercise).check(solver, failure.problem)
+    return bool(helped.used)
+
+
+def _given(claim: ClaimResult, helpers: str) -> ClaimResult:
+    if claim.outcome is Outcome.PASSED:
+        reason = f"it is right, given a right {helpers}"
+        return replace(claim, outcome=Outcome.BLOCKED, reason=reason)
+    if not (failure := claim.failure):
+        return claim
+    message = f"{failure.message}\nThat is with a right {helpers} in place of yours."
+    return replace(claim, failure=replace(failure, message=message))

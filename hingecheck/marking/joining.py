@@ -1,0 +1,52 @@
+"""The reports on a file's parts, as the one report that its student reads."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from hingecheck.claims.law import OPTIMAL
+from hingecheck.course.part import SOLVER, Part
+from hingecheck.reports.report import ClaimResult, Outcome, Report
+
+
+def joined(parts: Sequence[Part], reports: Mapping[str, Report]) -> Report:
+    """It is the solver's report, if there is one, with a claim for each of the other parts."""
+    checked = [(part, reports[part.name]) for part in parts if part.name in reports]
+    first = checked[0][1]
+    bare = Report(first.solver, "exercises only", "", first.accuracy, first.seed, 0, ())
+    return replace(
+        reports.get(SOLVER, bare),
+        source=first.source,
+        formulation="; ".join(_formulations(checked)),
+        claims=tuple(claim for part, report in checked for claim in _claims(part, report)),
+        diagnoses=tuple(replace(d, part=p.name) for p, report in checked for d in report.diagnoses),
+        notes=tuple({note: None for _, report in checked for note in report.notes}),
+        solver_calls=sum(report.solver_calls for report in reports.values()),
+        forbidden_calls=tuple(sorted({m for r in reports.values() for m in r.forbidden_calls})),
+        missing_module=max(report.missing_module for report in reports.values()),
+    )
+
+
+def _formulations(checked: Sequence[tuple[Part, Report]]) -> Iterator[str]:
+    for part, report in checked:
+        if part.adapter:
+            yield f"for {part.name}, {report.formulation} at accuracy {report.accuracy}"
+        elif part.name == SOLVER:
+            yield report.formulation
+
+
+def _claims(part: Part, report: Report) -> Iterator[ClaimResult]:
+    is_whole = part.adapter and any(claim.id == OPTIMAL for claim in report.claims)
+    for claim in [_folded(part, report)] if is_whole else report.claims:
+        speaks_for_it = claim.exercise or claim.id == OPTIMAL
+        yield replace(claim, forbidden=report.forbidden_calls) if speaks_for_it else claim
+
+
+def _folded(part: Part, report: Report) -> ClaimResult:
+    """A course's solver gets one claim, which shows the root cause of its failures."""
+    outcome = (Outcome.PASSED, Outcome.FAILED, Outcome.INCONCLUSIVE)[report.exit_code]
+    whole = next(iter(report.failures), None) or ClaimResult("", "", outcome)
+    if failure := whole.failure:
+        message = f"{failure.message}\n{report.tally}" if report.tally.failed else failure.message
+        whole = replace(whole, failure=replace(failure, message=message, is_exercise=True))
+    claim = replace(whole, id=part.claim.id, statement=part.claim.statement, reach=None)
+    return replace(claim, exercise=part.name, checked=report.tally.tried, part=report)

@@ -1,0 +1,32 @@
+"""Work that is made from a model answer, and what it earns."""
+
+from hingecheck.course import assignment
+from hingecheck.marking.exam import Exam
+
+
+def edited(source, *edits):
+    """`edits` are pairs of texts. The first place that has the one gets the other."""
+    for right, wrong in zip(edits[::2], edits[1::2], strict=True):
+        assert right in source
+        source = source.replace(right, wrong, 1)
+    return source
+
+
+def model_of(folder, *edits):
+    """The model answer as a student would have it, with some mistakes made in it."""
+    return edited((folder / "private_model.py").read_text().partition("\n@mistake")[0], *edits)
+
+
+def graded(folder, source, path=None, **more_files):
+    terms = assignment.read(folder)
+    files = {path or terms.solver.file: source, **more_files}
+    return Exam(terms, terms.seed).mark({name: text.encode() for name, text in files.items()})
+
+
+def lost(marked):
+    assert marked.score.marks, marked.flags
+    return {mark.part.split()[1] for mark in marked.score.marks if mark.score < mark.max_score}
+
+
+def causes(marked):
+    return {diagnosis.id: diagnosis.text for diagnosis in marked.report.diagnoses}
