@@ -45,11 +45,21 @@ class_weights = claim(
 
 balanced_classes = claim(
     "balanced-classes",
-    "`balanced` gives each class the same total weight, and all of them together a weight of n.",
+    "Without row weights, `balanced` gives each class the same total weight, and all together n.",
     "A class of r rows among k classes gets n/(k·r). Without the k, each cost is k times too high.",
     _BALANCED,
     *_CLASS_WEIGHTS,
     after=(class_weights.id,),
+)
+
+nu_class_weights = claim(
+    "nu-class-weights",
+    "In a model with ν, a class's weight multiplies the weight of each of its rows.",
+    "There is no C to scale, so a library may accept the weights and then ignore them.",
+    _LISTED,
+    Given.CLASSES,
+    Given.TAKES_NU,
+    Given.CLASS_WEIGHTS,
 )
 
 class_and_row_weights = claim(

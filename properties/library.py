@@ -168,7 +168,7 @@ sparse_input = claim(
 sparse_unsorted = claim(
     "sparse-unsorted",
     "The entries of a CSR row may come in any order.",
-    "An inner product that merges two rows by index skips entries unless both are sorted.",
+    "An inner product that merges two rows by index can skip entries unless both are sorted.",
     delivered(layout=Layout.CSR_UNSORTED),
     *_SPARSE,
     roughen=_with_gaps,

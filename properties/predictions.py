@@ -12,7 +12,7 @@ import numpy as np
 
 from hingecheck.claims.law import Given, LawCheck, Violation, assume, require
 from hingecheck.claims.solver import Solver
-from hingecheck.kinds import Layout, Question
+from hingecheck.kinds import Layout, Question, Targets
 from hingecheck.properties._library import SEVERAL, asking, claim, delivered, labelled
 from hingecheck.reference import Array
 from hingecheck.reports.wording import number
@@ -54,7 +54,7 @@ class Batch:
         return np.searchsorted(known, said)
 
 
-def _batches(solver: Solver, problem: Problem, kinds: tuple[str, ...]) -> Iterator[Batch]:
+def batches(solver: Solver, problem: Problem, kinds: tuple[str, ...]) -> Iterator[Batch]:
     answer, t = solver(problem), float(solver.rule(problem).t)
     replied = solver.reply(problem).extras
     for kind in kinds:
@@ -121,15 +121,16 @@ def _probabilities_agree(batch: Batch) -> None:
 
 def _law(*checks: Callable[[Batch], None], on: tuple[str, ...] = (TRAINING, UNSEEN)) -> LawCheck:
     def law(solver: Solver, problem: Problem) -> None:
-        batches = list(_batches(solver, problem, on))
-        assume(batches)
-        for batch, check in product(batches, checks):
+        asked = list(batches(solver, problem, on))
+        assume(asked)
+        for batch, check in product(asked, checks):
             check(batch)
 
     return law
 
 
 _SCORED, _BOTH = delivered(scores=True), (_scores_agree, _predictions_agree)
+follows_from_parameters = _law(*_BOTH)
 
 scores_match_parameters = claim(
     "scores-match-parameters",
@@ -143,7 +144,7 @@ scores_match_parameters = claim(
 
 predictions_match_scores = claim(
     "predictions-match-scores",
-    "`predict` gives the class on whose side of the boundary the row lies.",
+    "With two classes, `predict` gives the class on whose side of the boundary the row lies.",
     "Within the margin tolerance of the boundary either class will do: libraries differ at 0.",
     _SCORED,
     Given.SCORES,
@@ -220,7 +221,7 @@ sparse_scores = claim(
     Given.SCORES,
     Given.SPARSE,
     Given.ROWS,
-    law=_law(*_BOTH),
+    law=follows_from_parameters,
     after=(*_AFTER_BOTH, "sparse-input"),
     count=6,
 )
@@ -232,7 +233,7 @@ survives_saving = claim(
     _SCORED.then(asking(Question.SAVED)),
     Given.SCORES,
     Given.SAVING,
-    law=_law(*_BOTH),
+    law=follows_from_parameters,
     after=_AFTER_BOTH,
     count=6,
 )
@@ -257,4 +258,96 @@ probabilities_match_predictions = claim(
     Given.PROBABILITIES,
     law=_law(_probabilities_agree),
     after=(probabilities_add_up.id, predictions_match_scores.id),
+)
+
+
+def _same_alone(solver: Solver, problem: Problem) -> None:
+    """For what the parameters do not settle to the last digit."""
+    together, alone = batches(solver, problem, (TRAINING, ALONE))
+    keys = sorted(together.replied.keys() & {"votes", "ranks", "probabilities"})
+    assume(keys)
+    classes = len(problem.form.labels(problem))
+    first, second = together.said(keys[0], classes), alone.said(keys[0], classes)
+    # A score that rounding can move across 0 can move a whole vote.
+    clear = (abs(together.scores) > together.leeway).all(axis=1)
+    for row in np.flatnonzero(clear & (abs(first - second).max(axis=1) > together.leeway.min())):
+        message = (
+            f"It gives row {row} {number(first[row])} in a batch, but {number(second[row])} alone."
+        )
+        require(False, message, Symptom.SCORES)
+
+
+votes_row_by_row = claim(
+    "votes-row-by-row",
+    "The scores that are made from the votes of the pairs do not depend on the other rows.",
+    "Ties are broken by the sum of the pairs' scores, which it is tempting to scale by the batch.",
+    SEVERAL.then(_SCORED),
+    Given.SCORES,
+    Given.SEVERAL,
+    law=_same_alone,
+    after=(predicts_among_several.id,),
+)
+
+probabilities_row_by_row = claim(
+    "probabilities-row-by-row",
+    "A row gets the same probabilities alone as in a batch.",
+    "A service predicts one row at a time, and a test predicts them all at once.",
+    _ASKED,
+    Given.PROBABILITIES,
+    law=_same_alone,
+    after=(probabilities_add_up.id,),
+)
+
+sparse_probabilities = claim(
+    "sparse-probabilities",
+    "A row of a CSR matrix gets the same probabilities alone as in a batch.",
+    "A matrix with a single row, which may be empty, is a case of its own for compiled code.",
+    _ASKED.then(delivered(layout=Layout.CSR)),
+    Given.PROBABILITIES,
+    Given.SPARSE,
+    Given.ROWS,
+    law=_same_alone,
+    after=(probabilities_row_by_row.id, "sparse-input"),
+    count=6,
+)
+
+
+def _drawn_together(problem: Problem) -> Problem:
+    """Until no row can score more than 10⁻³ above another."""
+
+    def reach(X: Array) -> float:
+        return problem.n * float(np.ptp(problem.kernel.gram(X, X) if problem.kernel else X @ X.T))
+
+    scales = (problem.X / 2**k for k in range(24))
+    return problem.but(X=next((X for X in scales if reach(X) < 2e-3), problem.X))
+
+
+def _few_outliers(solver: Solver, problem: Problem) -> None:
+    assume(problem.form.targets is Targets.NONE and problem.is_convex and not problem.is_weighted)
+    most = float(str(problem.form.settings["nu"])) * problem.n
+    # Rows that tie at the optimum, or within the rounding of float32, may fall on either side.
+    spread = np.ptp(solver.optimum(problem).scores(problem))
+    assume(spread > 5e-6 * most * problem.radius_squared)
+    scores = solver(problem).scores(problem)
+    outliers = int((scores < -np.maximum(spread, np.ptp(scores)) / 20).sum())
+    message = (
+        f"It scores {outliers} of the {problem.n} rows clearly below 0, and ν allows {most:g}. "
+        f"The scores are {number(scores.ravel())}."
+    )
+    require(outliers <= most, message, Symptom.PREDICTIONS)
+
+
+nu_bounds_outliers = claim(
+    "nu-bounds-outliers",
+    "A one-class SVM calls at most νn of its rows outliers, however close together they lie.",
+    "Where the kernel is nearly constant, an absolute tolerance is met before the first step. The "
+    "boundary then goes through whichever row the start left free, so one more row can turn most "
+    "of them into outliers.",
+    _SCORED,
+    Given.TAKES_NU,
+    Given.SCORES,
+    Given.EXACTING,
+    law=_few_outliers,
+    roughen=_drawn_together,
+    count=40,
 )

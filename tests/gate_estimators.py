@@ -2,7 +2,7 @@
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.svm import SVC
+from sklearn.svm import SVC, LinearSVC, NuSVC, OneClassSVM
 from sklearn.utils.class_weight import compute_class_weight
 
 
@@ -35,12 +35,13 @@ class Sound(SVC):
         return np.column_stack([1 - positive, positive])
 
 
-FAULTY = {}
+FAULTY = {}  # by claim. The class that each derives from is sound
 
 
 def breaks(claim, **settings):
     def register(kind):
-        FAULTY[claim] = kind(**{"kernel": "linear", **settings})
+        linear = {"kernel": "linear"} if "kernel" in kind().get_params() else {}
+        FAULTY[claim] = kind(**linear | settings)
         return kind
 
     return register
@@ -183,3 +184,119 @@ class DoesNotNormalise(Sound):
 class SwapsProbabilities(Sound):
     def predict_proba(self, X):
         return super().predict_proba(X)[:, ::-1]
+
+
+@breaks("votes-row-by-row")
+class ScalesVotesByTheBatch(Sound):
+    def decision_function(self, X):
+        scores = super().decision_function(X)
+        return scores + scores.mean(axis=0).max() if scores.ndim > 1 else scores
+
+
+@breaks("probabilities-row-by-row")
+class DoubtsALoneRow(Sound):
+    def predict_proba(self, X):
+        return super().predict_proba(X) if X.shape[0] > 1 else np.full((1, 2), 0.5)
+
+
+@breaks("sparse-probabilities")
+class DoubtsALoneSparseRow(Sound):
+    def predict_proba(self, X):
+        is_lone = hasattr(X, "indptr") and X.shape[0] == 1
+        return np.full((1, 2), 0.5) if is_lone else super().predict_proba(X)
+
+
+@breaks("score-matches-predictions")
+class FlattersItself(Sound):
+    def score(self, X, y, sample_weight=None):
+        return min(1.0, 1.1 * super().score(X, y, sample_weight))
+
+
+class Reports(Sound):
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.margins = y * self.decision_function(X)
+        self.objective_ = (self.coef_**2).sum() / 2 + self.C * (1 - self.margins).clip(0).sum()
+        self.n_errors_ = (self.predict(X) != y).sum()
+        return self
+
+
+@breaks("reported-objective")
+class ReportsTheLossAlone(Reports):
+    def fit(self, X, y):
+        super().fit(X, y).objective_ -= (self.coef_**2).sum() / 2
+        return self
+
+
+@breaks("reported-errors")
+class CountsRowsInsideTheMargin(Reports):
+    def fit(self, X, y):
+        super().fit(X, y)
+        self.n_errors_ = (self.margins < 0.99).sum()
+        return self
+
+
+@breaks("support-is-counted")
+class CountsOneTooMany(Sound):
+    @property
+    def n_support_(self):
+        return super().n_support_ + 1
+
+    def decision_function(self, X):
+        return X @ self.coef_[0] + self.intercept_
+
+    def predict(self, X):
+        return self.classes_[(self.decision_function(X) > 0) * 1]
+
+
+TIGHT = {"tol": 1e-8, "max_iter": 10**7}
+
+
+@breaks("steps-within-limit", **TIGHT)
+class NeverCountsItsSteps(LinearSVC):
+    def fit(self, X, y):
+        super().fit(X, y).n_iter_ = 2**31 - 1
+        return self
+
+
+@breaks("parameter-edges", **TIGHT)
+class DividesByTheScaling(LinearSVC):
+    def fit(self, X, y):
+        super().fit(X, y).intercept_ /= self.intercept_scaling
+        return self
+
+
+@breaks("parameter-edges-sparse", **TIGHT)
+class AlwaysFitsASparseIntercept(LinearSVC):
+    def fit(self, X, y):
+        self.fit_intercept = self.fit_intercept or hasattr(X, "indptr")
+        return super().fit(X, y)
+
+
+@breaks("parameter-edges-of-several")
+class NegatesThePairs(Sound):
+    def decision_function(self, X):
+        scores = super().decision_function(X)
+        return -scores if scores.ndim > 1 and self.decision_function_shape == "ovo" else scores
+
+
+class WeighsWithNu(NuSVC):
+    def fit(self, X, y):
+        classes, places = np.unique(y, return_inverse=True)
+        return super().fit(X, y, self.by_class(classes, y)[places])
+
+    def by_class(self, classes, y):
+        return compute_class_weight(self.class_weight, classes=classes, y=y)
+
+
+@breaks("nu-class-weights")
+class IgnoresClassWeights(WeighsWithNu):
+    def by_class(self, classes, y):
+        return np.ones(len(classes))
+
+
+@breaks("nu-bounds-outliers", kernel="rbf", tol=1e-9)
+class StopsAtOnce(OneClassSVM):
+    def fit(self, X, y=None):
+        self.tol = 1e-3
+        return super().fit(X)

@@ -2,32 +2,38 @@
 
 An entry excuses only failures with its symptom, and only where its fault was seen to live: on one
 kind of problem, within one library or stress claim, or else on the very inputs that failed.
+
+The file also lists the claims that there were when it was written. A later one fails no gate.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+import textwrap
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from hingecheck import files
+from hingecheck import files, migrations
 from hingecheck.checking.log import Exhibits, Finding, Log, by_failed_claim
-from hingecheck.claims.catalogue import Catalogue
+from hingecheck.claims.catalogue import Catalogue, claims
 from hingecheck.claims.claim import Claim, law_of
+from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.solver import Rulebook
 from hingecheck.claims.suite import CONTRACT
 from hingecheck.errors import HingecheckError
 from hingecheck.kinds import KernelName
 from hingecheck.problems.pool import Posing
-from hingecheck.problems.records import from_record, to_record
+from hingecheck.problems.records import from_record, own_problem, to_record
 from hingecheck.problems.traits import BY_NAME, confining_trait
+from hingecheck.reports.report import ClaimResult, Outcome, Report
 from hingecheck.validation import validated
 from hingecheck.verdict.problem import Problem
 from hingecheck.worker.symptom import Symptom
 
-SCHEMA = 1
+SCHEMA = 2
 MOST_LISTED_DEATHS = 35  # in one run. Each costs a restart, and a hang a wait too
 _Text = Annotated[str, Field(pattern=r"\S", description="some text")]
 _TRAITS = f"one of {', '.join(BY_NAME)}"
@@ -64,14 +70,19 @@ class Entry:
         return f"The known failure of {self.claim.id} passes now, so remove it: {self.reason}"
 
     def problem(self, pose: Posing) -> Problem:
-        problem = from_record(self.input, pose.form)
-        kernel = problem.kernel.name if problem.kernel else KernelName.LINEAR
-        if kernel is not pose.kernel:
+        recorded = self.input.get("kernel")
+        kernel = recorded["name"] if isinstance(recorded, Mapping) else KernelName.LINEAR
+        if kernel != pose.kernel and "kernel" not in self._params:
             raise HingecheckError(
                 f"The known failure of {self.claim.id} is for the {kernel} kernel, and the "
                 f"solver's is {pose.kernel}. Give each solver a file of its own."
             )
-        return problem
+        return own_problem(self.input, pose)
+
+    @property
+    def _params(self) -> dict[str, object]:
+        params = self.input.get("params")
+        return params if isinstance(params, dict) else {}
 
     def foresees_a_hang(self, problem: Problem, rulebook: Rulebook) -> bool:
         if self.symptom != Symptom.TIMEOUT:
@@ -85,6 +96,8 @@ class Entry:
         # Where (w, b) goes wrong, α sometimes goes wrong alone. That is no second fault.
         milder = (self.symptom, finding.symptom) == (Symptom.NOT_OPTIMAL, Symptom.ALPHA)
         if finding.symptom != self.symptom and not (milder and self.is_narrow):
+            return False
+        if not self._params.items() <= dict(problem.delivery.params).items():
             return False
         if self.only_when:  # the fault shows under any claim that poses such a problem
             return self._has_the_trait(problem, rulebook)
@@ -132,11 +145,40 @@ def _entry(exhibit: Finding, log: Log, rulebook: Rulebook) -> Entry:
 
 
 def read(path: Path, catalogue: Catalogue) -> tuple[Entry, ...]:
+    with _reading(path) as document:
+        return tuple(_read_entry(dict(record), catalogue) for record in document["failures"])
+
+
+def with_new_claims(report: Report, path: Path, named: Collection[str]) -> Report:
+    """The report, in which a claim that is newer than the file fails only if it was named."""
+    with _reading(path) as document:
+        covered = {*document["claims"], *named, *(entry["claim"] for entry in document["failures"])}
+    new = [c.id for c in report.claims if c.id not in covered and c.outcome is not Outcome.SKIPPED]
+    if not new:
+        return report
+    reason = f"it does not hold, and is newer than {path.name}"
+
+    def announced(claim: ClaimResult) -> ClaimResult:
+        is_red = claim.id in new and claim.outcome in (Outcome.FAILED, Outcome.INCONCLUSIVE)
+        return replace(claim, outcome=Outcome.NEW, reason=reason) if is_red else claim
+
+    note = (
+        f"These claims are newer than {path.name}, and cannot fail the gate until you accept them "
+        f"with --write-known: {', '.join(new)}."
+    )
+    return replace(report, claims=tuple(map(announced, report.claims)), notes=(*report.notes, note))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[migrations.Document]:
     try:
-        document = json.loads(path.read_bytes())
+        document = migrations.known_failures(json.loads(path.read_bytes()))
         if document["schema"] != SCHEMA:
             raise HingecheckError(f"its schema is {document['schema']!r}, and not {SCHEMA}")
-        return tuple(_read_entry(dict(record), catalogue) for record in document["failures"])
+        listed = document["claims"]
+        if not (isinstance(listed, list) and OPTIMAL in listed):
+            raise HingecheckError("its claims must be the list that --write-known wrote")
+        yield document
     except OSError as error:
         raise HingecheckError(f"Cannot read {path}: {error.strerror}.") from None
     except (KeyError, TypeError, ValueError) as error:
@@ -161,4 +203,7 @@ def write(entries: Iterable[Entry], path: Path) -> None:
         for entry in entries
     ]
     listed = ",\n".join(f"  {{\n{record}\n  }}" for record in records)
-    files.write(path, f'{{\n "schema": {SCHEMA},\n "failures": [\n{listed}\n ]\n}}\n')
+    ids = json.dumps(sorted(claim.id for claim in claims().laws))
+    covered = textwrap.fill(ids, 98, subsequent_indent="  ", break_on_hyphens=False)
+    fields = f'"schema": {SCHEMA}', f'"failures": [\n{listed}\n ]', f'"claims": {covered}'
+    files.write(path, "{\n " + ",\n ".join(fields) + "\n}\n")

@@ -68,9 +68,7 @@ def _formulation(options: Options, profile: Profile) -> Formulation:
         form = formulate(form, {"model": form.scheme})  # two classes would leave only one
     for name in {Feature.NU, Feature.EPSILON} & form.settings.keys() - profile.features:
         if not form.fixed:
-            raise HingecheckError(
-                f"The solver takes no {name}, so declare its value with --{name}."
-            )
+            raise _undeclared(name)
     if options.intercept_scaling and options.bias is not Bias.PENALISED:
         raise HingecheckError("--intercept-scaling is for a b that is penalised.")
     if form.model is Model.ONE_CLASS and options.objective is Objective.LAMBDA_MEAN:
@@ -117,16 +115,22 @@ def _kernel_of(own: OwnKernel) -> KernelName:
         return KernelName.LINEAR
     if own.trusted and name in list(KernelName):
         return KernelName(name)
-    raise Misread(
-        f"The solver's kernel is {name!r}. Check it with --param kernel=linear, "
-        "or declare the kernel with --kernel linear, rbf, poly, sigmoid or precomputed."
-    )
+    error = Misread(f"The solver's kernel is {name!r}, and it cannot be told what that computes.")
+    error.suggestions = [{"params": {"kernel": "linear"}}, {"kernel": "rbf"}, {"kernel": "poly"}]
+    error.sketch = "Declare its kernel with --kernel linear, rbf, poly, sigmoid or precomputed."
+    raise error
+
+
+def _undeclared(name: str) -> HingecheckError:
+    error = HingecheckError(f"The solver takes no {name}.")
+    error.sketch = f"Declare the value that it uses with --{name}."
+    return error
 
 
 def _require_usable(pose: Posing, options: Options, takes_gamma: bool) -> None:
     needs_gamma = pose.kernel not in (KernelName.PRECOMPUTED, KernelName.FUNCTION)
     if needs_gamma and pose.gamma is None and not takes_gamma:
-        raise HingecheckError("The solver takes no gamma, so declare its value with --gamma.")
+        raise _undeclared("gamma")
     if options.objective.takes_lambda:
         raise HingecheckError("A kernel solver is judged by its α, whose scale λ leaves open.")
     if "l1_ratio" in pose.form.settings:

@@ -41,7 +41,8 @@ def front(profile: Profile) -> Callable[[Problem], Problem]:
 
 
 def _asked(profile: Profile, request: Message, size: int, what: str) -> Array:
-    reply = vars(profile)["ask"](request, size)
+    assert profile.ask
+    reply = profile.ask(request, size)
     if "error" in reply:
         raise HingecheckError(f"{what} cannot be worked out: {reply['error']}")
     return numbers(reply.get("value"), what)

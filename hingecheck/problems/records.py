@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from hingecheck.errors import HingecheckError
 from hingecheck.kinds import KernelName, Layout, Question, Targets
+from hingecheck.problems.edges import with_params
 from hingecheck.problems.pool import MOST_KERNEL_ROWS, Posing
 from hingecheck.reference import Array
 from hingecheck.validation import EmptyIsNone, NotText, Truth, validated
@@ -113,18 +114,24 @@ def _read(record: Mapping[str, object], form: Formulation) -> Problem:
 def own_problem(record: Mapping[str, object], pose: Posing) -> Problem:
     """A user's problem, under the kernel that it names or else the solver's."""
     problem = _read(record, pose.form)
+    params = dict(problem.delivery.params)
     if problem.kernel and (n := problem.n) > MOST_KERNEL_ROWS:
         raise HingecheckError(f"With a kernel the limit is {MOST_KERNEL_ROWS:,} rows, not {n}.")
-    if problem.form.model not in (pose.form.model, pose.form.scheme):
+    if problem.form.model not in (pose.form.model, pose.form.scheme) and not params:
         theirs = f"{problem.form.model}, and the solver is read as {pose.form.model}"
         raise HingecheckError(f"The problem is one for {theirs}. Declare its model with --model.")
+    if unknown := params.keys() - pose.form.parameters.keys():
+        raise HingecheckError(f"The problem sets {min(unknown)}, which the solver does not take.")
     if pose.form.front and not record.get("received"):
         problem = pose.form.front(problem)
-    return _posable(_with_the_solvers_kernel(problem, pose))
+    problem = _with_the_solvers_kernel(problem, pose)
+    if params:
+        problem = with_params(problem.but(delivery=replace(problem.delivery, params=())), params)
+    return _posable(problem)
 
 
 def _with_the_solvers_kernel(problem: Problem, pose: Posing) -> Problem:
-    if problem.kernel or "kernel" in dict(problem.delivery.params):
+    if problem.kernel:
         return problem
     earlier = tuple(_with_the_solvers_kernel(each, pose) for each in problem.delivery.earlier)
     problem = problem.but(delivery=replace(problem.delivery, earlier=earlier))

@@ -9,6 +9,7 @@ from itertools import chain
 
 import numpy as np
 
+from hingecheck.problems import edges
 from hingecheck.reference import Array
 from hingecheck.verdict.problem import Problem
 
@@ -27,7 +28,7 @@ def complexity(problem: Problem) -> tuple[float, ...]:
     fractions = int(np.count_nonzero(numbers % 1) + np.count_nonzero(numbers % 0.5))
     weights = 0 if problem.weights is None else np.abs(problem.weights - 1).sum()
     awkward_cost = len(f"{C:g}") + abs(np.log10(C)) / 100
-    size = (coinciding, problem.n, problem.d)
+    size = (len(problem.delivery.params), coinciding, problem.n, problem.d)
     return *size, fractions, _decimals(X), awkward_cost, weights, np.abs(numbers).sum()
 
 
@@ -43,7 +44,7 @@ def shrink(
     """A problem that still `fails` and that no step simplifies, unless the budget is `spent`."""
     tried = {problem}
     while True:
-        steps = (_smaller, problem.form.simpler, _rounder, _with_one_simpler_entry)
+        steps = (edges.fewer, _smaller, problem.form.simpler, _rounder, _with_one_simpler_entry)
         for candidate in chain.from_iterable(step(problem) for step in steps):
             if spent():
                 return problem

@@ -1,5 +1,6 @@
 """The problem that an estimator's parameters declare, in scikit-learn's vocabulary."""
 
+import re
 from collections.abc import Collection, Mapping
 from numbers import Real
 
@@ -19,6 +20,8 @@ LOSSES = {
 }
 _OTHER_LOSSES = ("log", "log_loss", "logistic", "modified_huber", "perceptron", "huber")
 _L1_RATIOS = {"l2": 0, "l1": 1}
+_TOLERANCE = re.compile(r"(^|_)tol(erance)?$")
+_STEPS = re.compile(r"(iter|iteration|epoch|step|passe)s?$")
 
 
 def takes_alpha(names: Collection[str]) -> bool:
@@ -28,6 +31,19 @@ def takes_alpha(names: Collection[str]) -> bool:
 
 def is_stochastic(settings: Mapping[str, Theirs]) -> bool:
     return {"learning_rate", "eta0", "shuffle"} <= settings.keys()
+
+
+def stopping_rule(settings: Mapping[str, Theirs]) -> tuple[Message, Message]:
+    """Its tolerances, and its limits on the number of steps."""
+    set_ = {k: v for k, v in settings.items() if type(v) in (int, float) and v > 0}
+    return (
+        {key: value for key, value in set_.items() if _TOLERANCE.search(key)},
+        {key: value for key, value in set_.items() if _STEPS.search(key) and type(value) is int},
+    )
+
+
+def is_about_stopping(name: str) -> bool:
+    return bool(_TOLERANCE.search(name) or _STEPS.search(name))
 
 
 def terms(model: Model, settings: Mapping[str, Theirs]) -> Message:
@@ -44,7 +60,7 @@ def terms(model: Model, settings: Mapping[str, Theirs]) -> Message:
 
 
 def _bias(settings: Mapping[str, Theirs]) -> Message:
-    if not settings.get("fit_intercept", True):
+    if not settings.get("fit_intercept", True) or settings.get("intercept_scaling") == 0:
         return {"bias": "none"}
     if isinstance(scaling := settings.get("intercept_scaling"), Real):
         return {"bias": "penalised", "intercept_scaling": float(scaling)}

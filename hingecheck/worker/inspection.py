@@ -5,11 +5,12 @@ import copy
 import numpy as np
 
 from hingecheck.worker.adapter import Adapter
+from hingecheck.worker.script_for import script
 from hingecheck.worker.values import Array, Message, Theirs
 
 
 def inspected(adapter: Adapter, request: Message) -> Message:
-    answer = {"gram": _gram, "received": _received}[request["inspect"]]
+    answer = {"gram": _gram, "received": _received, "script": script}[request["inspect"]]
     return {"value": answer(adapter, request)}
 
 

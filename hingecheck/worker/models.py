@@ -164,8 +164,10 @@ class Description:
             return Model("nu-svr" if nu else "svr")
         if kind == "outlier_detector" and nu and not self._wrapper:
             return Model.ONE_CLASS
-        advice = " If its nu is C by another name, say --cost-name nu." if nu else ""
-        raise Misread(f"It cannot be told which SVM {self._name} is. Say so with --model.{advice}")
+        error = Misread(f"It cannot be told which SVM {self._name} is.")
+        with_nu = [{"model": "nu-svc"}, {"model": "one-class"}, {"cost_name": "nu"}]
+        error.suggestions, error.sketch = with_nu if nu else [], "Declare that with --model."
+        raise error
 
     @property
     def _scheme(self) -> Model | None:
@@ -192,7 +194,8 @@ class Description:
 @contextmanager
 def may_refuse(request: Message) -> Iterator[None]:
     """A solver need not take a class that has no weight, nor parameters that it names as bad."""
-    params = request.get("params", {})
+    given = request.get("params", {})
+    params = {key: value for key, value in given.items() if not declared.is_about_stopping(key)}
     if params:  # to warn that it did not converge is to refuse
         warnings.filterwarnings("error", "(?s).*converge")
     try:

@@ -43,8 +43,8 @@ class Params:
     def _require_objects(self) -> None:
         if not self.objects:
             key = "kernel" if "kernel" in self._texts else min(self._texts)
-            advice = f"Name a function of its file, as in --param {key}=my_function."
-            raise Unreadable(f"calls its {key}, which is a text. {advice}", Symptom.UNREADABLE)
+            cause = f"calls its {key}, which is a text that names no function of its file."
+            raise Unreadable(cause, Symptom.UNREADABLE)
 
     def _objects_work(self, fit: Callable[[Message], Message]) -> bool:
         with suppress(Exception):

@@ -1,5 +1,6 @@
 """What a fitted model says about rows, and the other things that its users do with it."""
 
+import inspect
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,11 +9,23 @@ from functools import partial
 
 import numpy as np
 
-from hingecheck.kinds import Model, Question
+from hingecheck.kinds import Model, Question, Targets
 from hingecheck.worker.inputs import Inputs
+from hingecheck.worker.models import may_refuse, tag
 from hingecheck.worker.relatives import RelativeInputs
-from hingecheck.worker.values import Array, Message, Theirs
+from hingecheck.worker.values import Array, Message, Theirs, numeric
+from hingecheck.worker.vocabulary import normal
 from hingecheck.worker.wrappers import Wrapped
+
+# The attributes that hold each figure.
+_FIGURES = {
+    "objective": ("obj", "objective", "objective_value", "dual_objective", "primal_objective"),
+    "errors": ("n_errors", "error_count", "n_misclassified", "training_error", "training_errors"),
+    "steps": ("n_iter",),
+    "support": ("support",),
+    "support_counts": ("n_support",),
+    "support_vectors": ("support_vectors",),
+}
 
 
 def cloned(model: Theirs) -> Theirs:
@@ -36,13 +49,43 @@ def answers(
 
         model = pickle.loads(cloudpickle.dumps(model))
     witness = (_Several if getattr(inputs, "classes", 0) else _Witness)(model, inputs, request)
-    rows, unseen, said = np.array(inputs.rows), np.array(request.get("unseen", ())), {}
-    for name, method in witness.methods.items():
-        said[name] = method(rows).tolist()
-        said[f"row_{name}"] = np.concatenate([method(row[None]) for row in rows]).tolist()
-        if unseen.size:
-            said[f"unseen_{name}"] = method(unseen).tolist()
+    rows, unseen = np.array(inputs.rows), np.array(request.get("unseen", ()))
+    with may_refuse(request):
+        said: Message = {"figures": _figures(model, inputs)} if question == Question.FIGURES else {}
+        for name, method in witness.methods.items():
+            said[name] = method(rows).tolist()
+            said[f"row_{name}"] = np.concatenate([method(row[None]) for row in rows]).tolist()
+            if unseen.size:
+                said[f"unseen_{name}"] = method(unseen).tolist()
     return said
+
+
+def _figures(model: Theirs, inputs: Inputs) -> Message:
+    """What the model says of itself. The weighted score gives the rows the weights 1, 2, …"""
+    svm = model.svm if isinstance(model, Wrapped) else model
+    settings = svm.get_params() if hasattr(svm, "get_params") else {}
+    names = {normal(name): name for name in dir(svm) if name[0] != "_" and name not in settings}
+    found: Message = {}
+    for figure, words in _FIGURES.items():
+        for word in filter(names.__contains__, words):
+            value: Theirs = getattr(svm, names[word], None)
+            found[figure] = value.toarray() if hasattr(value, "toarray") else value
+    X = inputs.to_be_scored(np.array(inputs.rows))
+    if tag(model, "estimator_type") in ("classifier", "regressor") and hasattr(model, "score"):
+        found["score"] = model.score(X, inputs.y)
+        if "sample_weight" in inspect.signature(model.score).parameters:
+            weights = np.arange(len(inputs.signs)) + 1.0
+            found["weighted_score"] = model.score(X, inputs.y, sample_weight=weights)
+    if hasattr(svm, "score_samples") and hasattr(svm, "offset_"):
+        found["offset_scores"] = svm.score_samples(X) - svm.offset_
+    if "steps" in found and settings.get("max_iter") not in (None, -1):
+        found |= {"steps": np.max(found["steps"]), "most_steps": settings["max_iter"]}
+    numbers = {figure: numeric(value) for figure, value in found.items()}
+    lists = ("support", "support_counts", "support_vectors", "offset_scores")
+    # A list of objectives or of errors is a history, which says nothing of the answer.
+    return {
+        k: v.tolist() for k, v in numbers.items() if v is not None and (k in lists or v.size == 1)
+    }
 
 
 def _misuses(
@@ -76,7 +119,7 @@ class _Witness:
     def methods(self) -> dict[str, Callable[[Array], Array]]:
         if self.request.get("question") == Question.PROBABILITIES:
             return {"probabilities": self.probabilities, "predictions": self.predictions}
-        if self.request.get("model") == Model.SVR:
+        if Model(self.request.get("model", Model.C_SVC)).targets is Targets.NUMBERS:
             return {"scores": lambda rows: self.call("predict", rows).ravel().astype(float)}
         return {"scores": self.scores, "predictions": self.predictions}
 

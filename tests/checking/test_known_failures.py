@@ -86,8 +86,8 @@ def test_a_bad_entry_is_an_error(tmp_path, change, cause):
 
 
 def test_another_schema_is_an_error(tmp_path):
-    with pytest.raises(HingecheckError, match="schema is 2"):
-        on_pair(Library(), known(tmp_path, schema=2))
+    with pytest.raises(HingecheckError, match="schema is 3"):
+        on_pair(Library(), known(tmp_path, schema=3))
 
 
 GATE = """

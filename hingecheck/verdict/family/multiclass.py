@@ -168,7 +168,7 @@ class Binaries(Several, ABC):
             yield from Several.recast(replace(self, nu=getattr(binary.form, "nu", None)), binary)
 
     def obstacle(self, problem: Problem) -> str:
-        if cause := super().obstacle(problem):
+        if cause := super().obstacle(problem) or (self.nu and self.unweighted_obstacle(problem)):
             return cause
         return next(filter(None, (part.obstacle for _, _, part in self.parts(problem))), "")
 

@@ -91,7 +91,7 @@ class NuClassifier(_WithNu):
         if self.mass(problem) > 2 * lighter * _NEARLY_ALL:
             most = 2 * lighter / (problem.costs.sum() or 1)
             return f"nu must be below {most:.4g}, twice the smaller class's share of the rows."
-        if cause := super().obstacle(problem):
+        if cause := super().obstacle(problem) or self.unweighted_obstacle(problem):
             return cause
         w = solved(problem.plain)[0][:-2]
         # ‖w*‖² ≤ νn·ρ, and an indefinite kernel takes at most its concavity times ‖α‖² from that.

@@ -36,6 +36,11 @@ class Relative(Formulation):
         assert self.l1_ratio
         return f"{1 - self.l1_ratio:g}·{squares} + {self.l1_ratio:g}·{sizes}"
 
+    def unweighted_obstacle(self, problem: Problem) -> str:
+        """A solver may test whether ν is feasible before it applies the class weights."""
+        unweighted = replace(self, class_weight=None)
+        return problem.but(form=unweighted).obstacle if self.class_weight else ""
+
     def trivial_bounds(self, problem: Problem, zero: Answer) -> tuple[Fraction, Fraction]:
         assert zero.alpha is not None
         upper = self.objective(problem, zero, self.margins(problem, zero))
