@@ -8,3 +8,6 @@ def fit(X, y, C):
     losses = cp.pos(1 - cp.multiply(y, X @ w + b))
     cp.Problem(cp.Minimize(cp.sum_squares(w) / 2 + C * cp.mean(losses))).solve(solver=cp.CLARABEL)
     return w.value, b.value
+
+
+# Question 1: Because C is bigger.

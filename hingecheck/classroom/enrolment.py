@@ -62,11 +62,11 @@ def why_older(given: Attempt, is_late: bool, stored: Attempt, was_late: bool) ->
     if not given.files:
         return "it is empty"
     if is_late != was_late:
-        return "it is on time, and the other is late (give it with --late)" if was_late else ""
+        return "it is on time and the other is late; if it is newer, add --late" if was_late else ""
     if given.files in stored.replaced and given.source != stored.source:
         return "the other has replaced it before"
     if 0 < given.saved < stored.saved - _COPYING_SECONDS:
-        return "its files have earlier dates (save them again)"
+        return "its files have earlier dates; if it is newer, save them again"
     return ""
 
 

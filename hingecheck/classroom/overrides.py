@@ -15,6 +15,7 @@ from hingecheck.marking.score import LATE, TOTAL, Mark, Override, Overrides
 OVERRIDES, MARKS = "overrides.csv", "marks.csv"
 _WORDS = {OVERRIDES: "reason", MARKS: "comment"}  # the heading of the last column
 _NUMBER = r"\d+(?:[.,]\d\d?0*)?"
+_MOST_MISTAKES = 10
 _QUOTE_IT = "Put quotes around a cell that holds a comma, and write a score as 77.5"
 
 
@@ -85,7 +86,7 @@ class Decisions:
         return Sheet(file, {"student", "score", words}.issubset, refusal, typed=True)
 
     def _read(self, name: str) -> None:
-        sheet = self._sheet(name)
+        sheet, mistakes = self._sheet(name), []
         for line, row in zip(sheet.lines, sheet.body, strict=True):
             student, part, score, words = (
                 sheet.cell(row, heading) for heading in ("student", "part", "score", _WORDS[name])
@@ -100,7 +101,9 @@ class Decisions:
                         raise ValueError(f"{student} has this mark set twice")
                     theirs[part] = self._override(part, score, words)
             except ValueError as error:
-                raise HingecheckError(f"{sheet.file}, line {line}: {error}.") from None
+                mistakes.append(f"{sheet.file}, line {line}: {error}.")
+        if mistakes:
+            raise HingecheckError("\n".join(mistakes[:_MOST_MISTAKES]))
 
     def _keys(self, student: str) -> set[str]:
         """As grades.csv names them, or by their id."""

@@ -103,11 +103,13 @@ def _marked_cells(
     cells: Sequence[Cell], marker: str, others: Sequence[str]
 ) -> list[tuple[int, Cell]]:
     """Those that have the marker as a tag or as nbgrader's id, or else those that it heads."""
-    found = [
-        n for n, cell in enumerate(cells) if json.dumps(marker) in json.dumps(cell.get("metadata"))
-    ]
-    sources = [_joined(cell.get("source")) for cell in cells]
-    return [(n + 1, cells[n]) for n in found or _from_marker(sources, marker, others, _MOST_CELLS)]
+
+    def tags(cell: Cell) -> list[str]:
+        return [m for m in (marker, *others) if json.dumps(m) in json.dumps(cell.get("metadata"))]
+
+    found = [n for n, cell in enumerate(cells) if marker in tags(cell)]
+    texts = [" ".join([*tags(cell), _joined(cell.get("source"))]) for cell in cells]
+    return [(n + 1, cells[n]) for n in found or _from_marker(texts, marker, others, _MOST_CELLS)]
 
 
 def _from_marker(pieces: Sequence[str], marker: str, others: Sequence[str], most: int) -> range:

@@ -169,9 +169,10 @@ class Run:
         flags = dict(attempt.flags)
         if note := given.flags.get(Flag.MATCHED_BY_NAME):
             flags[Flag.MATCHED_BY_NAME] = note
-        if given.files not in attempt.replaced:
-            flags[Flag.OTHER_WORK] = f"The work in {source.name} was taken for older: {why}."
-        self._issue(stored.but(attempt=replace(attempt, flags=flags)), sender)
+        passed_over = {Flag.OTHER_WORK: f"The work in {source.name} was taken for older: {why}."}
+        if given.files not in attempt.replaced:  # it has never been graded, so the doubt remains
+            flags |= passed_over
+        self._issue(stored.but(attempt=replace(attempt, flags=flags)), sender, passed_over)
         return True
 
     def _record(self, stored: Graded | None, given: Attempt, refusal: str) -> Graded:
@@ -198,11 +199,11 @@ class Run:
         }
         return replace(given, replaced=(*old.replaced, old.files), marked_before=marks)
 
-    def _issue(self, graded: Graded, sender: Sender) -> Grade:
+    def _issue(self, graded: Graded, sender: Sender, flags: dict[Flag, str] | None = None) -> Grade:
         """Score the record by today's rubric and overrides, and store it."""
         assignment, decisions = self._exam.assignment, self._decisions
         graded = graded.but(student=sender.student, sender=sender)
-        graded = graded.but(flags=self._flags(graded, sender)).scored(assignment)
+        graded = graded.but(flags=self._flags(graded, sender) | (flags or {})).scored(assignment)
         if overrides := decisions.of(sender, graded.marks):
             graded = graded.scored(assignment, overrides)
         for_upload, platform = None, self._platforms.get(sender.platform)

@@ -186,6 +186,8 @@ def test_late_work_stands_in_any_order(tmp_path, order):
         said = grade(tmp_path, sent[name], late=name == "late")
     assert {s: row[0] for s, row in scores(tmp_path).items()} == {"ann": "8", "bob": "10"}
     assert ("passed over: ann (it is on time" in said) == order.endswith("class")
+    assert "ann (other-work)" in said or order.endswith("late")
+    assert ("other-work" in grade(tmp_path)) == order.startswith("late")  # it was never graded
 
 
 def test_work_that_was_replaced_does_not_come_back_but_an_edit_can_be_undone(tmp_path):
@@ -196,7 +198,7 @@ def test_work_that_was_replaced_does_not_come_back_but_an_edit_can_be_undone(tmp
         ("second", WRONG, "0"),
     ]:
         grade(tmp_path, {"ann.py": code}, to=folder)
-        assert scores(tmp_path) == {"ann": (score, "")}
+        assert scores(tmp_path)["ann"][0] == score
 
 
 def test_lateness_outlasts_a_download_that_does_not_show_it_until_it_is_waived(tmp_path):
