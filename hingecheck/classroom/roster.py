@@ -11,6 +11,8 @@ from hingecheck.classroom.sheet import Sheet
 from hingecheck.errors import HingecheckError
 from hingecheck.marking.graded import Sender
 
+_UNEDITED = "Give the export as the platform wrote it."
+
 
 @dataclass(eq=False)
 class Row:
@@ -39,11 +41,16 @@ class Roster:
 
     def __post_init__(self) -> None:
         if not self.rows:
-            raise HingecheckError(f"{self.sheet.file} lists no students with an id.")
+            raise HingecheckError(f"{self.sheet.file} lists no students with an id. {_UNEDITED}")
         self._by_id, self._by_name = defaultdict(list), defaultdict(set)
         for row in self.rows:
             if not re.fullmatch(r"(\d+([.,]\d+)?([eE][-+]?\d\d?)?)?", row.maximum):
                 refuse_maximum(self.sheet, self.column, row.maximum)
+            if "".join(row.cells[len(self.sheet.titles) :]).strip():
+                raise HingecheckError(
+                    f"In {self.sheet.file}, the row with the id {row.id} has more cells than "
+                    f"there are headings. {_UNEDITED}"
+                )
             self._by_id[row.id].append(row)
             for alias in filter(bare, (row.name, *row.aliases)):
                 for form in (alias, alias.partition("@")[0], "".join(alias.split(",")[::-1])):

@@ -255,6 +255,8 @@ def test_comments_follow_the_instructors_own_and_replace_our_last(worksheet):
 def test_what_cannot_be_filled_is_refused_with_advice_that_works(book):
     with pytest.raises(HingecheckError, match="not a plain number"):
         book('Identifier,Grade,Scale\nParticipant 1,,"Fail\nPass"\n')
+    with pytest.raises(HingecheckError, match="id 1 has more cells"):
+        book("Student,ID,Section,SVM (5)\nOne,1,Monday, early,7\n")
     with pytest.raises(HingecheckError, match="name its grade column with --column"):
         book(GERMAN)
     with pytest.raises(HingecheckError, match="no column 'Note'"):
