@@ -65,7 +65,8 @@ def grade(record: Document, page: str, row: Mapping[str, str], terms: str) -> Do
     record = dict(record)
     run = record.pop("run", None) or _first_run(record, page, row)
     sender = run["sender"] | {"platform": run["sender"].get("platform") or ""}
-    sender["late_on_platform"] = sender["late"] and sender["platform"] == "Canvas"
+    sender["late_on_platform"] = sender["late"] and bool(sender["platform"])
+    upload = re.search(r"_(\d+)_report\.\w+$", sender.get("reply_to", ""))  # Canvas's number
     can_be_scored = run["terms"] == terms and "forbidden-call" not in run["flags"]
     title = re.search(r'<main[^>]*>\s*<p class="quiet">(.*?)</p>', page)
     return record | {
@@ -74,6 +75,7 @@ def grade(record: Document, page: str, row: Mapping[str, str], terms: str) -> Do
         "flags": run["flags"],
         "kept_marks": None if can_be_scored else run["marks"] or _earned(record),
         "sender": sender,
+        "attempt": {"number": int(upload[1]) if upload else 0},
         "terms": run["terms"],
         "digest": "",
         "html": run["html"],

@@ -17,8 +17,8 @@ from hingecheck.classroom import jobs
 from hingecheck.course import assignment, model_answer, starter
 from hingecheck.course.assignment import Assignment
 from hingecheck.course.materials import RECORDING_FILE
-from hingecheck.course.presets import render_text
 from hingecheck.course.sections import PRIVATE_FILE, PUBLIC_FILE
+from hingecheck.course.texts import render_text
 from hingecheck.errors import HingecheckError
 from hingecheck.files import write_json
 from hingecheck.marking.exam import Exam
@@ -92,8 +92,8 @@ def settings(terms: Assignment, minutes: int) -> Iterator[str]:
         f"The assignment is out of {terms.max_score:g}, and scores are scaled to the total points "
         "that it has on Gradescope, manually graded questions included."
     )
-    if written := getattr(terms, "written", {}):
-        yield f"Add a manually graded question there for each of {', '.join(written)}."
+    if terms.written:
+        yield f"Add a manually graded question there for each of {', '.join(terms.written)}."
     if (memory := limits.memory_mb + _JUDGE_MEGABYTES) > _CONTAINER_MEGABYTES:
         yield (
             f"The assignment allows {limits.memory_mb:,} MB, so give the container {memory:,} MB "

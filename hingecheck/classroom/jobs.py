@@ -49,8 +49,7 @@ def marked(
 
 
 def mark(exam: Exam, files: Files) -> Graded:
-    found = exam.mark(files)
-    return Graded.of(exam.assignment, found.report, found.flags).rendered()
+    return exam.mark(files).rendered()
 
 
 def _outcome(exam: Exam, future: Future[Graded]) -> Graded:

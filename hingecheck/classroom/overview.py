@@ -43,7 +43,7 @@ def summary(grades: Sequence[Grade]) -> str:
 
 def pages(exam: Exam, grades: Sequence[Grade], remarks: Remarks) -> dict[str, bytes]:
     bands, assignment = _groups(grades, _band), exam.assignment
-    written = {f"written {n}": t for n, t in getattr(assignment, "written", {}).items()}
+    written = {f"written {n}": t for n, t in assignment.written.items()}
     context = {
         "exam": exam,
         "grades": grades,

@@ -37,7 +37,7 @@ class Run:
         self._charge_late = charge_late
         self._markers = {
             f"written {name}": table.answer or name
-            for name, table in getattr(exam.assignment, "written", {}).items()
+            for name, table in exam.assignment.written.items()
         }
         self._grades: dict[str, Grade] = {}  # by the sender's key
         self._expected: set[str] = set()
