@@ -6,14 +6,14 @@ import pickle
 from unittest import mock
 
 import hingecheck
-from hingecheck.solvers.process import Limits, Profile
+from hingecheck.solvers.process import Account, Limits, Profile
 from hingecheck.worker.__main__ import Worker
 
 
 class InProcess:
     def __init__(self, fit):
         self.limits, self.profile, self.calls, self.history = Limits(10, 2048), Profile(), 0, []
-        self._fit, self.seconds = fit, 0.0
+        self._fit, self.seconds, self.account = fit, 0.0, Account("svm.py")
 
     def fit(self, problem, seconds, **_):
         for earlier in problem.delivery.earlier:

@@ -13,7 +13,7 @@ import hingecheck
 from hingecheck import HingecheckError, strategies
 from hingecheck.checking import explore
 from hingecheck.checking.blame import blame, foregone
-from hingecheck.checking.diagnosis import Explanation
+from hingecheck.checking.diagnosis.probes import Explanation
 from hingecheck.checking.harness import Harness
 from hingecheck.checking.known import Entry
 from hingecheck.checking.log import Log
@@ -34,7 +34,7 @@ from hingecheck.problems.wider import ladder
 from hingecheck.reference import interior_point
 from hingecheck.reports.report import Failure
 from hingecheck.reports.wording import answer_rows
-from hingecheck.solvers.process import Account, Profile
+from hingecheck.solvers.process import Profile
 from hingecheck.solvers.protocol import Fault, Reply
 from hingecheck.verdict.problem import Answer, Problem
 
@@ -62,7 +62,7 @@ def checked(fit, known=(), seconds=lambda problem: 0, **options):
     harness = Harness(plan, process := InProcess(charged))
     log = run(plan, harness)
     exhibits = {c: minimise(log.against(c), plan, log, harness) for c in blame(plan, log)}
-    return report(plan, log, exhibits, Explanation(), Account("svm.py"), harness.rulebook)
+    return report(plan, log, exhibits, Explanation(), harness)
 
 
 def test_a_seed_gives_the_same_wider_problems_everywhere():

@@ -1,9 +1,6 @@
-"""Planning, blame, reports and marks. Only the test of the clock starts a process."""
+"""Planning, blame, reports and marks. None of these starts a process."""
 
 import json
-import shlex
-import sys
-import time
 from dataclasses import FrozenInstanceError, replace
 from fractions import Fraction
 from itertools import islice
@@ -12,9 +9,9 @@ import numpy as np
 import pytest
 from in_process import InProcess
 
-from hingecheck import Command, HingecheckError
+from hingecheck import HingecheckError
 from hingecheck.checking.blame import attribute, blame
-from hingecheck.checking.diagnosis import Explanation
+from hingecheck.checking.diagnosis.probes import Explanation
 from hingecheck.checking.harness import Harness
 from hingecheck.checking.known import Entry
 from hingecheck.checking.log import Finding, Log, Trial
@@ -27,7 +24,6 @@ from hingecheck.claims import catalogue
 from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import Given, Violation, require
-from hingecheck.claims.solver import Rulebook
 from hingecheck.claims.suite import CONTRACT, Event, Suite
 from hingecheck.course.assignment import Assignment
 from hingecheck.kinds import Layout
@@ -36,12 +32,10 @@ from hingecheck.problems.records import from_record, to_record
 from hingecheck.problems.worked import worked
 from hingecheck.reference import smo
 from hingecheck.reports.report import Outcome
-from hingecheck.solvers.process import Account, Limits, Profile, SolverProcess
+from hingecheck.solvers.process import Profile
 from hingecheck.solvers.protocol import Fault, Reply
-from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import bracket
 from hingecheck.verdict.problem import Answer
-from hingecheck.worker.setup import Setup
 
 CLAIMS = catalogue.claims()
 GAP = worked("gap")
@@ -65,8 +59,7 @@ def failing(*claim_ids):
 
 
 def reported(planned, log, exhibits=None):
-    rulebook = Rulebook(planned.options.accuracy)
-    return report(planned, log, exhibits or {}, Explanation(), Account("svm.py"), rulebook)
+    return report(planned, log, exhibits or {}, Explanation(), Harness(planned, InProcess(right)))
 
 
 def right(problem):
@@ -203,22 +196,6 @@ def test_a_failure_shows_the_answer_to_its_problem_though_the_law_fitted_another
     law(lambda solver, problem: require(not solver(problem.mirrored).finite, "It is long."))
     failure = checked(plan(claims=Catalogue.of([own])), right)["short-w"].failure
     assert failure.answer.w == pytest.approx(right(failure.problem).answer.w)
-
-
-def test_the_solvers_clock_runs_while_the_judge_works(tmp_path):
-    """Here the judge is busy for as long as the solver is."""
-    done = tmp_path / "done"
-    line = (
-        f"import time; input(); time.sleep(1); print('{{}}', flush=True); open({str(done)!r}, 'w')"
-    )
-    command = Command(shlex.join([sys.executable, "-c", line]))
-
-    def work():
-        while process._child.alive and not done.exists():
-            time.sleep(0.01)
-
-    with SolverProcess(command, Setup(), Limits(0.2, 2048), Place()) as process:
-        assert process.fit(GAP, 0.2, meanwhile=work).symptom == "timeout"
 
 
 @pytest.mark.parametrize(("earlier", "kept"), [(1, True), (4, False)])
