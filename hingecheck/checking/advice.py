@@ -14,13 +14,13 @@ from hingecheck.checking.diagnosis.probes import Probes
 from hingecheck.checking.harness import Harness
 from hingecheck.checking.options import Call, Options
 from hingecheck.checking.plan import plan_for
-from hingecheck.claims.catalogue import Catalogue
+from hingecheck.claims.catalogue import claims
 from hingecheck.errors import HingecheckError, Misread
 from hingecheck.solvers.process import SolverProcess
 from hingecheck.solvers.target import Place, source_file
 
 _MOST_STEPS = 4  # each of which declares one more thing
-_MOST_SECONDS = 40
+_MOST_SECONDS = 60
 _EXACT, _NO_ANSWER = 1e-4, 1e9  # as an excess over the minimum
 _FLAGS = {"params": "param", "conventions": "convention", "exercises": "exercise"}
 
@@ -61,11 +61,9 @@ class Invocation:
 
 
 @contextmanager
-def loaded(
-    target: object, options: Options, catalogue: Catalogue, place: Place
-) -> Iterator[SolverProcess]:
+def loaded(target: object, options: Options) -> Iterator[SolverProcess]:
     """The solver in its process. If it is misread, the error carries what else could be tried."""
-    with SolverProcess(target, options.setup(catalogue), options.limits, place) as process:
+    with SolverProcess(target, options.setup(claims()), options.limits, Place()) as process:
         try:
             yield process
         except Misread as error:
@@ -77,15 +75,15 @@ def loaded(
 
 
 class Adviser:
-    def __init__(self, catalogue: Catalogue, place: Place) -> None:
-        self._catalogue, self._place = catalogue, place
+    def __init__(self) -> None:
+        self._dead_end = ""  # where the first suggestion led, in case none leads further
         self._end = time.monotonic() + _MOST_SECONDS
 
     def way_forward(self, error: HingecheckError, target: object, options: Options) -> str:
         start = Invocation(target, options.for_one_call)
         excess, command = self._best(start, error.suggestions, _MOST_STEPS)
         if excess == math.inf:
-            return error.sketch
+            return self._dead_end or error.sketch
         try:
             self._excess(command, doubting_answers=True)
         except HingecheckError as further:
@@ -108,14 +106,16 @@ class Adviser:
                 found = self._excess(command), command
             except HingecheckError as error:
                 found = self._best(command, error.suggestions, steps - 1)
+                if error.sketch and not self._dead_end:
+                    self._dead_end = f"This was tried:\n    {command}\n{error}\n{error.sketch}"
             best = min(best, found, key=lambda pair: pair[0])
         return best
 
     def _excess(self, command: Invocation, doubting_answers: bool = False) -> float:
         """How far its typical answer is from the minimum, or infinity if it gives none."""
         options = Options.of(command.options)
-        with loaded(command.target, options, self._catalogue, self._place) as process:
-            plan = plan_for(options, process.profile, self._catalogue)
+        with loaded(command.target, options) as process:
+            plan = plan_for(options, process.profile, claims())
             harness = Harness(plan, process)
             probes = Probes(plan, harness, {p: harness.reply(p) for p in doubts.trials(plan)})
             with harness.stage("advising", hurried=True):

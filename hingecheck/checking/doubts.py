@@ -5,6 +5,7 @@ unconfirmed reading, or one that another reading cures, is no verdict.
 """
 
 import itertools
+import re
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -79,7 +80,7 @@ def settle(plan: Plan, log: Log, harness: Harness) -> None:
         probes = Probes.of(plan, log, harness)
         with harness.stage("trying other readings", hurried=True), suppress(OutOfTime):
             about_faults(probes)
-            if plan.pose.is_convex and not (plan.is_assigned or plan.options.data):
+            if plan.pose.is_convex and not (plan.scored or plan.options.data):
                 about_answers(probes)
 
 
@@ -99,15 +100,18 @@ def about_faults(probes: Probes) -> None:
     cause = f"That gave no answer: {fault.message.rstrip('.')}."
     if cures := dict(_that_answer(probes)):
         best = min(cures, key=lambda cure: (round(cures[cure], 2), len(cure.conventions)))
-        _doubt(probes, f"{cause}\nIt runs when {best}.", [best])
+        _doubt(probes, f"{cause}\nIt runs when {best}.", [best.options])
     if is_unread or _may_follow_from_a_guess(probes, fault):
-        _doubt(probes, cause, [])
+        key = _missing_key(fault)  # what such code looks up is nearly always its kernel
+        _doubt(probes, cause, [{"params": {key: "linear"}}] if key else [])
 
 
 def about_answers(probes: Probes) -> None:
     """Raise `Misread` if most answers are wrong, and another reading cures them."""
     if cure := cure_for_answers(probes):
-        _doubt(probes, f"Its answers are wrong that way, and far better when {cure}.", [cure])
+        _doubt(
+            probes, f"Its answers are wrong that way, and far better when {cure}.", [cure.options]
+        )
 
 
 def cure_for_answers(probes: Probes) -> Reading | None:
@@ -177,17 +181,22 @@ def _may_follow_from_a_guess(probes: Probes, fault: Fault) -> bool:
         return _guessed(probes, Guessed.LAYOUT)
     if fault.symptom in _HOWEVER_CALLED or fault.removed:
         return False
-    met_none = "None" in fault.message and _guessed(probes, Guessed.UNSET)
-    return met_none or _guessed(probes, Guessed.CALL) or _guessed(probes, Guessed.COST)
+    met_a_gap = ("None" in fault.message or _missing_key(fault)) and _guessed(probes, Guessed.UNSET)
+    return met_a_gap or _guessed(probes, Guessed.CALL) or _guessed(probes, Guessed.COST)
+
+
+def _missing_key(fault: Fault) -> str:
+    key = re.match(r"KeyError: '(\w+)'", fault.message)
+    return key[1] if key else ""
 
 
 def _guessed(probes: Probes, what: Guessed) -> bool:
     guessed = texts(probes.harness.subject.profile.guesses.get("guessed"))
-    return what in guessed and not probes.plan.is_assigned
+    return what in guessed and not probes.plan.scored
 
 
-def _doubt(probes: Probes, cause: str, cures: Sequence[Reading]) -> NoReturn:
+def _doubt(probes: Probes, cause: str, suggestions: Sequence[Mapping[str, object]]) -> NoReturn:
     called = probes.harness.subject.profile.reading
     error = Misread(f"The code was called as {called}.\n{cause}")
-    error.suggestions = [cure.options for cure in cures]
+    error.suggestions = suggestions
     raise error

@@ -13,7 +13,7 @@ from hingecheck.checking.blame import attribute, first_breaches
 from hingecheck.checking.log import Finding, Trial
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim, law_of
-from hingecheck.claims.law import Given, Spared, Undecided, Unsuitable, Violation, assume
+from hingecheck.claims.law import Given, Undecided, Unsuitable, Violation, assume
 from hingecheck.claims.solver import NoAnswer, Rulebook, Solver
 from hingecheck.claims.suite import CONTRACT
 from hingecheck.errors import OutOfTime
@@ -149,8 +149,6 @@ class Harness:
             return Trial({claim.id: Outcome.FAILED}, (finding,))
         except (Unsuitable, NoAnswer):
             return Trial({claim.id: Outcome.SKIPPED})
-        except Spared as spared:
-            return Trial({claim.id: Outcome.BLOCKED}, spared=str(spared))
         except Undecided:
             return Trial({claim.id: Outcome.INCONCLUSIVE})
         return Trial({claim.id: Outcome.PASSED})

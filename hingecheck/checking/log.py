@@ -61,7 +61,6 @@ class Trial:
     excused: tuple[Finding, ...] = ()  # by a known failure
     posed_by: Claim | None = None  # the claim whose law it is, or None for the contract
     replies: Mapping[Problem, Reply] = field(default_factory=dict)  # the contract's call
-    spared: str = ""  # why an exercise is not charged for what its helper did
     cloud: Cloud | None = None  # which makes the problem again, if it failed
     is_replay: bool = False  # of a known failure, whose input says nothing of how often it fails
 
@@ -103,9 +102,6 @@ class Log:
     @cached_property
     def clouds(self) -> Mapping[Problem, Cloud]:
         return {f.problem: t.cloud for t in self.trials if t.cloud for f in t.findings}
-
-    def spared(self, claim: Claim) -> str:
-        return max((t.spared for t in self.trials if t.posed_by is claim), key=len, default="")
 
     def outcomes(self, claim: Claim) -> Counter[Outcome]:
         return Counter(t.outcomes[claim.id] for t in self.trials if claim.id in t.outcomes)

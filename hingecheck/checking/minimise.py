@@ -123,9 +123,10 @@ def _spoiled(
         harness.restart()
         if found := harness.audit(problem.delivered(earlier=earlier)).findings:
             spoiled = replace(found[0], claim=claim)
-            return (
-                _afresh(harness, replace(spoiled, problem=_smallest_sequence(problem))) or spoiled
-            )
+            smallest = replace(spoiled, problem=_smallest_sequence(problem))
+            # Unless it happens again, it may have been chance.
+            if repeated := _afresh(harness, smallest) or _afresh(harness, spoiled):
+                return repeated
     return None
 
 

@@ -16,9 +16,9 @@ from pydantic import (
 )
 
 from hingecheck.claims.catalogue import Catalogue
-from hingecheck.claims.suite import CONTRACT, LIBRARY, OWN_SETTINGS, SEARCH, STRESS, WIDER, Suite
+from hingecheck.claims.suite import CONTRACT, LIBRARY, SEARCH, STRESS, WIDER, Suite
 from hingecheck.errors import HingecheckError
-from hingecheck.kinds import KernelName, Model
+from hingecheck.kinds import KernelName
 from hingecheck.problems.exploring import Scope
 from hingecheck.problems.pool import MOST_KERNEL_ROWS
 from hingecheck.solvers.process import Limits
@@ -89,9 +89,8 @@ class Options(Call):
     search: Amount = None  # for so many seconds
     most_rows: Rows | None = Field(default=None, description=_ROWS)  # 0 keeps to the pool
     total_timeout: Amount = None
-    exercises_only: bool = False  # those in `claims`, in a file that need hold no solver
-    scored: bool = False  # by closeness, which takes the whole pool however much fails
-    assigned: bool = False  # the terms set the problem, whatever the solver's own settings say
+    assigned: bool = False
+    show_repair: Annotated[bool, Truth] = False
     claims: tuple[str, ...] = ()
     problems: tuple[Record, ...] = ()
     data: Record | None = None
@@ -139,7 +138,6 @@ class Options(Call):
         always = {CONTRACT: True, SEARCH: bool(self.search)}
         wanted = {
             LIBRARY: self.library and not self.data,
-            OWN_SETTINGS: not self.assigned,
             STRESS: self.stress,
             WIDER: self.most_rows != 0,
         }
@@ -183,12 +181,10 @@ class Options(Call):
             conventions=self.conventions,
             objective=self.objective,
             cost_name=self.cost_name,
-            model=Model.C_SVC if self.assigned else self.model,
-            assigned=self.assigned,
+            model=self.model,
             exercises={name: function or "" for name, function in self.exercises.items()},
             signatures={
                 name: e.signature for name, e in catalogue.exercises.items() if e.signature
             },
-            exercises_only=self.exercises_only,
             forbidden=self.forbidden,
         )

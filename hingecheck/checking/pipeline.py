@@ -1,6 +1,5 @@
-"""A check, from start to finish: plan, run, doubt, blame, minimise, diagnose and report."""
+"""A check, from start to finish: plan, run, doubt, blame, minimise, diagnose, report and mend."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from hingecheck.checking.blame import blame
 from hingecheck.checking.diagnosis.order import diagnose
 from hingecheck.checking.harness import Harness, Progress
 from hingecheck.checking.log import Exhibits, Log
+from hingecheck.checking.mend import mend
 from hingecheck.checking.minimise import minimise, showing
 from hingecheck.checking.options import Options
 from hingecheck.checking.plan import Plan, asked_for, plan_for
@@ -18,12 +18,9 @@ from hingecheck.checking.run import run
 from hingecheck.claims.catalogue import Catalogue, claims
 from hingecheck.errors import HingecheckError
 from hingecheck.reports.report import Report
-from hingecheck.solvers.process import Limits, SolverProcess
 from hingecheck.solvers.subject import Subject
-from hingecheck.solvers.target import Place
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
-from hingecheck.worker.setup import Setup
 from hingecheck.worker.symptom import DEATHS
 
 _MOST_RECORDING_ROUNDS = 8
@@ -32,29 +29,21 @@ _MOST_RECORDING_ROUNDS = 8
 def check(
     target: object,
     options: Options,
-    catalogue: Catalogue | None = None,
     *,
-    place: Place | None = None,
-    brackets: dict[Problem, Bracket] | None = None,
     progress: Progress | None = None,
     write_known: Path | None = None,
-    start: Callable[[object, Setup, Limits, Place], SolverProcess] = SolverProcess,
 ) -> Report:
-    """The report on a solver. `brackets` is a store of them, to read from and to add to."""
-    catalogue = catalogue or claims()
+    """The report on a solver. If it cannot be judged, the error gives the way forward."""
+    catalogue = claims()
     asked_for(options, catalogue)  # a mistyped id should not wait for the solver to load
-    place = place or Place()
-    more = {"brackets": brackets, "progress": progress, "write_known": write_known}
-    if start is not SolverProcess or options.assigned:
-        with start(target, options.setup(catalogue), options.limits, place) as process:
-            return examine(process, options, catalogue, **more)  # type: ignore[arg-type]
     try:
-        with loaded(target, options, catalogue, place) as process:
-            return examine(process, options, catalogue, **more)  # type: ignore[arg-type]
+        with loaded(target, options) as process:
+            found = examine(process, options, catalogue, progress=progress, write_known=write_known)
     except HingecheckError as error:
-        if advice := Adviser(catalogue, place).way_forward(error, target, options):
+        if advice := Adviser().way_forward(error, target, options):
             error.args = (f"{error}\n{advice}",)
         raise
+    return found.with_repairs() if options.show_repair else found
 
 
 def examine(
@@ -66,17 +55,19 @@ def examine(
     brackets: dict[Problem, Bracket] | None = None,
     progress: Progress | None = None,
     write_known: Path | None = None,
+    repairs: bool = True,
 ) -> Report:
-    """The report on code that is already loaded."""
+    """The report on code that is loaded. `brackets` is a store of them, to read and to add to."""
     kept = options.known or (write_known if write_known and write_known.exists() else None)
     accepted = known.read(kept, catalogue) if kept else ()
-    plan = plan_for(options, subject.profile, catalogue, accepted, scored or options.scored)
+    plan = plan_for(options, subject.profile, catalogue, accepted, scored)
     harness = Harness(plan, subject, progress, brackets)
     log, exhibits = _recorded(plan, harness, write_known) if write_known else _tried(plan, harness)
     explanation = diagnose(plan, log, exhibits, harness)
     if explanation.shows and (better := showing(explanation.shows, exhibits, plan, log, harness)):
         exhibits, explanation = better, diagnose(plan, log, better, harness)  # its words cite them
-    return report(plan, log, exhibits, explanation, harness)
+    found = report(plan, log, exhibits, explanation, harness)
+    return found.mended_by(mend(plan, log, exhibits, harness)) if repairs and exhibits else found
 
 
 def _tried(plan: Plan, harness: Harness) -> tuple[Log, Exhibits]:

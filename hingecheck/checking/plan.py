@@ -46,12 +46,6 @@ class Step:
     def is_done(self, counts: Counter[Event]) -> bool:
         return any(counts[event] >= most for event, most in self.quota.items())
 
-    def standing_in(self, helpers: Iterable[str]) -> "Step":
-        names = tuple(sorted(helpers))
-        return replace(
-            self, problems=lambda: (p.delivered(stand_ins=names) for p in self.problems())
-        )
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -63,12 +57,7 @@ class Plan:
     known: tuple[Entry, ...] = ()
     raised: Quota = field(default_factory=dict)  # in place of what a suite allows
     notes: tuple[str, ...] = ()  # on what a reader might wrongly take to be covered
-    scored: bool = False  # a score takes the whole pool, however much of it fails
-
-    @property
-    def is_assigned(self) -> bool:
-        """Whether a handout has fixed the interface, so that nothing about it is our guess."""
-        return self.scored or self.options.assigned
+    scored: bool = False  # then a handout fixes the interface, and all of the pool is posed
 
     @cached_property
     def contract(self) -> list[Claim]:
@@ -257,6 +246,6 @@ def asked_for(options: Options, catalogue: Catalogue) -> list[Claim]:
     """The claims about solvers that these options ask for, in the order in which they run."""
     catalogue.require_exercises(options.exercises)
     named = list(map(catalogue.about_solvers, options.claims))
-    if (named or options.exercises_only) and all(law_of(claim).exercise for claim in named):
+    if named and all(law_of(claim).exercise for claim in named):
         return [claim for claim in catalogue.laws if claim in named]
     return [c for c in catalogue.laws if c in named or options.runs(law_of(c).suite)]

@@ -1,11 +1,9 @@
 """The report: what became of each claim, with both answers for each failure. It is pure."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from hingecheck.checking import extent
 from hingecheck.checking.blame import leads, root_cause
 from hingecheck.checking.diagnosis.probes import Explanation
 from hingecheck.checking.distances import distances
@@ -15,6 +13,7 @@ from hingecheck.checking.options import Options
 from hingecheck.checking.plan import Plan
 from hingecheck.checking.posing import caveats
 from hingecheck.checking.snippet import snippet, takes_the_whole_check
+from hingecheck.checking.tally import tally
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.solver import Rulebook
@@ -58,8 +57,7 @@ def report(
         claims=tuple(_result(claim, plan, log, exhibits, failure) for claim in claims),
         diagnoses=explanation.diagnoses,
         notes=(*_notes(plan, log, harness), *explanation.remarks),
-        tally=extent.tally(plan, log, rulebook, OPTIMAL in by_failed_claim(exhibits)),
-        spread=extent.spread(plan, log, rulebook),
+        tally=tally(plan, log, rulebook, OPTIMAL in by_failed_claim(exhibits)),
         distances=distances(plan, log, rulebook) if measured else None,
         requested=tuple(claim.id for claim in plan.requested),
         forbidden_calls=account.forbidden_calls,
@@ -165,7 +163,7 @@ def _ran_out_of_time(claim: Claim, plan: Plan, log: Log) -> bool:
 
 def _blamed_instead(claim: Claim, plan: Plan, log: Log, exhibits: Exhibits) -> str:
     root = root_cause(claim, plan, log, exhibits)
-    return log.spared(claim) or (f"{root.id} failed" if root else "")
+    return f"{root.id} failed" if root else ""
 
 
 def _failure(
@@ -174,10 +172,11 @@ def _failure(
     violation, reply = finding.violation, finding.reply or Reply()
     problem, answer = violation.on or (finding.problem, reply.answer)
     poser, cloud = log.poser(finding.claim), log.clouds.get(finding.problem)
+    origin = f"\nIt first failed on a problem of {poser.id}." if poser else ""
     failure = Failure(
         problem,
         violation.symptom,
-        "\n".join([violation.message, *_remarks(finding.claim, log)]),
+        violation.message + origin,
         answer,
         traceback=reply.fault.traceback if reply.fault else "",
         output=reply.output,
@@ -192,17 +191,6 @@ def _failure(
     if (failure.is_exercise and not violation.on) or not problem.is_convex:
         return failure
     return _beside_the_optimum(failure, rulebook(problem))
-
-
-def _remarks(claim: Claim, log: Log) -> Iterator[str]:
-    if poser := log.poser(claim):
-        yield f"It first failed on a problem of {poser.id}."
-    # A typical mistake is named if it gives what the student gave on most of the failures.
-    findings = log.against(claim)
-    votes = Counter(hint for finding in findings for hint in finding.violation.hints)
-    yield from (
-        f"Hint: {hint}" for hint, count in votes.most_common(1) if 2 * count > len(findings)
-    )
 
 
 def _beside_the_optimum(failure: Failure, rule: Rule) -> Failure:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from hingecheck.checking import approximate, other_cost
-from hingecheck.checking.blame import blocker, charged_once, excuse, foregone
+from hingecheck.checking.blame import blocker, excuse, foregone
 from hingecheck.checking.explore import explore
 from hingecheck.checking.harness import Harness
 from hingecheck.checking.known import Entry, hangs_on, hangs_under
@@ -41,7 +41,6 @@ def run(plan: Plan, harness: Harness) -> Log:
         assert step.claim
         if not (skipped[step.claim.id] or blocker(step.claim, plan, log)):
             log = _after(step, plan, log, harness)
-    log = charged_once(plan, log, lambda step: _take(step, plan, harness, ()))
     return replace(log, skipped=skipped, history=harness.history)
 
 

@@ -110,11 +110,6 @@ class Violation(Exception):
         self.function = ""  # which gave that reply
         self.met = 0  # how many of the exercise's requirements were met before this one
         self.table = ""  # its entries, with the wrong ones marked
-        self.hints: tuple[str, ...] = ()  # of the typical mistakes that give the same
-
-
-class Spared(Exception):
-    """Nothing is wrong here but, it may be, a helper. The message says which."""
 
 
 class Unsuitable(Exception):

@@ -14,7 +14,7 @@ from hingecheck.errors import HingecheckError
 if TYPE_CHECKING:
     from hingecheck.checking.harness import Progress
     from hingecheck.checking.options import Options
-    from hingecheck.marking.marker import Marked
+    from hingecheck.marking.graded import Graded
     from hingecheck.reports.report import Report
     from hingecheck.worker.values import Message
 
@@ -109,6 +109,9 @@ def check(
     drop_column: Annotated[Words, option("NAME", "A CSV column to leave out.")] = None,
     known: Annotated[Path | None, option("FILE", "Accept the failures in this file.")] = None,
     write_known: Annotated[Path | None, option("FILE", "Record today's failures.")] = None,
+    show_repair: Annotated[
+        bool, option(None, "Show the edit that mends the code, if one is found.", "--show-repair")
+    ] = False,
     json: Annotated[Path | None, option("FILE", "Write the report as JSON.")] = None,
     html: Annotated[Path | None, option("FILE", "Write the report as a page, with plots.")] = None,
     junit: Annotated[Path | None, option("FILE", "Write the report as JUnit XML.")] = None,
@@ -139,11 +142,11 @@ def check(
         results.print(f"\n{harmless(marked.score)}")
     _write(context, report, marked or report)
     # Exercises can all pass in a file that lacks the solver.
-    incomplete = marked is not None and marked.score.total != marked.score.max_score
+    incomplete = marked is not None and marked.score.so_far != marked.score.out_of
     raise typer.Exit(report.exit_code or int(incomplete))
 
 
-def _checked(context: typer.Context) -> "tuple[Report, Marked | None]":
+def _checked(context: typer.Context) -> "tuple[Report, Graded | None]":
     from hingecheck.checking import pipeline
     from hingecheck.solvers.target import Command
 
@@ -152,7 +155,7 @@ def _checked(context: typer.Context) -> "tuple[Report, Marked | None]":
         if flags["assignment"]:
             marked = _marked(context, show)
             assert marked.report is not None
-            return marked.report, marked
+            return (marked.report.with_repairs() if flags["show_repair"] else marked.report), marked
         target = flags["solver"] if flags["command"] is None else Command(flags["command"])
         known = Path(flags["write_known"]) if flags["write_known"] else None
         return pipeline.check(target, _options(flags), progress=show, write_known=known), None
@@ -177,7 +180,7 @@ def _require_apart(context: typer.Context) -> None:
     require_apart(paths("json", "html", "junit"), inputs + paths("known", "write_known"))
 
 
-def _write(context: typer.Context, report: "Report", result: "Report | Marked") -> None:
+def _write(context: typer.Context, report: "Report", result: "Report | Graded") -> None:
     from hingecheck.files import write, write_json
     from hingecheck.reports import ci
 
@@ -192,13 +195,13 @@ def _write(context: typer.Context, report: "Report", result: "Report | Marked") 
         ci.publish(report)
 
 
-def _marked(context: typer.Context, show: "Progress") -> "Marked":
+def _marked(context: typer.Context, show: "Progress") -> "Graded":
     """What `grade` would say on the public seed."""
     from hingecheck.course.assignment import read
     from hingecheck.marking.marker import Marker
 
     flags = context.params
-    free = ("solver", "assignment", "seed", "json", "html", "junit", "github")
+    free = ("solver", "assignment", "seed", "show_repair", "json", "html", "junit", "github")
     for parameter in context.command.params:
         value = flags[str(parameter.name)]
         if parameter.name not in free and (value or type(value) in (int, float)):

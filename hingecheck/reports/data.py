@@ -10,7 +10,7 @@ from hingecheck.reports.report import SHOWN_ENTRIES, ClaimResult, Failure, Repor
 from hingecheck.verdict.problem import Answer
 
 SCHEMA = 1
-_FOR_MARKS = ("passed", "tally", "spread", "distances", "helped")
+_FOR_MARKS = ("passed", "tally", "distances", "helped")
 
 
 class StoredClaim(TypedDict, total=False):
@@ -24,6 +24,8 @@ class StoredClaim(TypedDict, total=False):
     fingerprint: str
     slip: str
     lines: list[int]
+    edits: int
+    repair: str
     forbidden_calls: list[str]
     part: "Stored"
 
@@ -31,13 +33,6 @@ class StoredClaim(TypedDict, total=False):
 class StoredTally(TypedDict):
     tried: int
     failed: int
-
-
-class StoredSpread(TypedDict):
-    tried: int
-    unanswered: int
-    rate: float
-    extent: str
 
 
 class StoredDistances(TypedDict):
@@ -63,7 +58,6 @@ class Stored(TypedDict):
     claims: list[StoredClaim]
     diagnoses: list[StoredDiagnosis]
     tally: StoredTally
-    spread: StoredSpread
     distances: StoredDistances
     forbidden_calls: list[str]
     helped: NotRequired["Stored"]
@@ -82,10 +76,9 @@ def stored(report: Report) -> Stored:
         "accuracy": report.accuracy,
         "seed": report.seed,
         "solver_calls": report.solver_calls,
-        "claims": [_claim(claim) for claim in report.claims],
+        "claims": [_claim(claim, report) for claim in report.claims],
         "diagnoses": [asdict(diagnosis) for diagnosis in report.diagnoses],
         "tally": asdict(report.tally),
-        "spread": asdict(report.spread),
         "distances": report.distances and asdict(report.distances),
         "notes": report.notes,
         "forbidden_calls": report.forbidden_calls,
@@ -103,7 +96,7 @@ def _for_marks(report: Report) -> dict[str, object]:
     return kept | {"claims": claims, "diagnoses": [{"id": d.id} for d in report.diagnoses]}
 
 
-def _claim(claim: ClaimResult) -> dict[str, object]:
+def _claim(claim: ClaimResult, report: Report) -> dict[str, object]:
     record = {"id": claim.id, "outcome": str(claim.outcome), "checked": claim.checked}
     more: dict[str, object]
     more = {"exercise": claim.exercise, "reason": claim.reason, "implied": claim.implied}
@@ -114,6 +107,10 @@ def _claim(claim: ClaimResult) -> dict[str, object]:
     record |= {key: value for key, value in more.items() if value}
     if claim.failure:
         record |= {"statement": claim.statement, **_failure(claim.failure)}
+        if repair := claim.failure.repair:
+            record |= {"lines": repair.lines, "edits": repair.edits}
+        if diff := report.diff(claim.failure):
+            record["repair"] = diff
     return record
 
 

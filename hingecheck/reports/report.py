@@ -1,9 +1,11 @@
 """A report, and the records that it is made of. The modules that show it load when used."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from hingecheck.repair.found import Repair
 from hingecheck.verdict.certificate import Certificate
 from hingecheck.verdict.problem import Answer, Problem
 
@@ -55,6 +57,7 @@ class Failure:
     is_exercise: bool = False  # then the message holds the whole call
     posed_by: str = ""  # the other claim on whose problem it first failed
     table: str = ""  # the entries of an exercise's answer, with the wrong ones marked
+    repair: Repair | None = None  # a small edit of the code with which the claim holds
 
     @property
     def is_small(self) -> bool:
@@ -140,16 +143,6 @@ class Tally:
         return f"It fails on {self.failed} of the {self.tried} problems tried{confined}."
 
 
-@dataclass(frozen=True)
-class Spread:
-    """On how many of the pool's problems (w, b) is wrong or missing. Marks are made from it."""
-
-    tried: int = 0
-    unanswered: int = 0
-    rate: float = 0.0  # in the kind of ordinary problem on which it does worse
-    extent: str = ""  # that rate, in words
-
-
 class Measure(StrEnum):
     TOLERANCE = "tolerance"  # the least τ at which the rule accepts the answer
     EXCESS = "excess"  # (P − P*)/P*
@@ -178,7 +171,6 @@ class Report:
     diagnoses: tuple[Diagnosis, ...] = ()
     notes: tuple[str, ...] = ()
     tally: Tally = field(default_factory=Tally)
-    spread: Spread = field(default_factory=Spread)
     distances: Distances | None = None  # for a solver that fails, or that is scored by them
     certificates: tuple[Certificate, ...] = ()  # of the user's own problems
     forbidden_calls: tuple[str, ...] = ()  # modules that it used although they were forbidden
@@ -188,6 +180,7 @@ class Report:
     data: str = ""  # what was read of the user's data
     requested: tuple[str, ...] = ()  # the claims that were named, or that a flag turned on
     error: str = ""  # why there is no verdict, if the check could not run
+    shows_repairs: bool = False  # each edit itself, and not only its lines
 
     @staticmethod
     def of_error(solver: str, error: str) -> "Report":
@@ -247,6 +240,21 @@ class Report:
 
     def __bool__(self) -> bool:
         return self.passed
+
+    def mended_by(self, repairs: Mapping[str, Repair]) -> "Report":
+        def with_repair(claim: ClaimResult) -> ClaimResult:
+            if claim.failure and claim.id in repairs:
+                return replace(claim, failure=replace(claim.failure, repair=repairs[claim.id]))
+            return claim
+
+        return replace(self, claims=tuple(map(with_repair, self.claims)))
+
+    def with_repairs(self) -> "Report":
+        """For a reader who may see the answer."""
+        return replace(self, shows_repairs=True)
+
+    def diff(self, failure: Failure) -> str:
+        return failure.repair.diff(self.source) if failure.repair and self.shows_repairs else ""
 
     def without_seed(self) -> "Report":
         """For a reader who must not learn which problems were set."""

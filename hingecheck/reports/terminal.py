@@ -68,6 +68,11 @@ def failure(claim: ClaimResult, report: Report | None = None) -> Text:
         text.append("\n  It printed:\n", "dim").append(_block(last, "    | "))
     if report is not None:
         text.append_text(_explanation(claim, report))
+    if found.repair:
+        text.append("\n").append(_paragraph(found.repair.sentence), "bold cyan")
+        text.append(_block(found.repair.excerpt))
+    if report is not None and (diff := report.diff(found)):
+        text.append("\n").append(_block(diff, "    "))
     if found.snippet:
         text.append("\n  To reproduce:\n", "dim").append(_block(found.snippet, "    "))
     return text

@@ -16,7 +16,7 @@ from hingecheck.worker.models import Description, may_refuse, require_an_svm, ta
 from hingecheck.worker.params import Params
 from hingecheck.worker.roles import Role, Roles
 from hingecheck.worker.setup import Convention, Feature, Guessed, Setup
-from hingecheck.worker.signatures import Interface, Parameters, required
+from hingecheck.worker.signatures import Interface, Parameters, required, takes_any
 from hingecheck.worker.values import Message, Theirs, Unreadable
 from hingecheck.worker.wrappers import unwrapped
 
@@ -78,7 +78,7 @@ class Adapter(Interface):
         taken = [self._roles.get(key) for key, p in self.called.items() if required(p)]
         if self.method or self.is_class or guessed or not all(taken):
             guessed.add(Guessed.LAYOUT)
-        if any(value is None for value in self.settings.values()):
+        if any(value is None for value in self.settings.values()) or takes_any(self.solver):
             guessed.add(Guessed.UNSET)
         costs = [key for key, kind in self._roles.guessed.items() if kind is Guessed.COST]
         return {

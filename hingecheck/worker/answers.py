@@ -28,7 +28,7 @@ class Reader:
         found = self._stored(returned, model, before, inputs)
         orientation = inputs.orientation(model) if found else 1.0
         if not found:
-            _refuse_hidden_w(returned, _first(returned), model)
+            _refuse_hidden_w(returned, _first(returned), model, before)
             found = self._returned.read(returned, inputs)
         if Quantity.W in found and not inputs.has_kernel:
             found = found | self._unpacked(found, inputs)
@@ -114,9 +114,12 @@ def _holds_an_answer(attributes: Attributes) -> bool:
     return bool(attributes.by_name.keys() & {Quantity.W, Quantity.ALPHA})
 
 
-def _refuse_hidden_w(returned: Theirs, first: Theirs, model: Theirs) -> None:
+def _refuse_hidden_w(returned: Theirs, first: Theirs, model: Theirs, before: Message) -> None:
     if returned is None and model is None:
         raise Unreadable("returned None; it should return (w, b).")
+    is_unchanged = all(key in before and before[key] is v for key, v in fields(model).items())
+    if (returned is None or returned is model) and is_unchanged:
+        raise Unreadable("stored nothing and returned no answer.")
     if returned is None:
         raise _not_found(Quantity.W, vocabulary.W, model)
     if isinstance(returned, Mapping) or (numeric(first) is None and fields(first)):

@@ -86,7 +86,7 @@ class Guessed(StrEnum):
 
     COST = "cost"  # the parameter that was given C has a name that says nothing
     CALL = "call"  # position, or an unusual name, settled what was called or given X and y
-    UNSET = "unset"  # a parameter was left at None
+    UNSET = "unset"  # a parameter was left at None, or **kwargs left empty
     LAYOUT = "layout"  # the solver is no fit(X, y, C), so where its answer lies is a guess
     SIGN = "sign"  # that the score is w·x + b
     ALPHA = "alpha"  # that a further array is α

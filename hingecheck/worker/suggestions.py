@@ -4,6 +4,8 @@ import inspect
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from hingecheck.worker import vocabulary
 from hingecheck.worker.params import is_dot_product
 from hingecheck.worker.returned import returned_names
@@ -50,6 +52,7 @@ def _linear_kernels(namespace: Message) -> Iterator[str]:
         for expression, function in held.items():
             if re.search("lin|dot", expression, re.IGNORECASE) and callable(function):
                 yield expression if is_dot_product(function) else f"{expression}()"
+    yield from (f"{name}.inner" for name, value in list(namespace.items()) if value is np)
 
 
 def sketch(interface: Interface, roles: Roles, namespace: Message) -> str:

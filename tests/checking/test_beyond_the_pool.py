@@ -23,7 +23,6 @@ from hingecheck.checking.plan import plan_for
 from hingecheck.checking.report import report
 from hingecheck.checking.run import run
 from hingecheck.claims import catalogue
-from hingecheck.course.assignment import Assignment
 from hingecheck.errors import OutOfTime
 from hingecheck.problems import search
 from hingecheck.problems.exploring import Result, Scope
@@ -135,21 +134,6 @@ def test_a_stated_size_is_reached_however_slow_the_solver():
     slow = {"seconds": lambda p: 9}
     assert checked(wrong_if(lambda p: p.n == 70), **slow).passed
     assert not checked(wrong_if(lambda p: p.n == 70), most_rows=70, **slow).passed
-
-
-@pytest.mark.parametrize(
-    ("terms", "rows"),
-    [
-        ({}, 0),
-        ({"schema": 1}, 0),
-        ({"schema": 2}, 300),
-        ({"schema": 2, "limits": {"most_rows": 0}}, 0),
-    ],
-)
-def test_only_schema_2_has_wider_problems(terms, rows):
-    options = Assignment.model_validate(terms).options(0)
-    planned = plan_for(options, Profile(), CLAIMS).claims
-    assert (options.most_rows, CLAIMS[WIDER] in planned) == (rows, rows > 0)
 
 
 def test_a_known_fault_is_not_found_again_on_wider_problems(monkeypatch):

@@ -56,6 +56,11 @@ NEEDS_ADVICE = {
         "class SVM:\n    def fit(self, X, y, C):\n"
         "        self.w, b, _ = _exact(X, y, C)\n        self.b = -b"
     ),
+    "--param kind=linear": (
+        "class SVM:\n    def __init__(self, C=1, **more):\n        self.C, self.more = C, more\n"
+        "    def fit(self, X, y):\n        self.more['kind']\n"
+        "        self.w, self.b, _ = _exact(X, y, self.C)"
+    ),
     "--param kernel=dot": (
         "def dot(u, v):\n    return u @ v.T\nclass SVM:\n"
         "    def __init__(self, kernel=None, C=1):\n        self.kernel, self.C = kernel, C\n"

@@ -1,6 +1,5 @@
 """Planning, blame, reports and marks. None of these starts a process."""
 
-import json
 from dataclasses import FrozenInstanceError, replace
 from fractions import Fraction
 from itertools import islice
@@ -25,9 +24,7 @@ from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, Status
 from hingecheck.claims.law import Given, Violation, require
 from hingecheck.claims.suite import CONTRACT, Event, Suite
-from hingecheck.course.assignment import Assignment
 from hingecheck.kinds import Layout
-from hingecheck.marking.scoring import marks
 from hingecheck.problems.records import from_record, to_record
 from hingecheck.problems.worked import worked
 from hingecheck.reference import smo
@@ -157,9 +154,9 @@ def test_a_proof_for_a_claim_that_was_not_planned_still_fails_the_check():
 
 
 def test_a_wide_bracket_is_inconclusive_and_no_verdict():
-    wide = {GAP: replace(bracket(GAP), lower=Fraction(0))}
+    wide = {GAP: replace(bracket(GAP), lower=Fraction(0), upper=Fraction(99))}
     planned = plan(problems=[to_record(GAP)])
-    found = reported(planned, run(planned, Harness(planned, InProcess(right), brackets=wide)))
+    found = reported(planned, run(planned, Harness(planned, InProcess(zeros), brackets=wide)))
     assert found["optimal"].outcome == "inconclusive"
     assert (found.exit_code, found.verdict, found.failures) == (2, "UNDECIDED", [])
 
@@ -218,23 +215,10 @@ def test_a_report_shows_a_better_answer():
 
 
 @pytest.mark.parametrize(
-    ("spread", "score"),
-    [({"rate": 0}, 90), ({"rate": 1 / 3}, 30), ({"rate": 1}, 10), ({"unanswered": 9}, 0)],
-)
-def test_marks_come_from_the_stored_report_alone(spread, score):
-    found = reported(plan(), failing("optimal"), {CLAIMS["optimal"]: finding("optimal")})
-    stored = json.loads(json.dumps(found.to_dict()))
-    stored["spread"] |= {"tried": 9, "unanswered": 0} | spread
-    assert [mark.score for mark in marks(Assignment(), stored)] == [score]
-    pass_or_fail = Assignment.model_validate({"solver": {"partial_credit": [0, 0, 0]}})
-    assert [mark.score for mark in marks(pass_or_fail, stored)] == [0]
-
-
-@pytest.mark.parametrize(
     ("options", "said"),
     [
         ({"loss": "log"}, "loss is one of hinge, squared-hinge, not 'log'."),
-        ({"kernel": "sigmoid"}, "kernel is one of linear, rbf, poly, precomputed, not 'sigmoid'."),
+        ({"kernel": "tanh"}, "kernel is one of linear, rbf, poly"),
         ({"timeout": 0}, "timeout must be a positive number, not 0."),
         ({"gamma": float("inf")}, "gamma must be a positive number, not inf."),
         ({"seed": 1.5}, "seed must be a whole number from 0 up, not 1.5."),
@@ -275,7 +259,7 @@ def test_labels_keep_their_type(labels, held):
     [
         ({"degre": 2}, "the keys are name, gamma, degree, coef0, and not degre"),
         ({"gamma": None}, "the gamma is missing"),
-        ({"name": "sigmoid"}, "the name is one of linear, rbf"),
+        ({"name": "tanh"}, "the name is one of linear, rbf"),
     ],
 )
 def test_a_mistake_in_a_problems_kernel_is_named(change, said):

@@ -81,7 +81,8 @@ def test_distances_are_ranked_and_a_missing_answer_is_none_of_them():
 def test_a_report_on_a_phone(browse, tmp_path):
     def fit(X, y, C):
         X += 1
-        return np.ones(X.shape[1]), -1.6e-18, np.zeros(len(y))
+        alpha = np.zeros(len(y))
+        return np.ones(X.shape[1]), -1.6e-18, alpha
 
     (tmp_path / "report.html").write_text(hingecheck.check(fit).to_html(), encoding="utf-8")
     with browse(tmp_path / "report.html", 360) as page:

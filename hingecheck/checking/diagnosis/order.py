@@ -36,7 +36,7 @@ Search = Callable[[], Explanation | list[Diagnosis]]
 
 def diagnose(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> Explanation:
     found = _of_the_solver(plan, log, exhibits, harness)
-    if not plan.is_assigned:
+    if not plan.scored:
         found = replace(found, diagnoses=tuple(map(_with_its_flag, found.diagnoses)))
     return found.plus(*_of_exercises(plan, exhibits, harness))
 
@@ -84,7 +84,7 @@ def _explain(probes: Probes, failed: set[str]) -> Explanation:
         )
     # An iterative solver is exact about no problem, so its answers are compared on easy ones.
     easy = well_conditioned(probes) if probes.wrong else None
-    only_inexact = failed == {OPTIMAL} and not (plan.options.approximate or plan.is_assigned)
+    only_inexact = failed == {OPTIMAL} and not (plan.options.approximate or plan.scored)
     would_pass = (
         easy and only_inexact and approximate.would_pass(plan, probes.harness, easy.excesses())
     )
@@ -142,7 +142,7 @@ def _old_numpy(probes: Probes) -> list[Diagnosis]:
 
 def _other_convention(probes: Probes) -> list[Diagnosis]:
     """Only against a handout is that a mistake. Elsewhere it leaves the check without a verdict."""
-    cure = probes.plan.is_assigned and probes.is_python and doubts.cure_for_answers(probes)
+    cure = probes.plan.scored and probes.is_python and doubts.cure_for_answers(probes)
     text = f"Its answers are far better when {cure}."
     return [causes.named("other-convention", text)] if cure else []
 
