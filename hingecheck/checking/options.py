@@ -95,6 +95,7 @@ class Options(Call):
     problems: tuple[Record, ...] = ()
     data: Record | None = None
     known: Annotated[Path | None, EmptyIsNone] = None
+    upstream: Annotated[Path | None, EmptyIsNone] = None
 
     @field_validator("conventions", "forbidden", "claims", "problems", mode="before")
     @classmethod

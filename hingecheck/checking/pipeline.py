@@ -3,10 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from hingecheck.checking import doubts, known
+from hingecheck.checking import doubts, known, upstream
 from hingecheck.checking.advice import Adviser, loaded
 from hingecheck.checking.blame import blame
+from hingecheck.checking.cure import stopping_rule
 from hingecheck.checking.diagnosis.order import diagnose
+from hingecheck.checking.diagnosis.probes import Explanation
 from hingecheck.checking.harness import Harness, Progress
 from hingecheck.checking.log import Exhibits, Log
 from hingecheck.checking.mend import mend
@@ -63,11 +65,18 @@ def examine(
     plan = plan_for(options, subject.profile, catalogue, accepted, scored)
     harness = Harness(plan, subject, progress, brackets)
     log, exhibits = _recorded(plan, harness, write_known) if write_known else _tried(plan, harness)
-    explanation = diagnose(plan, log, exhibits, harness)
+    cured = Explanation.of(stopping_rule(plan, log, exhibits, harness))
+    explanation = cured or diagnose(plan, log, exhibits, harness)
     if explanation.shows and (better := showing(explanation.shows, exhibits, plan, log, harness)):
         exhibits, explanation = better, diagnose(plan, log, better, harness)  # its words cite them
     found = report(plan, log, exhibits, explanation, harness)
-    return found.mended_by(mend(plan, log, exhibits, harness)) if repairs and exhibits else found
+    if repairs and exhibits and not cured:
+        found = found.mended_by(mend(plan, log, exhibits, harness))
+    if options.known and not write_known:
+        found = known.with_new_claims(found, options.known, options.claims)
+    if options.upstream:
+        upstream.write(found, subject.profile, plan.options.objective, options.upstream)
+    return found
 
 
 def _tried(plan: Plan, harness: Harness) -> tuple[Log, Exhibits]:

@@ -115,6 +115,7 @@ def check(
     json: Annotated[Path | None, option("FILE", "Write the report as JSON.")] = None,
     html: Annotated[Path | None, option("FILE", "Write the report as a page, with plots.")] = None,
     junit: Annotated[Path | None, option("FILE", "Write the report as JUnit XML.")] = None,
+    upstream: Annotated[Path | None, option("FILE", "Write each failure as a bug report.")] = None,
     github: Annotated[
         bool, option(None, "Write GitHub annotations and a step summary.", "--github")
     ] = False,
@@ -177,7 +178,9 @@ def _require_apart(context: typer.Context) -> None:
         inputs += own_files(assignment)
     # Recording adds to the known failures, so those two may be one file.
     require_apart(paths("write_known"), inputs)
-    require_apart(paths("json", "html", "junit"), inputs + paths("known", "write_known"))
+    require_apart(
+        paths("json", "html", "junit", "upstream"), inputs + paths("known", "write_known")
+    )
 
 
 def _write(context: typer.Context, report: "Report", result: "Report | Graded") -> None:
@@ -191,6 +194,8 @@ def _write(context: typer.Context, report: "Report", result: "Report | Graded") 
         write(Path(flags["html"]), result.to_html())
     if flags["junit"]:
         write(Path(flags["junit"]), ci.junit(report))
+    if flags["upstream"] and report.error:  # otherwise the check has written it
+        write(Path(flags["upstream"]), f"No verdict: {report.error}\n")
     if flags["github"]:
         ci.publish(report)
 

@@ -30,7 +30,7 @@ def whole(report: Report) -> Text:
     text.append(f"{'read as':<13}", "dim").append(_paragraph(report.reading, 13).lstrip())
     for certificate in report.certificates:
         text.append(_paragraph(str(certificate)))
-    for claim in report.failures:
+    for claim in [*report.failures, *(c for c in report.claims if c.outcome is Outcome.NEW)]:
         text.append("\n").append_text(failure(claim, report))
     text.append("\n")
     for (outcome, reason), ids in _grouped(report.claims).items():
@@ -50,7 +50,8 @@ def failure(claim: ClaimResult, report: Report | None = None) -> Text:
     """One failed claim, with what the whole run says about it."""
     assert claim.failure
     found = claim.failure
-    text = Text().append("FAIL", "bold red").append(f"  {claim.id}\n", "bold")
+    heading = ("NEW", "bold yellow") if claim.outcome is Outcome.NEW else ("FAIL", "bold red")
+    text = Text().append(*heading).append(f"  {claim.id}\n", "bold")
     text.append(_paragraph(f"Claim: {claim.statement}"), "dim").append(_paragraph(found.message))
     if found.table:
         text.append("\n").append(_block(found.table))
@@ -66,7 +67,7 @@ def failure(claim: ClaimResult, report: Report | None = None) -> Text:
     if found.output:
         last = "\n".join(found.output.splitlines()[-12:])
         text.append("\n  It printed:\n", "dim").append(_block(last, "    | "))
-    if report is not None:
+    if report is not None and claim.outcome is Outcome.FAILED:
         text.append_text(_explanation(claim, report))
     if found.repair:
         text.append("\n").append(_paragraph(found.repair.sentence), "bold cyan")

@@ -218,7 +218,7 @@ def test_an_inexact_solver_is_told_of_the_level_that_it_would_pass():
 
 
 def test_linear_svc_is_told_which_flags_declare_it():
-    report = hingecheck.check("sklearn.svm:LinearSVC")
+    report = hingecheck.check("sklearn.svm:LinearSVC", loss="hinge", bias="free")
     assert report["optimal"].failure.problem.n <= 4
     assert causes(report) == ["squared-hinge", "penalised-bias"]
     assert "--loss squared-hinge" in str(report)
