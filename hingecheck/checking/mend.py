@@ -40,7 +40,7 @@ def mend(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> dict[str
         failed = sorted(filter(is_small, wrong), key=complexity)
         with (
             harness.stage(f"looking for the line that fails {claim.id}"),
-            harness.subject.editing() as editing,  # type: ignore[attr-defined]
+            harness.subject.editing() as editing,
             suppress(Exception),  # the verdict stands, however strange the code is
         ):
             judge, others = partial(_verdict, harness, claim), cache(partial(_others, plan, claim))

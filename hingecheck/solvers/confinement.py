@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,16 +27,6 @@ _WAYS_FORWARD = (
 )
 _PROBE_SECONDS, _PROBE_MEGABYTES = 60, 1024
 _BLOCK = 4096  # what even an empty file costs
-
-
-class Walls(StrEnum):
-    NONE = "none"
-    BUBBLEWRAP = "bubblewrap"
-    NOBODY = "nobody"
-
-
-def require_hidden(private: object) -> None:
-    pass
 
 
 class Overfull(HingecheckError):
@@ -61,12 +50,8 @@ class Sandbox:
 
 
 @contextmanager
-def scratch(
-    files: Mapping[str, bytes], sandbox: Sandbox | Walls | None, megabytes: int
-) -> Iterator[Place]:
+def scratch(files: Mapping[str, bytes], sandbox: Sandbox | None, megabytes: int) -> Iterator[Place]:
     """A copy of the files, to which the submission may add this much."""
-    if isinstance(sandbox, Walls):
-        sandbox = None if sandbox is Walls.NONE else Sandbox()
     means, private = (sandbox.prove(), _private(sandbox)) if sandbox else (None, ())
     with _scratch(files, megabytes, means, private) as place:
         yield place

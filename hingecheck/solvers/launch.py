@@ -211,16 +211,12 @@ class _Spawned:
             start_new_session=True,
         )
         self._requests, self._lines = queue.SimpleQueue[bytes](), queue.SimpleQueue[bytes]()
-        self._wanted, self._written = queue.SimpleQueue[int](), threading.Event()
-        self._is_reading = False
+        self._wanted, self._is_reading = queue.SimpleQueue[int](), False
         for pump in (self._write_all, self._read_all):
             threading.Thread(target=pump, daemon=True).start()
 
     def write(self, line: bytes) -> None:
-        self._written.clear()
         self._requests.put(line)
-        # Or the judge's own work would keep the writing thread, and so the child, from starting.
-        self._written.wait(0.05)
 
     def read(self, seconds: float, longest: int) -> bytes | None:
         if not self._is_reading:
@@ -257,7 +253,6 @@ class _Spawned:
             while request := self._requests.get():
                 pipe.write(request)
                 pipe.flush()
-                self._written.set()
 
     def _read_all(self) -> None:
         assert self._process.stdout

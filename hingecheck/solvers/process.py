@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -117,7 +116,7 @@ class SolverProcess:
         self._missing_module, self._has_spoken = "", False
         self._child: Child | None = None
         self._editing: Editing | None = None
-        self._spent, self._watcher = 0.0, ThreadPoolExecutor(1)
+        self._spent = 0.0
         self._command = solver.words if isinstance(solver, Command) else None
         setup = replace(setup, surroundings=place.surroundings)
         self._setup = setup if self._command else locate(solver, setup, place.cwd)
@@ -134,7 +133,6 @@ class SolverProcess:
 
     def __exit__(self, *_: object) -> None:
         self.stop()
-        self._watcher.shutdown(wait=False)
 
     @property
     def account(self) -> Account:
@@ -178,10 +176,8 @@ class SolverProcess:
         problem: Problem,
         seconds: float,
         experiment: Experiment | None = None,
-        meanwhile: Callable[[], object] | None = None,
         conventions: tuple[Convention, ...] = (),
     ) -> Reply:
-        """`meanwhile` is the judge's own work, to be done while the solver does its."""
         for earlier in problem.delivery.earlier:
             if (reply := self.fit(earlier, seconds)).fault:
                 return reply
@@ -192,7 +188,7 @@ class SolverProcess:
         if problem.is_sparse:
             return self._ask_sparse(request, seconds, problem)
         if self._command or (X := np.asarray(request["X"])).size <= _MOST_INLINE_ENTRIES:
-            return self._ask(request, seconds, problem, meanwhile)
+            return self._ask(request, seconds, problem)
         with self._inbox() as folder:
             np.save(file := folder / "X.npy", X)
             return self._ask(request | {"X": str(file)}, seconds, problem)
@@ -241,7 +237,6 @@ class SolverProcess:
         request: Mapping[str, object],
         seconds: float,
         problem: Problem | None,
-        meanwhile: Callable[[], object] | None = None,
         serve: Serve | None = None,
     ) -> Reply:
         child = self._started()
@@ -253,7 +248,7 @@ class SolverProcess:
         child.send(_listed(request), protocol.most_numbers(problem) if problem else _MOST_RETURNED)
         wait = partial(child.converse, serve) if serve else partial(self._receive, child)
         try:
-            message = self._during(meanwhile, wait, seconds) if meanwhile else wait(seconds)
+            message = wait(seconds)
         except Lost as lost:
             reply = Reply(fault=Fault(lost.symptom, str(lost)), output=child.output())
             self.stop()
@@ -289,14 +284,6 @@ class SolverProcess:
             self._greet(message)
             return child.receive(seconds)
         return message
-
-    def _during(
-        self, work: Callable[[], object], wait: Callable[[float], Message], seconds: float
-    ) -> Message:
-        """The child is held to its limits from the start, however long our own work takes."""
-        message = self._watcher.submit(wait, seconds)
-        work()
-        return message.result()
 
     def _take_account(self, message: Message) -> None:
         self._answered_as = str(message.get("read", self._answered_as))

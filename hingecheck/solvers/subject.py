@@ -1,10 +1,10 @@
 """What a check needs of the code that it judges."""
 
-from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from hingecheck.solvers.child import Serve
-from hingecheck.solvers.process import Account, Limits, Profile
+from hingecheck.solvers.process import Account, Editing, Limits, Profile
 from hingecheck.solvers.protocol import Reply
 from hingecheck.verdict.problem import Problem
 from hingecheck.worker.setup import Convention, Experiment
@@ -38,7 +38,6 @@ class Subject(Protocol):
         problem: Problem,
         seconds: float,
         experiment: Experiment | None = None,
-        meanwhile: Callable[[], object] | None = None,
         conventions: tuple[Convention, ...] = (),
     ) -> Reply:
         """Ask the solver for its answer."""
@@ -48,6 +47,9 @@ class Subject(Protocol):
 
     def open_account(self) -> None:
         """Count calls, forbidden ones included, from here on."""
+
+    def editing(self) -> AbstractContextManager[Editing]:
+        """While it lasts, calls go to edited code and count for nothing."""
 
     def restart(self) -> None:
         """Make the next call start from a fresh process."""
