@@ -77,9 +77,7 @@ def times(size: int, rounds: int) -> None:
     naive, confined, unconfined, two = map(statistics.median, zip(*taken, strict=True))
     each = confined / size
     print(f"one naive property: {naive:.2f} s")
-    print(
-        f"one of {size}, confined, at --jobs 1: {each:.2f} s, {each / naive:.2f} of that"
-    )
+    print(f"one of {size}, confined, at --jobs 1: {each:.2f} s, {each / naive:.2f} of that")
     print(f"confinement adds {confined / unconfined - 1:.1%}")
     print(f"--jobs 2 is {confined / two:.2f} times as fast")
 

@@ -20,7 +20,7 @@ from hingecheck.worker import discovery, exercises
 from hingecheck.worker.adapter import Adapter
 from hingecheck.worker.calls import SETTINGS, Calls, Undefined
 from hingecheck.worker.edits import Editor
-from hingecheck.worker.forbidden import OutOfReach, Watch, seal
+from hingecheck.worker.forbidden import Watch, is_sealed_off, seal
 from hingecheck.worker.inputs import seed
 from hingecheck.worker.inspection import inspected
 from hingecheck.worker.old_numpy import removed_from_numpy
@@ -109,13 +109,13 @@ class Worker:
 
     def _crash(self, error: BaseException) -> Message:
         cause = self.scripts.cause_of(error)
-        if isinstance(cause.error if cause else error, OutOfReach):
+        if forbidden := is_sealed_off(cause.error if cause else error):
             self.watch.called.add("hingecheck")
         if isinstance(error, Undefined) and not cause:
             return {"error": str(error), "symptom": Symptom.MISSING}
         return {
             "error": f"{describe(error)}\n{cause.note}" if cause else describe(error),
-            "symptom": Symptom.UNLOADABLE if cause else type(error).__name__,
+            "symptom": Symptom.UNLOADABLE if cause and not forbidden else type(error).__name__,
             "traceback": own_traceback(error),
             "missing_module": cause.missing_module if cause else missing_module(error),
             "removed": removed_from_numpy(error),

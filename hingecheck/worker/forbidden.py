@@ -17,10 +17,6 @@ from hingecheck.worker import vocabulary
 from hingecheck.worker.values import Theirs
 
 
-class OutOfReach(ImportError):
-    """The sandbox hides this part of our package."""
-
-
 class _Seal(importlib.abc.MetaPathFinder):
     def find_spec(self, name: str, *_: object, **__: object) -> None:
         package, _dot, part = name.partition(".")
@@ -29,12 +25,16 @@ class _Seal(importlib.abc.MetaPathFinder):
             and part
             and not {part.split(".")[0], f"{part}.py"} & {*CHILD_PARTS}
         ):
-            raise OutOfReach(f"{name} cannot be used in work that is being graded.")
+            raise ImportError(f"{name} cannot be used in work that is being graded.", name=package)
 
 
 def seal() -> None:
     """Say why, where the sandbox alone would deny permission to read a file."""
     sys.meta_path.insert(0, _Seal())
+
+
+def is_sealed_off(error: BaseException | None) -> bool:
+    return type(error) is ImportError and error.name == "hingecheck"
 
 
 @contextmanager
