@@ -82,8 +82,8 @@ loo_support_bound = Claim(
     "Only support vectors can be forced leave-one-out errors, so their number bounds those errors.",
     "Leaving out a row with α = 0 keeps w and keeps the old b optimal, and there the row has m ≥ "
     "1. But the fold's B can be wider, and a solver may return a b from it that gets the row "
-    "wrong. All errors obey the bound if some α is free, or if w ≠ 0 and each b is the middle of "
-    "its B.",
+    "wrong. The bound covers all the leave-one-out errors if some α of the full fit is free, or "
+    "if w ≠ 0 and each fold takes the middle of its B.",
     usually="Leave-one-out errors never outnumber the support vectors.",
     formula=r"\#\{\mathrm{forced\ errors}\} \leq \#\{\alpha > 0\}",
 )

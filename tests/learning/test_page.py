@@ -21,6 +21,7 @@ from hingecheck.reference import squared_loss
 
 pytestmark = pytest.mark.xdist_group("claims-page")
 PHONE, DESKTOP = {"width": 390, "height": 720}, {"width": 1280, "height": 800}
+FINGER = {"gestureSourceType": "touch"}
 SERVE = """
 require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
   const { X, y, C } = JSON.parse(line);
@@ -207,7 +208,7 @@ def test_a_drag_moves_a_point_and_a_click_flips_it(page, size):
     assert require_exact_readings(page).y[7] == 1
 
 
-def test_a_finger_drags_a_point_without_scrolling_the_page(page):
+def test_a_finger_drags_a_point_without_scrolling_the_page_and_a_tap_flips_one(page):
     page.set_viewport_size(PHONE)
     point(page, 8).hover()
     box, scrolled = point(page, 8).bounding_box(), page.evaluate("scrollY")
@@ -217,6 +218,9 @@ def test_a_finger_drags_a_point_without_scrolling_the_page(page):
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
     page.wait_for_function("() => play.X[8][1] > 1.5")
     assert require_exact_readings(page).y[8] == -1 and page.evaluate("scrollY") == scrolled
+    box = point(page, 7).bounding_box()
+    screen.send("Input.synthesizeTapGesture", {"x": box["x"] + 16, "y": box["y"] + 16, **FINGER})
+    assert require_exact_readings(page).y[7] == 1
 
 
 def test_the_keyboard_does_all_that_the_mouse_does(page):

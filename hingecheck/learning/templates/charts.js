@@ -101,7 +101,7 @@ function lossChart(rows) {
   return [
     path([at(-END, 1), at(0, 1), at(0, 0), at(END, 0)], "count"),
     path([at(-END, 1 + END), at(1, 0), at(END, 0)], "cost"),
-    ...ticks.map(([m, text]) => label([at(m, 0)[0], 94], text)),
+    ...ticks.map(([m, text]) => label([at(m, 0)[0], 92], text)),
     ...[1, 1 + END].map((loss) => label([8, at(0, loss)[1] + 4], loss)),
     ...squares.map(([x, y]) => shape("rect", { x: x - 4, y: y - 4, width: 8, height: 8, class: "count" })),
     ...dots.map(([cx, cy]) => shape("circle", { cx, cy, r: 3.5, class: "cost" })),
