@@ -1,6 +1,7 @@
 """Whether an estimator falls short only through its stopping rule. A second run is the proof."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
@@ -13,6 +14,7 @@ from hingecheck.checking.run import run
 from hingecheck.claims.claim import law_of
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.claims.suite import LIBRARY, SEARCH, STRESS
+from hingecheck.errors import OutOfTime
 from hingecheck.reports.report import Diagnosis
 from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.subject import Subject
@@ -26,6 +28,12 @@ Params = Mapping[str, object]
 
 
 def stopping_rule(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> list[Diagnosis]:
+    with suppress(OutOfTime):
+        return _stopping_rule(plan, log, exhibits, harness)
+    return []
+
+
+def _stopping_rule(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> list[Diagnosis]:
     shown = next(iter(exhibits.values()), None)
     if not shown or shown.symptom not in (Symptom.NOT_OPTIMAL, Symptom.ALPHA, Symptom.PREDICTIONS):
         return []
@@ -49,6 +57,8 @@ def stopping_rule(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) ->
 
 def _outcome(params: Params, second: Log, is_last: bool, first: Log) -> str:
     flags = " ".join(f"--param {key}={value!r}" for key, value in params.items())
+    if second.cut_short:
+        return ""
     if not second.findings:
         return (
             f"It falls short only because it stops too soon. A second run, with {flags}, passes on "

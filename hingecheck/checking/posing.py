@@ -137,11 +137,11 @@ def _require_usable(pose: Posing, options: Options, takes_gamma: bool) -> None:
         raise HingecheckError("An L1 penalty is on the columns, so it does not go with a kernel.")
     if (pose.kernel is KernelName.POLY and pose.degree not in range(11)) or (pose.gamma or 0) < 0:
         raise HingecheckError("A kernel needs gamma ≥ 0 and a degree from 0 to 10.")
-    measured = options.assigned or options.approximate or options.data
+    measured = options.approximate or options.data
     as_in_libsvm = options.form == STANDARD and pose.form.model is not Model.CRAMMER_SINGER
     if not pose.is_convex and (measured or not as_in_libsvm):
         raise HingecheckError(
             f"This {pose.kernel} kernel may not be positive semidefinite, and then there is no "
             "minimum to measure from. It is judged only with the hinge loss and a free b, and not "
-            "for a score, for --data or at approximate accuracy."
+            "for your own data or at approximate accuracy."
         )

@@ -27,7 +27,6 @@ class Delivery:
     refit: bool = False  # and by the same estimator object
     scores: bool = False  # ask what the model makes of its training rows, and of unseen ones
     question: Question | None = None
-    stand_ins: tuple[str, ...] = ()  # the helpers that an exercise replaces by right ones
     params: tuple[tuple[str, object], ...] = ()  # an estimator's, changed for this one call
 
 

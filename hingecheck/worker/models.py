@@ -16,7 +16,7 @@ from hingecheck.worker.params import KERNEL_SETTINGS, is_dot_product
 from hingecheck.worker.setup import Feature, Objective, Setup
 from hingecheck.worker.symptom import Symptom
 from hingecheck.worker.values import Message, Theirs, Unreadable
-from hingecheck.worker.wrappers import Wrapped, lineage
+from hingecheck.worker.wrappers import Wrapped, is_estimator, lineage
 
 # scikit-learn's SVMs, each with what it does with several classes.
 _SVMS = {
@@ -56,7 +56,7 @@ class Description:
         self._svm = built.svm if isinstance(built, Wrapped) else built
         self._wrapper = built.scheme if isinstance(built, Wrapped) else None
         self._stock = "" if setup.assigned else min(_SVMS.keys() & lineage(self._svm), default="")
-        self._is_estimator = hasattr(built, "get_params") and not setup.assigned
+        self._is_estimator = is_estimator(built) and not setup.assigned
         # A subclass may fix a setting that its own constructor does not take.
         self.settings = ({**vars(self._svm)} if self._stock else {}) | self._settable
         self._given, self.function = settings, None
@@ -89,7 +89,7 @@ class Description:
 
     def kernel(self, given: Message, objects: Message) -> Message:
         """Its kernel settings. Only in scikit-learn's conventions do they mean what ours do."""
-        settings, estimator = self.settings | self._given, hasattr(self.built, "get_params")
+        settings, estimator = self.settings | self._given, is_estimator(self.built)
         values = {key: settings.get(key) for key in ("kernel", *KERNEL_SETTINGS)}
         known = {k: v for k, v in values.items() if isinstance(v, str | int | float)}
         function = objects.get("kernel", values["kernel"])
@@ -126,7 +126,7 @@ class Description:
             Feature.UNSEEN: True,
             Feature.MISUSE: True,
             Feature.SAVING: True,
-            Feature.CLONING: hasattr(built, "get_params"),
+            Feature.CLONING: is_estimator(built),
             Feature.PROBABILITIES: settings and hasattr(built, "predict_proba"),
             Feature.CLASS_WEIGHTS: weighs and not self._wrapper,
             Feature.GAMMA_SCALE: gamma == "scale",

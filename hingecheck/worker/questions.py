@@ -15,7 +15,7 @@ from hingecheck.worker.models import may_refuse, tag
 from hingecheck.worker.relatives import RelativeInputs
 from hingecheck.worker.values import Array, Message, Theirs, numeric
 from hingecheck.worker.vocabulary import normal
-from hingecheck.worker.wrappers import Wrapped
+from hingecheck.worker.wrappers import Wrapped, is_estimator
 
 # The attributes that hold each figure.
 _FIGURES = {
@@ -63,7 +63,7 @@ def answers(
 def _figures(model: Theirs, inputs: Inputs) -> Message:
     """What the model says of itself. The weighted score gives the rows the weights 1, 2, …"""
     svm = model.svm if isinstance(model, Wrapped) else model
-    settings = svm.get_params() if hasattr(svm, "get_params") else {}
+    settings = svm.get_params() if is_estimator(svm) else {}
     names = {normal(name): name for name in dir(svm) if name[0] != "_" and name not in settings}
     found: Message = {}
     for figure, words in _FIGURES.items():

@@ -13,7 +13,7 @@ from hingecheck.kinds import Layout, Question
 from hingecheck.worker.adapter import Adapter
 from hingecheck.worker.inputs import Inputs
 from hingecheck.worker.values import Message, Theirs
-from hingecheck.worker.wrappers import Wrapped
+from hingecheck.worker.wrappers import Wrapped, is_estimator
 
 _ATTRIBUTES = ("classes_", "coef_", "intercept_", "offset_", "support_", "n_support_", "dual_coef_")
 _MISUSE = {
@@ -128,7 +128,7 @@ class _Writer:
             name = value.__name__ if value.__name__.isidentifier() else "your_function"
             self.imports[".".join(public) or "your_module", name] = value
             return str(name)
-        if hasattr(value, "get_params"):
+        if is_estimator(value):
             usual = inspect.signature(type(value)).parameters
             given = value.get_params(deep=False).items()
             own = [(k, v) for k, v in given if k not in usual or repr(v) != repr(usual[k].default)]

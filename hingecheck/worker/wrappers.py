@@ -12,6 +12,10 @@ from hingecheck.worker.values import Message, Theirs
 _SCHEMES = {"OneVsOneClassifier": Model.ONE_VS_ONE, "OneVsRestClassifier": Model.ONE_VS_REST}
 
 
+def is_estimator(solver: Theirs) -> bool:
+    return hasattr(solver, "get_params") and hasattr(solver, "set_params")
+
+
 def lineage(solver: Theirs) -> list[str]:
     """The finished estimators of scikit-learn's that it is or derives from, the nearest first."""
     kind = solver if inspect.isclass(solver) else type(solver)
@@ -99,7 +103,7 @@ def _with_own_objective(svm: Theirs, setup: Setup) -> Setup:
     """Unless the user says otherwise, an estimator like the SGD ones averages its losses."""
     if setup.assigned or setup.cost_name or setup.objective is not Objective.C_SUM:
         return setup
-    if not hasattr(svm, "get_params"):
+    if not is_estimator(svm):
         return setup
     names = inspect.signature(svm).parameters if inspect.isclass(svm) else svm.get_params()
     averages = declared.takes_alpha(names) or "SGDOneClassSVM" in lineage(svm)
