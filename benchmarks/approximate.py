@@ -22,6 +22,7 @@ SOLVERS = {
     "subgradient, step 0.001, 1,000 steps": "wrong.py:few_descent_steps",
     "exact, b penalised": "wrong.py:penalised_b",
     "exact, b averaged": "wrong.py:averaged_b",
+    "Pegasos that shrinks w only on a violation": "wrong.py:shrinks_only_on_a_violation",
 }
 
 

@@ -16,7 +16,7 @@ import tempfile
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import islice
+from itertools import islice, product
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -63,6 +63,23 @@ def mutants(count):
     random.Random(0).shuffle(places)
     mutated = ((place[0], mutate_code(*place)) for place in places)
     return list(islice((pair for pair in mutated if loaded(pair[1])), count))
+
+
+def other_costs():
+    """No operator makes a solver that is exact for a C just off the given one."""
+    for module, factor, items in product((smo, interior_point), (0.95, 0.99, 1.01, 1.05), (2, 3)):
+        head = f"from {module.__name__} import fit as exact\ndef fit(X, y, C):\n"
+        yield f"{head}    return exact(X, y, {factor} * C)[:{items}]"
+
+
+def show_other_costs(pool):
+    sources = list(other_costs())
+    caught = {"a default check": list(map(bool, pool.map(how_check_fails, sources)))}
+    for peer in peers.PEERS:
+        caught[peer] = [not peers.passes(peer, loaded(source), seconds=4) for source in sources]
+    print(f"{len(sources)} solvers whose C is 1% or 5% off")
+    for test, verdicts in caught.items():
+        print(f"{test:24}{sum(verdicts):>18}", flush=True)
 
 
 def loaded(source):
@@ -192,6 +209,7 @@ def main():
         assert first_fault(module.fit) is None
         assert all(peers.passes(peer, module.fit, seconds=4) for peer in peers.PEERS)
     with ProcessPoolExecutor(asked.jobs, get_context("fork")) as pool:
+        show_other_costs(pool)
         for result in pool.map(partial(examine, asked), mutants(asked.mutants)):
             results.append(result)
             if len(results) % 25 == 0 or len(results) == asked.mutants:

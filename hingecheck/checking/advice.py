@@ -12,7 +12,7 @@ from typing import Any
 from hingecheck.checking import doubts
 from hingecheck.checking.diagnosis.probes import Probes
 from hingecheck.checking.harness import Harness
-from hingecheck.checking.options import Call, Options
+from hingecheck.checking.options import CallTerms, Options
 from hingecheck.checking.plan import plan_for
 from hingecheck.claims.catalogue import claims
 from hingecheck.errors import HingecheckError, Misread
@@ -37,7 +37,7 @@ class Invocation:
     def following(self, suggestion: Suggestion) -> "Invocation":
         options = {
             **self.options,
-            **{k: v for k, v in suggestion.items() if k in Call.model_fields},
+            **{k: v for k, v in suggestion.items() if k in CallTerms.model_fields},
         }
         options["params"] = {**options.get("params", {}), **self.options.get("params", {})}
         conventions = [*self.options.get("conventions", ()), *suggestion.get("conventions", ())]

@@ -9,15 +9,12 @@ from hingecheck.checking.log import Log
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.solver import Rulebook
 from hingecheck.problems.easy import OVERLAPPING, Kind
-from hingecheck.reference import Array
 from hingecheck.reports.report import Distances, Measure
-from hingecheck.verdict.problem import Answer, Problem
-from hingecheck.verdict.rationals import to_float
+from hingecheck.verdict.problem import Answer
 from hingecheck.verdict.rule import LEVELS, Rule
 
 _FAR = 0.1  # a tenth of the margin
 _FAR_EXCESS = 0.12  # about where least squares is
-_TOLERANCES = np.logspace(-12, 1, 13 * 20 + 1)
 _LARGEST = 10.0  # past it, nobody cares how far
 
 
@@ -25,9 +22,9 @@ def distances(plan: Plan, log: Log, rulebook: Rulebook) -> Distances:
     """Over the pool. Where w* = 0, returning zeros would count as solving the problem."""
     replies = {problem: reply for trial in log.trials for problem, reply in trial.replies.items()}
     if plan.options.approximate:
-        scale, measure = (Measure.EXCESS, MEDIAN, _FAR_EXCESS), _excess
+        scale, measure = (Measure.EXCESS, MEDIAN, _FAR_EXCESS), Rule.excess
     else:
-        scale, measure = (Measure.TOLERANCE, LEVELS[plan.options.accuracy][0], _FAR), _tolerance
+        scale, measure = (Measure.TOLERANCE, LEVELS[plan.options.accuracy][0], _FAR), Rule.distance
     pairs = []
     for problem, reply in replies.items():
         if np.abs(rulebook.optimum(problem).w).max() > 1e-6:
@@ -50,29 +47,8 @@ def _both(
         mended = Answer(answer.w, problem.form.best_b(problem, answer.w, rule.bracket.best.b))
         allowed = np.isfinite(answer.b) and (problem.form.has_b or not answer.b)
         given = measure(rule, answer) if allowed else np.inf
-        best = np.fmin(given, measure(rule, mended))
+        best = min(given, measure(rule, mended)) if mended.finite else given
     return _rounded(given / kind.leniency), _rounded(best / kind.leniency)
-
-
-def _tolerance(rule: Rule, answer: Answer) -> float:
-    """The least τ at which the rule accepts the answer, to within an eighth."""
-    t = _TOLERANCES + float(rule.t) - LEVELS[rule.accuracy][0]
-    accepted = _objective(rule.problem, answer, t) <= (1 + 2 * t) * to_float(rule.bracket.upper)
-    return float(_TOLERANCES[accepted].min(initial=_LARGEST))
-
-
-def _excess(rule: Rule, answer: Answer) -> float:
-    return float(
-        _objective(rule.problem, answer, np.zeros(1))[0] / to_float(rule.bracket.upper) - 1
-    )
-
-
-def _objective(problem: Problem, answer: Answer, raised: Array) -> Array:
-    """With every margin raised by each of these amounts."""
-    form, margins = problem.form, problem.y * (problem.features @ answer.w + answer.b)
-    losses = np.maximum(0, 1 - margins - raised[:, None]) ** form.loss_function.power
-    norm = answer.w @ answer.w + form.b_weight * np.square(answer.b)
-    return np.asarray(norm / 2 + losses @ problem.costs)
 
 
 def _rounded(distance: float) -> float:

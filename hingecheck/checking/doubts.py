@@ -108,6 +108,9 @@ def about_faults(probes: Probes) -> None:
 
 def about_answers(probes: Probes) -> None:
     """Raise `Misread` if most answers are wrong, and another reading cures them."""
+    untrained = probes.answers and not any(answer.w.any() for answer in probes.answers.values())
+    if untrained and _guessed(probes, Guessed.CALL):
+        _doubt(probes, "That always gave w = 0, so it may not be what trains the model.", [])
     if cure := cure_for_answers(probes):
         _doubt(
             probes, f"Its answers are wrong that way, and far better when {cure}.", [cure.options]

@@ -69,7 +69,7 @@ class Terms(BaseModel):
         return self.accuracy is Accuracy.APPROXIMATE
 
 
-class Call(Terms, Settings):
+class CallTerms(Terms, Settings):
     """All that it takes to repeat one call."""
 
     timeout: Amount = None
@@ -82,7 +82,7 @@ class Call(Terms, Settings):
     exercises: dict[str, str | None] = {}  # those asked for, each with its function's name or none
 
 
-class Options(Call):
+class Options(CallTerms):
     seed: Seed = 0
     stress: Annotated[bool, Truth] = False
     library: Annotated[bool, Truth] = False
@@ -158,10 +158,10 @@ class Options(Call):
                 return list(map(plain, value))
             return str(value) if isinstance(value, StrEnum) else value
 
-        values = {name: getattr(self, name) for name in Call.model_fields}
+        values = {name: getattr(self, name) for name in CallTerms.model_fields}
         # An estimator declares these for itself, so stating the default says something too.
         stated = self.model_fields_set & {"loss", "bias", "objective", "accuracy"}
-        changed = {k for k, v in values.items() if v != Call.model_fields[k].default}
+        changed = {k for k, v in values.items() if v != CallTerms.model_fields[k].default}
         return {k: plain(v) for k, v in values.items() if k in stated | changed}
 
     @property

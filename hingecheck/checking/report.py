@@ -43,7 +43,7 @@ def report(
     failure = partial(_failure, account.target, options, log, rulebook)
     claims = _listed(plan, log, exhibits)
     fits = log.answers.items() if options.data else ()
-    worth_measuring = plan.scored or (exhibits and not plan.own_problems)
+    worth_measuring = exhibits and (plan.scored or not plan.own_problems)
     measured = worth_measuring and type(plan.pose.form) is Formulation and plan.pose.is_convex
     return Report(
         solver=label(account.target),

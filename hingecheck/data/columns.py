@@ -52,7 +52,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Roles:
+class ColumnRoles:
     has_header: bool
     width: int
     label: Column
@@ -75,7 +75,7 @@ class Roles:
         )
 
 
-def roles(rows: list[list[str]], named: Named) -> Roles:
+def roles(rows: list[list[str]], named: Named) -> ColumnRoles:
     if len(rows) < 2:
         raise HingecheckError("it needs at least two rows of data.")
     stacks = [[*map(str.strip, stack)] for stack in zip_longest(*rows, fillvalue="")]
@@ -88,7 +88,7 @@ def roles(rows: list[list[str]], named: Named) -> Roles:
     return _assign(columns, named, has_header=False)
 
 
-def _assign(columns: list[Column], named: Named, has_header: bool) -> Roles:
+def _assign(columns: list[Column], named: Named, has_header: bool) -> ColumnRoles:
     call = partial(_called, columns)
     weights, dropped = [*map(call, filter(None, [named.weight]))], set(map(call, named.dropped))
     unused = dropped | {column for column in columns if has_header and column.names_the_rows}
@@ -98,7 +98,7 @@ def _assign(columns: list[Column], named: Named, has_header: bool) -> Roles:
     if not coordinates or label in (*weights, *dropped):
         raise HingecheckError("labels, weights and coordinates each need columns of their own.")
     left_out = _without(columns, label, *weights, *coordinates)
-    return Roles(has_header, len(columns), label, weights, coordinates, left_out, rivals)
+    return ColumnRoles(has_header, len(columns), label, weights, coordinates, left_out, rivals)
 
 
 def _without(columns: list[Column], *others: Column) -> list[Column]:

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from hingecheck.data.cells import Labels
 from hingecheck.data.columns import Named
 from hingecheck.data.dataset import require_room
-from hingecheck.data.table import Table, read_table
+from hingecheck.data.table import LabelledData, read_table
 from hingecheck.errors import HingecheckError
 from hingecheck.kinds import Targets
 from hingecheck.problems.records import numbers, targets_in
@@ -33,7 +33,7 @@ def read(
     weight: str | None = None,
     dropped: Sequence[str] = (),
     targets: Targets = Targets.SIGNS,
-) -> Table:
+) -> LabelledData:
     try:
         reader = _archive if path.suffix.lower() == ".npz" else _text
         table = reader(path, Named(label, weight, dropped), targets)
@@ -44,7 +44,7 @@ def read(
     return table | {"account": f"Read {len(table['y']):,} rows from {path}. {table['account']}"}
 
 
-def _text(path: Path, named: Named, targets: Targets) -> Table:
+def _text(path: Path, named: Named, targets: Targets) -> LabelledData:
     with path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
         lines = iter(lambda: file.readline(_LONGEST_LINE), "")
         sample = list(islice(lines, _SAMPLE))
@@ -57,7 +57,7 @@ def _text(path: Path, named: Named, targets: Targets) -> Table:
         return _libsvm(chain(sample, lines), targets)
 
 
-def _archive(path: Path, named: Named, targets: Targets) -> Table:
+def _archive(path: Path, named: Named, targets: Targets) -> LabelledData:
     if named.dropped:
         raise HingecheckError("an .npz archive has no columns to drop.")
     with zipfile.ZipFile(path) as packed, np.load(path, allow_pickle=False) as arrays:
@@ -71,7 +71,7 @@ def _archive(path: Path, named: Named, targets: Targets) -> Table:
     roles = zip(("coordinates", "labels", "weights"), names, strict=False)
     account = " ".join(f"The {role} are the array {name}." for role, name in roles)
     y = targets_in(y, targets)
-    return Table(X=numbers(X, "X"), y=y, weights=next(iter(weights), None), account=account)
+    return LabelledData(X=numbers(X, "X"), y=y, weights=next(iter(weights), None), account=account)
 
 
 def _entries(archive: zipfile.ZipFile, name: str) -> int:
@@ -83,7 +83,7 @@ def _entries(archive: zipfile.ZipFile, name: str) -> int:
     return math.prod(shape) * math.ceil(dtype.itemsize / 16)
 
 
-def _libsvm(lines: Iterable[str], targets: Targets) -> Table:
+def _libsvm(lines: Iterable[str], targets: Targets) -> LabelledData:
     labels, values, columns, ends = Labels("", targets), array("d"), array("i"), array("i", [0])
     for number, line in enumerate(lines, 1):
         if words := line.partition("#")[0].split():
@@ -105,7 +105,7 @@ def _libsvm(lines: Iterable[str], targets: Targets) -> Table:
     )
     if serial:
         account += " Left out: index 0, which numbers the rows, as in a precomputed kernel."
-    return Table(X=X[:, first:], y=y, weights=None, account=account)
+    return LabelledData(X=X[:, first:], y=y, weights=None, account=account)
 
 
 def _pairs(words: list[str], line: int) -> dict[int, float]:

@@ -22,14 +22,16 @@ Row = tuple[int, list[str]]  # with its line number
 _SEPARATORS = "\t;|, "  # the comma late, since it may be the decimal mark
 
 
-class Table(TypedDict):
+class LabelledData(TypedDict):
     X: Matrix
     y: Array
     weights: Array | None
     account: str  # what was read, for the user to check
 
 
-def read_table(sample: list[str], rest: Iterable[str], named: Named, targets: Targets) -> Table:
+def read_table(
+    sample: list[str], rest: Iterable[str], named: Named, targets: Targets
+) -> LabelledData:
     separator, width = _shape(sample)
     found = roles([cells for _, cells in _body(sample, separator, width)], named)
     numeric, d = found.coordinates + found.weights, len(found.coordinates)
@@ -47,7 +49,7 @@ def read_table(sample: list[str], rest: Iterable[str], named: Named, targets: Ta
         place = f"row {row + 1} of the data, column {numeric[i]}"
         raise HingecheckError(f"{place} holds {block[row, i]}.")
     account = f"The label is in column {found.label}, {labels.meaning}. {found}"
-    return Table(
+    return LabelledData(
         X=block[:, :d], y=y, weights=block[:, d] if named.weight else None, account=account
     )
 

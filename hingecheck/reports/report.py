@@ -171,7 +171,7 @@ class Report:
     diagnoses: tuple[Diagnosis, ...] = ()
     notes: tuple[str, ...] = ()
     tally: Tally = field(default_factory=Tally)
-    distances: Distances | None = None  # for a solver that fails, or that is scored by them
+    distances: Distances | None = None  # for a solver that fails
     certificates: tuple[Certificate, ...] = ()  # of the user's own problems
     forbidden_calls: tuple[str, ...] = ()  # modules that it used although they were forbidden
     missing_module: str = ""  # one that is not installed, for want of which something failed

@@ -10,7 +10,7 @@ from hingecheck.verdict.problem import Answer, Problem
 _NEAR = 1e-3  # for the table's wording; no verdict rests on it
 
 
-class Row(NamedTuple):
+class RowInWords(NamedTuple):
     x: str
     y: str
     margin: str
@@ -20,13 +20,13 @@ class Row(NamedTuple):
     due: str  # what α would have to be in that place, if it is something else
 
 
-def rows(problem: Problem, answer: Answer, is_optimum: bool) -> Iterator[Row]:
+def rows(problem: Problem, answer: Answer, is_optimum: bool) -> Iterator[RowInWords]:
     for row, m in enumerate(margins(problem.features, problem.y, answer.w, answer.b).round(8)):
         alpha = None if answer.alpha is None else round(answer.alpha[row], 8)
         place, due = _place(m), "" if alpha is None else _due(problem, row, m, alpha)
         if due and is_optimum:  # it is shown in few digits, which moves rows off the margin
             place, due = _place(1), ""
-        yield Row(
+        yield RowInWords(
             number(problem.X[row]),
             f"{problem.y[row]:+.0f}",
             number(m, 4),

@@ -29,6 +29,7 @@ LEVELS = {
     Accuracy.EXACT: (1e-9, 2.0**-52),
 }
 MOST_FORGIVEN = 0.01  # for each kind of rounding
+_TOLERANCES = np.logspace(-12, 1, 13 * 20 + 1)
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,17 @@ class Rule:
     def excess(self, answer: Answer) -> float:
         """A lower bound on (P − P*)/P*."""
         return to_float((self.objective(answer) - self.bracket.upper) / self.size)
+
+    @np.errstate(all="ignore")
+    def distance(self, answer: Answer) -> float:
+        """The least τ that would accept a binary answer, to within an eighth. It is in floats."""
+        problem, form = self.problem, self.problem.form
+        t = _TOLERANCES + float(self.t) - LEVELS[self.accuracy][0]
+        shortfall = 1 - problem.y * (problem.features @ answer.w + answer.b)
+        losses = np.maximum(0, shortfall - t[:, None]) ** form.loss_function.power
+        norm = answer.w @ answer.w + form.b_weight * np.square(answer.b)
+        accepted = norm / 2 + losses @ problem.costs <= (1 + 2 * t) * to_float(self.bracket.upper)
+        return float(_TOLERANCES[accepted].min(initial=np.inf))
 
     def outside_box(self, answer: Answer) -> list[int]:
         """The rows whose α is not in [0, c], give or take t·min(c, 2U)."""

@@ -7,7 +7,7 @@ from inspect import Parameter
 
 from hingecheck.worker.attributes import fields
 from hingecheck.worker.values import Theirs
-from hingecheck.worker.vocabulary import METHODS, TRAINS
+from hingecheck.worker.vocabulary import METHODS, RUNS, TRAINS
 
 Parameters = dict[str, Parameter]
 
@@ -38,7 +38,8 @@ def method_name(solver: Theirs) -> str:
     """The method that trains: one of the usual names, or the only one that sounds like them."""
     usual = [name for name in METHODS if callable(getattr(solver, name, None))]
     own = vars(solver) if inspect.isclass(solver) else {}
-    alike = [k for k in filter(TRAINS.search, own) if inspect.isfunction(own[k]) and k[0] != "_"]
+    public = [name for name in own if inspect.isfunction(own[name]) and name[0] != "_"]
+    alike = [*filter(TRAINS.search, public)] or [*filter(RUNS.fullmatch, public)]
     if usual or len(alike) == 1:
         return (usual or alike)[0]
     return ""

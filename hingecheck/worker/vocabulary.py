@@ -30,6 +30,7 @@ LIKE_ALPHA = re.compile(r"alpha|lagr|multiplier|dual_coef", re.IGNORECASE)
 SUPPORT_INDICES = re.compile(r"^(?!_*(n|num)_).*(supp|sv|ind|idx|mask)", re.IGNORECASE)
 
 TRAINS = re.compile(r"^(?!.*split).*(fit|train|solve|svm|smo|pegasos)", re.IGNORECASE)
+RUNS = re.compile(r"run|learn|optimi[sz]e")  # a method that trains, if none sounds more like it
 # What is returned in the place of b, and is no b.
 HISTORY = re.compile(r"(?!(\w+_)?(b|bias|intercept)(_|$))\w*(loss|hist|cost|obj|err|acc|iter)\w*")
 STEPS = re.compile(r"iter|epoch|steps|passes|sweeps|rounds|^t$")

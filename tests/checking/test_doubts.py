@@ -110,6 +110,15 @@ def test_weights_that_may_be_alpha_are_no_verdict_without_scores_to_confirm_them
         check_here(Model)
 
 
+def test_a_constructor_that_only_prepares_is_not_taken_for_the_fit():
+    class Model:
+        def __init__(self, X, y, C):
+            self.alphas, self.b = np.zeros(len(y)), 0.0
+
+    with pytest.raises(Misread, match="may not be what trains"):
+        check_here(Model)
+
+
 class Predictor:
     def __init__(self, X, y, C):
         _, self._bias, alpha = exact(X, y, C)

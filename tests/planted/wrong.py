@@ -178,6 +178,15 @@ def descends_on_doubled_c(X, y, C):
     return engines.descend(X, y, 2 * C)
 
 
+def shrinks_only_on_a_violation(X, y, C):
+    """Pegasos, whose b is the best one for its w."""
+    w, centre = np.zeros(X.shape[1]), (X[y > 0].mean(0) + X[y < 0].mean(0)) / 2
+    for t, row in enumerate(np.tile(y[:, None] * (X - centre), (300, 1)), 1):
+        if row @ w < 1:
+            w = (1 - 1 / t) * w + C * len(y) * row / t
+    return w, np.sort(y - X @ w)[np.sum(y > 0)]
+
+
 def zero(X, y, C):
     return np.zeros(X.shape[1]), 0.0
 
