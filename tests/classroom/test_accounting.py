@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 import time
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 import pytest
 from classroom.term import ASSIGNMENT, RIGHT, WRONG, add_rows, grade, lay_out, scores, table
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -163,7 +164,9 @@ class Term(RuleBasedStateMachine):
             self.due[name] = graded[name] = work.upload
             earned = "0" if not work.right else "8" if work.late else "10"
             assert (score, bool(late)) == (self.overridden.get(name, earned), work.late)
-            assert score != "0" or name in self.overridden or f"{label} (zero" in said
+            assert (
+                score != "0" or name in self.overridden or re.search(rf"{label} \([^)]*zero", said)
+            )
         return graded
 
 
@@ -172,6 +175,7 @@ def test_a_term():
         settings.get_profile("default"),
         max_examples=int(os.environ.get("HINGECHECK_TERMS", 25)),
         stateful_step_count=14,
+        phases=[Phase.generate],  # a term is short, and to shrink one takes minutes
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),

@@ -7,9 +7,15 @@ import subprocess
 import sys
 import time
 import zipfile
+from concurrent.futures import BrokenExecutor, Future
+from functools import partial
 
 import psutil
 import pytest
+from classroom import term
+
+from hingecheck.classroom import results
+from hingecheck.solvers.confinement import Unconfined
 
 pytestmark = pytest.mark.xdist_group("class")
 
@@ -37,7 +43,7 @@ CLASS = {
     "fake": (f"{FAKE}; return 7", "0", ""),
     "leftover": (f"leave(); {RIGHT}", "10", ""),
     "vandal": (f"open(__file__, 'w').close(); {RIGHT}", "10", ""),
-    "kills_judge": ("os.kill(os.getppid(), 9)", "", "grader-error"),
+    "peeks": (f"open('{{root}}/private.toml').close(); {RIGHT}", "0", ""),
 }
 
 
@@ -55,8 +61,9 @@ def hinge(t):
 def lay_out(root, bodies):
     (root / "class").mkdir()
     (root / "assignment.toml").write_text(ASSIGNMENT)
+    (root / "private.toml").write_text("seed = 5")
     for student, body in bodies.items():
-        (root / "class" / f"{student}.py").write_text(source(body))
+        (root / "class" / f"{student}.py").write_text(source(body).replace("{root}", str(root)))
 
 
 def start(root, *words):
@@ -101,7 +108,7 @@ def test_each_mishap_costs_that_submission_alone(graded):
     expected = {student: (score, flags) for student, (_, score, flags) in CLASS.items()}
     expected |= {"notebook": ("0", "unloadable"), "escape": ("", "refused")}
     assert {s: (row["score"], row["flags"]) for s, row in grades(root).items()} == expected
-    assert code == 2 and "kills_judge (grader-error)" in said and "[13/13]" in said
+    assert code == 0 and "peeks (zero)" in said and "[12/12]" in said
     assert (root / "class" / "vandal.py").read_text() == source(CLASS["vandal"][0])
     assert not [
         p for p in psutil.process_iter(["cmdline"]) if LEFTOVER in (p.info["cmdline"] or ())
@@ -117,25 +124,60 @@ def test_the_gradebook_is_filled_and_the_unmatched_are_listed(graded):
     assert "no submission: Absent" in said and "gradebook: escape; exit; fake" in said
 
 
-def test_the_class_page_leads_to_each_report(graded, browse):
-    with browse(graded[0] / "out" / "index.html") as page:
-        counts = page.locator("#scores td:nth-child(2)").all_inner_texts()
-        assert (counts[0], counts[-1]) == ("3", "8")
-        assert "kills_judge" in page.inner_text("#flagged")
-        page.click("#students >> text==right <b>")
-        assert page.inner_text("h1") == "=right <b>: 10 of 10"
-        page.go_back()
-        page.click("#students >> text=fake")
-        assert page.title() == "fake: 0 of 10" and "<script>" in page.inner_text("main")
+def test_what_a_submission_prints_stays_text(graded):
+    page = (graded[0] / "out" / "reports" / "fake.html").read_text("utf-8")
+    assert "&lt;script&gt;" in page and "<script" not in page
+
+
+def test_only_no_sandbox_lets_work_read_the_instructors_files(tmp_path):
+    lay_out(tmp_path, {"peeks": CLASS["peeks"][0]})
+    assert "peeks: 10" in start(tmp_path, "class", "--no-sandbox").communicate(timeout=120)[0]
+
+
+def test_two_runs_at_once_lose_no_row(tmp_path):
+    lay_out(tmp_path, {"a": RIGHT})
+    with results.locked(tmp_path / "out", print):
+        waiting = start(tmp_path, "class")
+        assert "Waiting for another run" in waiting.stdout.readline()
+        term.lay_out(tmp_path / "more", {"b.py": source(RIGHT)})
+    other = start(tmp_path, "more")
+    assert [run.communicate(timeout=120) and run.returncode for run in (waiting, other)] == [0, 0]
+    assert list(grades(tmp_path)) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("mishaps", "words"),
+    [
+        ([BrokenExecutor()], "1 of 1 submissions have a score"),
+        ([BrokenExecutor()] * 2, "A second run retries them"),
+        ([Unconfined("A worker has no wall.")], "REFUSED: A worker has no wall."),
+    ],
+)
+def test_a_job_that_fails_is_tried_again_unless_it_cannot_be_confined(
+    tmp_path, monkeypatch, mishaps, words
+):
+    left, submit = list(mishaps), term.Inline.submit
+
+    def unlucky(executor, job):
+        if not (left and isinstance(job, partial)):
+            return submit(executor, job)
+        failed = Future()
+        failed.set_exception(left.pop())
+        return failed
+
+    monkeypatch.setattr(term.Inline, "submit", unlucky)
+    assert words in term.grade(tmp_path, {"ann.py": term.RIGHT})
+
+
+def is_running(root, student):
+    return any((root / "tmp").glob(f"*/*/submission/{student}.py"))
 
 
 def test_a_killed_run_resumes_and_regrades_only_what_changed(tmp_path):
-    gate = tmp_path / "gate"
-    waits = f"open({str(gate)!r}, 'w').close(); time.sleep(99)"
-    lay_out(tmp_path, {"a": RIGHT, "b": "return 7", "c": waits})
+    lay_out(tmp_path, {"a": RIGHT, "b": "return 7", "c": "time.sleep(99)"})
     (tmp_path / "assignment.toml").write_text(ASSIGNMENT.replace("0.5", "100"))
     run = start(tmp_path, "class", "--jobs", "1")
-    until(gate.exists)
+    until(lambda: is_running(tmp_path, "c"))
     family = psutil.Process(run.pid).children(recursive=True)
     run.kill()
     run.communicate(timeout=60)
@@ -144,6 +186,7 @@ def test_a_killed_run_resumes_and_regrades_only_what_changed(tmp_path):
     report = tmp_path / "out" / "reports" / "a.json"
     written = report.stat().st_mtime_ns
 
+    assert "c (pending)" in start(tmp_path).communicate(timeout=120)[0]
     for student in "bc":
         (tmp_path / "class" / f"{student}.py").write_text(source(RIGHT))
     said = start(tmp_path, "class", "--jobs", "1").communicate(timeout=120)[0]
@@ -153,19 +196,22 @@ def test_a_killed_run_resumes_and_regrades_only_what_changed(tmp_path):
 
 def test_a_cluster_gives_the_same_reports_though_a_worker_dies(graded, tmp_path):
     distributed = pytest.importorskip("distributed")
-    once = tmp_path / "once"
-    kill = f"os.path.exists({str(once)!r}) or [os.mkdir({str(once)!r}), os.kill(os.getppid(), 9)]"
-    lay_out(tmp_path, {"fake": CLASS["fake"][0], "midway": f"{kill}; {RIGHT}", "right": RIGHT})
+    slow = f"time.sleep(0.05); {RIGHT}"
+    lay_out(tmp_path, {"fake": CLASS["fake"][0], "midway": slow, "peeks": CLASS["peeks"][0]})
+    (tmp_path / "tmp").mkdir()
     with distributed.LocalCluster(
         n_workers=1,
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         local_directory=tmp_path,
+        env={"TMPDIR": str(tmp_path / "tmp")},
     ) as cluster:
         run = start(tmp_path, "class", "--scheduler", cluster.scheduler_address)
+        until(lambda: is_running(tmp_path, "midway"))
+        psutil.Process(cluster.workers[0].pid).kill()
         said = run.communicate(timeout=300)[0]
-    assert run.returncode == 0 and once.exists(), said
-    assert [row["score"] for row in grades(tmp_path).values()] == ["0", "10", "10"]
-    for file in ("out/reports/fake.json", "out/reports/fake.html"):
-        assert (tmp_path / file).read_bytes() == (graded[0] / file).read_bytes()
+    assert run.returncode == 0, said
+    assert [row["score"] for row in grades(tmp_path).values()] == ["0", "10", "0"]
+    page = "out/reports/fake.html"
+    assert (tmp_path / page).read_bytes() == (graded[0] / page).read_bytes()

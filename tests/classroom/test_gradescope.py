@@ -1,17 +1,33 @@
 """Both scripts, run on Gradescope's folder layout with no network."""
 
 import json
-import os
 import shutil
-import site
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy
 import pytest
 
 pytestmark = pytest.mark.xdist_group("gradescope")
 
-ASSIGNMENT = "[solver]\naccuracy = 'approximate'\n[exercises]\nhinge = { points = 10 }\n"
+ASSIGNMENT = """
+[solver]
+points = 0
+[exercises]
+hinge = { points = 50 }
+zero-one = { points = 30 }
+[written.why]
+points = 20
+question = "Why?"
+[rubric]
+late_penalty = 0.5
+"""
+METADATA = {
+    "created_at": "2026-03-03T10:00:00.123456-08:00",
+    "assignment": {"due_date": "2026-03-02T23:00:00.000000-08:00", "total_points": "20.0"},
+    "users": [{"id": 1}],
+}
 SEED = 918273645
 # An image whose only Python is too old. Its pip installs a stand-in for uv.
 OLD_PYTHON = f"""#!/bin/sh
@@ -39,27 +55,45 @@ def image(tmp_path_factory, program):
         "PATH": str(tools),
         "AUTOGRADER_ROOT": str(root),
         # hingecheck comes from the zip, and what it needs from the tests' own environment.
-        "PYTHONPATH": os.pathsep.join(site.getsitepackages()),
+        "PYTHONPATH": str(Path(numpy.__file__).parents[1]),
         **dict.fromkeys(("PIP_NO_INDEX", "PIP_NO_DEPS", "PIP_IGNORE_INSTALLED"), "1"),
     }
-    subprocess.run(["bash", root / "source" / "setup.sh"], env=env, check=True)
+    subprocess.run(["bash", root / "source" / "setup.sh"], env=env, cwd=root, check=True)
     assert list(root.glob("venv/lib/*/site-packages/hingecheck/properties/contract.py"))
 
     def autograde(submission, **more):
         (root / "submission").mkdir(exist_ok=True)
-        (root / "submission" / "svm.py").write_text(submission)
+        (root / "submission" / "svm.py").write_text(submission.replace("ROOT", str(root)))
+        (root / "submission_metadata.json").write_text(json.dumps(METADATA))
         subprocess.run(["bash", root / "source" / "run_autograder"], env=env | more, check=True)
         return (root / "results" / "results.json").read_text()
 
     return autograde
 
 
-def test_a_submission_is_scored_part_by_part(image):
-    text = image("from hingecheck.reference.smo import fit\ndef hinge(t):\n    return 1 - t\n")
+def test_a_submission_is_scored_part_by_part_on_gradescopes_scale(image):
+    text = image("def hinge(t):\n    return max(0, 1 - t)\ndef zero_one(t):\n    return 7\n")
     results = json.loads(text)
     parts = [(test["name"], test.get("score"), test.get("max_score")) for test in results["tests"]]
-    assert parts == [("solver", 100, 100), ("exercise hinge", 0, 10), ("report", None, None)]
-    assert results["score"] == 100 and str(SEED) not in text
+    assert parts == [
+        ("exercise hinge", 10, 10),
+        ("exercise zero-one", 0, 6),
+        ("late", -5, None),
+        ("report", None, None),
+    ]
+    assert results["score"] == 5 and "5 of 16 points" in results["output"] and str(SEED) not in text
+
+
+@pytest.mark.parametrize(
+    "reach",
+    [
+        "open('ROOT/source/private.toml').read()",
+        "from hingecheck.reference.losses import hinge as h; h(t)",
+    ],
+)
+def test_the_seed_and_the_answer_key_are_out_of_reach(image, reach):
+    results = json.loads(image(f"def hinge(t):\n    {reach}\n    return max(0, 1 - t)\n"))
+    assert results["score"] == 0 and results["extra_data"]["graded"]
 
 
 def test_results_are_valid_even_if_python_cannot_start(image):
