@@ -127,12 +127,14 @@ class Graded(BaseModel, extra="allow", populate_by_name=True):
         return self.but(title=assignment.title, total=score.total, **vars(score))
 
     def rendered(self) -> Self:
-        """Fit to be stored, or sent to another process: the report becomes text and HTML."""
+        """Fit to be stored for the instructor, or sent to another process.
+
+        The report becomes the student's text and HTML, and only the JSON keys gain its repairs.
+        """
         if (report := self.report) is None:
             return self
-        shown = self.but(
-            html=page.fragment(report, styled=False), text=terminal.whole(report).plain
-        )
+        body, text = page.fragment(report, styled=False), terminal.whole(report).plain
+        shown = self.but(**report.with_repairs().to_dict(), html=body, text=text)
         shown._report = None
         return shown
 

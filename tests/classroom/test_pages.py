@@ -2,6 +2,7 @@
 
 import base64
 import json
+import zipfile
 
 import pytest
 from classroom.term import ASSIGNMENT, RIGHT, WRONG, add_rows, grade, hinge, scores, table
@@ -169,3 +170,15 @@ def test_parts_that_a_person_marks(tmp_path, browse, barriers):
     assert "13 of 14 so far" in bob and "Fine, mostly" in bob
     changed = {"bob/svm.py": f"{RIGHT}# Question 1: a better answer"}
     assert "bob (resubmitted)" in grade(tmp_path, files | changed, to="class")
+
+
+def test_the_student_is_shown_the_line_and_only_the_instructor_the_edit(tmp_path):
+    slip = "def hinge(t):\n    return max(0, 1 + t)\n"
+    grade(tmp_path, {"ann_11_901_svm.py": slip}, really=True)
+    out, edit = tmp_path / "out", "max(0, 1 - t)"
+    [failed] = json.loads((out / "reports" / "ann.json").read_bytes())["claims"]
+    assert failed["lines"] == [2] and edit in failed["repair"]
+    assert edit in (out / "index.html").read_text("utf-8")
+    sent = zipfile.ZipFile(out / "feedback.zip").read("feedback_11_901_report.py").decode()
+    for copy in (sent, (out / "reports" / "ann.html").read_text("utf-8")):
+        assert "line 2" in copy.lower() and edit not in copy
