@@ -89,7 +89,6 @@ class Options(CallTerms):
     search: Amount = None  # for so many seconds
     most_rows: Rows | None = Field(default=None, description=_ROWS)  # 0 keeps to the pool
     total_timeout: Amount = None
-    assigned: bool = False
     show_repair: Annotated[bool, Truth] = False
     claims: tuple[str, ...] = ()
     problems: tuple[Record, ...] = ()
