@@ -78,7 +78,7 @@ class Candidate:
         """Whether it is another solver, and no part of the chosen one."""
         used = ""
         with suppress(OSError, TypeError):
-            used = inspect.getsource(chosen.function)
+            used = inspect.getsource(chosen.solver if chosen.is_class else chosen.function)
         is_part = self.solver in getattr(chosen.solver, "__mro__", [chosen.solver])
         is_used = self.name in [chosen.name, *re.findall(r"\w+", used)]
         return self.is_sure and self.takes_data and not (is_part or is_used)

@@ -341,7 +341,11 @@ FAULTS = {
         "its w is nearly optimal",
     ),
     "no b, and no SVM": (lambda X, y, C: C * X.T @ y, "no-bias something-else", "b is always 0"),
-    "mostly the sign of b": (mostly_negated_b, "bias-sign something-else", "Another fault remains"),
+    "mostly the sign of b": (
+        mostly_negated_b,
+        "bias-sign something-else",
+        "does not explain the other",
+    ),
     "mostly b": (mostly_averaged_b, "wrong-bias something-else", "still violates KKT"),
     "and a crash": (doubled_c_or_a_crash, "scaled-c something-else", "with no answer"),
     "old NumPy": (lambda X, y, C: np.mat(X), "old-numpy", "`mat`. Use `np.asmatrix`"),

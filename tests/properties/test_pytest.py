@@ -28,13 +28,19 @@ losses.hinge = spy
 """
 
 
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """One for all runs, so that Hypothesis scans the sources for constants only once."""
+    return tmp_path_factory.mktemp("runs")
+
+
 @pytest.fixture
-def run(tmp_path):
+def run(folder):
     def run(*words, plugin="", **environment):
-        (tmp_path / "mine.py").write_text(plugin)
+        (folder / "mine.py").write_text(plugin)
         argv = [sys.executable, "-m", "pytest", "-p", "mine", *words]
         return subprocess.run(
-            argv, cwd=tmp_path, capture_output=True, encoding="utf-8", env=os.environ | environment
+            argv, cwd=folder, capture_output=True, encoding="utf-8", env=os.environ | environment
         ).stdout
 
     return run
@@ -73,8 +79,8 @@ def test_a_claim_with_a_failing_check_is_not_counted_as_proved(run):
     assert re.search("FAILED +1: squared-punishes-confidence", shown)
 
 
-def test_other_tests_are_left_alone_and_the_statistics_show_the_mix(run, tmp_path):
-    (tmp_path / "test_mine.py").write_text(
+def test_other_tests_are_left_alone_and_the_statistics_show_the_mix(run, folder):
+    (folder / "test_mine.py").write_text(
         "from hypothesis import settings\n"
         "def test_mine():\n    assert settings().max_examples == 100"
     )

@@ -307,8 +307,8 @@ _CAUSES = (
     ),
     Cause(
         REMAINDER,
-        "Something else is wrong too",
-        "Mend what is named above and check again, so that it shows by itself.",
+        "Some failures are left unexplained",
+        "Mend what is named above and check again, to see whether they remain.",
         "optimal",
     ),
 )

@@ -1,7 +1,7 @@
 """What a solver's α says of its wrong answers: is it feasible, and which pair violates KKT?"""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 import numpy as np
 
@@ -98,11 +98,11 @@ def example(probes: Probes, flaw: Flaw, problems: Sequence[Problem]) -> str:
     return f"On {place}, α = {number(answer.alpha)}. {what}"
 
 
-def commonest(probes: Probes, problems: Sequence[Problem]) -> str:
+def commonest(probes: Probes, problems: Sequence[Problem], besides: Container[str] = ()) -> str:
     """The flaw of most of these answers, with an example, or nothing."""
     found = by_flaw(probes, problems)
     flaw = max(found, key=lambda each: len(found[each]), default=None)
-    if not flaw or 2 * len(found[flaw]) <= len(problems):
+    if not flaw or FLAWS[flaw][0] in besides or 2 * len(found[flaw]) <= len(problems):
         return ""
     return f"{FLAWS[flaw][1]}. {example(probes, flaw, found[flaw])}"
 

@@ -124,7 +124,7 @@ def _of_wrong_answers(probes: Probes, easy: Probes | None) -> Explanation:
     # These account for the problems without an answer, or already say that something is left.
     settled = {"hard-margin", "loose-tolerance", causes.REMAINDER}
     if found and unanswered and not settled & {cause.id for cause in found.diagnoses}:
-        text = f"A fault remains that leaves {len(unanswered)} of the problems with no answer."
+        text = f"That does not explain the {len(unanswered)} problems with no answer."
         return found.plus(causes.named(causes.REMAINDER, text))
     return found
 

@@ -123,8 +123,9 @@ def most_answers(probes: Probes, suspect: Suspect) -> Explanation:
 def with_the_rest(probes: Probes, found: Explanation, explained: list[Problem]) -> Explanation:
     if not (rest := [problem for problem in probes.wrong if problem not in explained]):
         return found
-    text = f"Another fault remains, which spoils the other {len(rest)}."
-    if state := dual.commonest(probes, rest):
+    text = f"That does not explain the other {len(rest)}."
+    named = {diagnosis.id for diagnosis in found.diagnoses}
+    if state := dual.commonest(probes, rest, besides=named):
         text += f" In most of those {state}"
     return found.plus(causes.named(causes.REMAINDER, text))
 
