@@ -113,7 +113,7 @@ class Child:
         """Enforce the limits of space and count CPU time. Says whether the child has work to do."""
         self._check_disk()
         memory, cpu, runnable = 0, 0.0, False
-        with suppress(psutil.Error):
+        with suppress(psutil.Error, OSError):
             for process in self._process.processes():
                 with suppress(psutil.Error), process.oneshot():
                     memory += process.memory_info().rss

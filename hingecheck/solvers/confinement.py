@@ -87,6 +87,7 @@ def _scratch(
         env = bare_environment()
         env |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home))
         env |= dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student")
+        env["JOBLIB_MULTIPROCESSING"] = "0"  # its workers read /proc, which is hidden from them
         packages = tuple(map(package_folder, PACKAGES))
         cell = Cell(means, own, inbox, private, packages) if means else None
         quota = _Quota(own, megabytes)

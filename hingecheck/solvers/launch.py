@@ -77,6 +77,23 @@ def bare_environment() -> dict[str, str]:
     return {key: os.environ[key] for key in _INHERITED if key in os.environ} | python
 
 
+def _descendants(pid: int) -> list[psutil.Process]:
+    """Linux lists each thread's children, which saves a scan of every process on the machine."""
+    if not (lists := list(Path(f"/proc/{pid}/task").glob("*/children"))):
+        return psutil.Process(pid).children(recursive=True)
+    found = []
+    for child in (int(word) for each in lists for word in _read(each).split()):
+        with suppress(psutil.Error, OSError):
+            found += [psutil.Process(child), *_descendants(child)]
+    return found
+
+
+def _read(file: Path) -> bytes:
+    with suppress(OSError):  # the thread has ended
+        return file.read_bytes()
+    return b""
+
+
 class _Server:
     def __init__(self, env: Mapping[str, str]) -> None:
         self.requests, theirs = socket.socketpair()
@@ -173,7 +190,7 @@ class _Forked:
         self._pid = int(said)
 
     def processes(self) -> list[psutil.Process]:
-        return psutil.Process(self._pid).children(recursive=True)
+        return _descendants(self._pid)
 
     def exit_code(self, seconds: float) -> int | None:
         return int(said) if (said := self._keeper.read(seconds)) else None
@@ -230,8 +247,7 @@ class _Spawned:
         return line
 
     def processes(self) -> list[psutil.Process]:
-        leader = psutil.Process(self._process.pid)
-        return [leader, *leader.children(recursive=True)]
+        return [psutil.Process(self._process.pid), *_descendants(self._process.pid)]
 
     def exit_code(self, seconds: float) -> int | None:
         with suppress(subprocess.TimeoutExpired):

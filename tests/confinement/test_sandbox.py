@@ -128,6 +128,7 @@ HONEST = {
     "torch": "import torch; w = torch.ones(2, requires_grad=True); w.sum().backward()",
     "multiprocessing": "import multiprocessing as m\nfor how in ('fork', 'spawn'):\n"
     "    with m.get_context(how).Pool(2) as pool: assert pool.map(abs, [-1]) == [1]",
+    "joblib": "import joblib as j; j.Parallel(2)(j.delayed(abs)(n) for n in range(9))",
     "shutil": "import shutil, pathlib, tempfile; shutil.copy2('data/c.txt', tempfile.mkdtemp())\n"
     "pathlib.Path('log').touch(); assert open('log').read() + open('data/c.txt').read() == '1'",
 }
