@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from itertools import pairwise, product
 
 from hingecheck.repair import expressions
@@ -74,10 +74,10 @@ def _of_expressions(function: Function) -> Edits:
     def write(root: ast.stmt | ast.expr, old: ast.expr, new: str) -> str:
         meant = ast.parse(f"_[{new}]", mode="eval").body  # where a slice is an expression too
         assert isinstance(meant, ast.Subscript)
-        if ast.dump(meant.slice) == ast.dump(old):
-            return function.text
-        return function.replacing(root, ast.unparse(substituted(root, old, meant.slice)))
+        written = ast.unparse(substituted(root, old, meant.slice))
+        return function.text if written == as_it_is(root) else function.replacing(root, written)
 
+    as_it_is = cache(ast.unparse)
     for statement in _statements(function):
         header = getattr(statement, "test", None) or getattr(statement, "iter", None)
         if not (root := statement if isinstance(statement, _SIMPLE) else header):

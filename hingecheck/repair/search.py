@@ -11,10 +11,11 @@ from hingecheck.repair.function import Function
 from hingecheck.solvers.process import Editing
 from hingecheck.verdict.problem import Problem
 
-MOST_TRIES = 900  # of an edit on a problem, in the search for one edit
-MOST_SECOND_TRIES = 300  # for a second edit, after one that mends a part
-FEWEST_CONFIRMATIONS = 20
-_MORE_TRIES = 100  # for other lines that would do as well
+# Tries of an edit on a problem: for one edit, and for a second after one that mends a part.
+_TRIES, _LATER_TRIES = (700, 200), (300, 100)
+_FULL_SEARCHES = 800  # calls to a file's edited code, after which its other parts get the fewer
+_FEWEST_CONFIRMATIONS = 20
+_MORE_TRIES = 60  # for other lines that would do as well
 _MOST_CONFIRMING = 3  # edits, and so lines that are named
 _SCREENS = 6  # problems that the code failed, which an edit must pass first
 _STEPS = 1_000_000  # in all, or else
@@ -49,7 +50,8 @@ class Search:
 
     def repair(self) -> Repair | None:
         functions, screens = self._look(), self.failed[:_SCREENS]
-        if mends := list(self._mends(functions, {}, screens, MOST_TRIES)):
+        tries, second_tries = _TRIES if self.editing.calls < _FULL_SEARCHES else _LATER_TRIES
+        if mends := list(self._mends(functions, {}, screens, tries)):
             return _repair(functions, mends, 1)
         if not (first := self._nearest):
             return None
@@ -58,7 +60,7 @@ class Search:
         ]
         passed = self._progress[0]
         screens = [*screens[passed:], *screens[:passed]]
-        mend = next(self._mends(edited, first, screens, MOST_SECOND_TRIES), None)
+        mend = next(self._mends(edited, first, screens, second_tries), None)
         return mend and _repair(functions, [mend], 2)
 
     def _look(self) -> list[Function]:
@@ -130,7 +132,7 @@ class Search:
                 return 0
             count += bool(verdict.passed)
         self._confirming, self.editing.steps = self._confirming + 1, steps
-        return count if count >= FEWEST_CONFIRMATIONS else 0
+        return count if count >= _FEWEST_CONFIRMATIONS else 0
 
 
 def _repair(functions: Sequence[Function], mends: Sequence[_Mend], edits: int) -> Repair:

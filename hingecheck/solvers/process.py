@@ -84,6 +84,7 @@ class Account:
 class Editing:
     """The edit that goes with each call for now, and what has come of those calls."""
 
+    calls: int = 0  # with any edit, in earlier searches too
     edit: Message = field(default_factory=dict)
     steps: int = 0
     longest: int = 0  # the most steps that one call has taken with this edit
@@ -97,6 +98,7 @@ class Editing:
         # What an exercise called before, such as the starter's own helper, is not on trial.
         if "of" not in request.get("call", ()):
             self.functions = []
+        self.calls += 1
         return {**request, "edit": self.edit}
 
     def note(self, message: Message) -> None:
@@ -116,6 +118,7 @@ class SolverProcess:
         self._missing_module, self._has_spoken = "", False
         self._child: Child | None = None
         self._editing: Editing | None = None
+        self._edited_calls = 0
         self._spent = 0.0
         self._command = solver.words if isinstance(solver, Command) else None
         setup = replace(setup, surroundings=place.surroundings)
@@ -149,11 +152,12 @@ class SolverProcess:
     @contextmanager
     def editing(self) -> Iterator[Editing]:
         """Calls to edited code are our doing, so they cost the solver nothing."""
-        before, self._editing = (self.seconds, self.calls), Editing()
+        before, self._editing = (self.seconds, self.calls), Editing(self._edited_calls)
         try:
             yield self._editing
         finally:
             self.stop()
+            self._edited_calls = self._editing.calls
             (self._spent, self.calls), self._editing = before, None
 
     def open_account(self) -> None:
