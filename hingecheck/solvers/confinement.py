@@ -108,12 +108,13 @@ class _Quota:
             raise Overfull(f"It wrote over the limit of {self._megabytes} MB to disk.")
 
     def _size(self) -> int:
-        total = 0
-        for folder, folders, files in os.walk(self._folder):
+        total, errors = 0, list[OSError]()
+        for folder, folders, files in os.walk(self._folder, onerror=errors.append):
             for name in folders + files:
                 with suppress(OSError):
                     total += max(Path(folder, name).lstat().st_size, _BLOCK)
-        return total
+        # A folder that we may not look into could hold any amount.
+        return sys.maxsize if any(type(error) is PermissionError for error in errors) else total
 
 
 @cache

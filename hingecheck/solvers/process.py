@@ -61,9 +61,7 @@ class Profile:
     exercises: Mapping[str, str] = field(default_factory=dict)  # the function found for each
     notes: tuple[str, ...] = ()
     family: Mapping[str, object] = field(default_factory=dict)  # its model, and that one's settings
-    guesses: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # made in calling it, and what else fits
+    guesses: Mapping[str, Any] = field(default_factory=dict)  # that were made in calling it
     # A question to a Python worker, with how many numbers its reply may hold.
     ask: Callable[[Message, int], Message] | None = field(default=None, compare=False, repr=False)
 

@@ -76,6 +76,7 @@ class Worker:
     @property
     def greeting(self) -> Message:
         adapter = self.adapter
+        lacks_a_solver = not (adapter or self.setup.exercises_only)
         return {
             "protocol": PROTOCOL_VERSION,
             "has_solver": adapter is not None,
@@ -87,9 +88,7 @@ class Worker:
             "guesses": adapter.guesses if adapter else {},
             "exercises": {name: piece.__name__ for name, piece in self.exercises.items()},
             "notes": self.scripts.notes,
-            "missing_module": ""
-            if adapter or self.setup.exercises_only
-            else self.scripts.missing_module,
+            "missing_module": self.scripts.missing_module if lacks_a_solver else "",
         }
 
     def answer(self, request: Message) -> Message:
@@ -103,6 +102,8 @@ class Worker:
                     reply = self._call(request, told)
             except BaseException as error:
                 reply = {"error": type(error).__name__} if edit else self._crash(error)
+        if edit and self.watch.called:
+            reply = {"error": "An edit that calls a forbidden library mends nothing."}
         warned = dict.fromkeys(f"{w.category.__name__}: {w.message}"[:500] for w in caught)
         reply |= {key: value for key, value in (("call", told), ("edited", edited)) if value}
         return reply | {"warnings": list(warned)[:5], "forbidden": sorted(self.watch.called)}

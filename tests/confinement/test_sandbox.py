@@ -142,6 +142,11 @@ def test_honest_work_is_not_hindered(package):
     assert reply.answer, reply.fault
 
 
+def test_a_worker_that_is_not_forked_confines_itself_too(attempts, monkeypatch):
+    monkeypatch.setattr("hingecheck.solvers.launch._FORKS", False)
+    assert succeeding(attempts, SANDBOX) == []
+
+
 def test_a_problem_too_large_for_the_wire_reaches_it():
     large = Problem(np.ones((2000, 60)), np.resize([-1, 1], 2000), 1)
     assert run("pass", problem=large)[0].answer

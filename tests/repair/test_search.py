@@ -13,9 +13,9 @@ HINGE = "import numpy as np\n\ndef hinge(t):\n"
 
 @pytest.fixture
 def repair(tmp_path):
-    def found(source, claim="exercise-hinge", name="hw.py"):
+    def found(source, claim="exercise-hinge", name="hw.py", **options):
         (tmp_path / name).write_text(source)
-        report = hingecheck.check(tmp_path / name, claims=[claim])
+        report = hingecheck.check(tmp_path / name, claims=[claim], **options)
         return report[claim].failure.repair
 
     return found
@@ -50,6 +50,13 @@ def test_an_edit_that_loops_for_ever_is_stopped_by_a_count(repair, monkeypatch):
 def test_an_edit_that_suits_only_the_failures_shown_is_not_believed(repair, monkeypatch):
     monkeypatch.setattr(search, "_SCREENS", 0)  # so every edit goes to be confirmed
     assert repair(HINGE + "    return np.exp(np.sin(t))\n") is None
+
+
+def test_an_edit_that_turns_to_a_forbidden_library_is_no_repair(repair):
+    source = HINGE + "    from statistics import mean\n"
+    source += "    return t * t if 1 else max(0, mean([1 - t]))\n"
+    assert repair(source)
+    assert repair(source, forbidden=["statistics"]) is None
 
 
 def test_a_whole_solver_gets_its_line(repair):
