@@ -68,7 +68,10 @@ def loaded(target: object, options: Options) -> Iterator[SolverProcess]:
             yield process
         except Misread as error:
             guesses = process.profile.guesses
-            suggestions = error.suggestions or guesses.get("suggestions", ())
+            suggestions = [*error.suggestions]
+            suggestions += [
+                each for each in guesses.get("suggestions", ()) if each not in suggestions
+            ]
             error.suggestions = [{"solver": guesses.get("solver"), **each} for each in suggestions]
             error.sketch = error.sketch or guesses.get("sketch", "")
             raise

@@ -156,7 +156,7 @@ def _checked(context: typer.Context) -> "tuple[Report, Graded | None]":
         if flags["assignment"]:
             marked = _marked(context, show)
             assert marked.report is not None
-            return (marked.report.with_repairs() if flags["show_repair"] else marked.report), marked
+            return marked.report, marked
         target = flags["solver"] if flags["command"] is None else Command(flags["command"])
         known = Path(flags["write_known"]) if flags["write_known"] else None
         return pipeline.check(target, _options(flags), progress=show, write_known=known), None
@@ -217,6 +217,8 @@ def _marked(context: typer.Context, show: "Progress") -> "Graded":
     marked = Marker(assignment, seed, progress=show).mark([flags["solver"]])
     if marked.report is None:
         raise HingecheckError("\n".join(marked.flags.values()))
+    if flags["show_repair"]:
+        return marked.of(assignment, marked.report.with_repairs(), marked.flags)
     return marked
 
 
