@@ -54,7 +54,7 @@ def test_an_edit_that_suits_only_the_failures_shown_is_not_believed(repair, monk
 
 def test_an_edit_that_turns_to_a_forbidden_library_is_no_repair(repair):
     source = HINGE + "    from statistics import mean\n"
-    source += "    return t * t if 1 else max(0, mean([1 - t]))\n"
+    source += "    return t * t if 1 else np.maximum(0, mean([1]) - t)\n"
     assert repair(source)
     assert repair(source, forbidden=["statistics"]) is None
 
