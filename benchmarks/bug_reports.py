@@ -1,20 +1,32 @@
-"""Which of twelve public bug reports against SVM libraries does the gate catch?
+"""Which public bug reports against SVM libraries does the gate catch?
 
-python benchmarks/bug_reports.py
+python benchmarks/bug_reports.py FOLDER [NAME ...]
 
-A fault that scikit-learn still has is reproduced in it. Any other is planted in a subclass, as its
-report describes it. Each is put to one claim, on the problems that --library generates for it.
+A report is run live if its release can be installed, which is done in FOLDER. Any other is planted
+in a subclass, as the report describes it. Each is put to one claim, on the problems that --library
+generates for it. Where the fault has been mended, today's release must pass that claim.
 """
 
 import ctypes
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
+from libraries_old import as_in
+from sklearn.linear_model import SGDClassifier, SGDOneClassSVM
 from sklearn.metrics import hinge_loss
-from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
+from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, OneClassSVM
 
 import hingecheck
 
-LINEAR = {"kernel": "linear"}
-AS_LINEARSVC = {"loss": "squared-hinge", "bias": "penalised"}
+LINEAR, TIGHT = {"kernel": "linear"}, {"tol": 1e-8, "max_iter": 10**7}
+# The Python that each needs, and what pip installs.
+RELEASES = {
+    "scikit-learn-0.20": ("python3.7", "scikit-learn==0.20.3"),
+    "scikit-learn-1.7": ("python3.11", "scikit-learn==1.7.2"),
+    "intelex-2024": ("python3.11", "scikit-learn-intelex==2024.4.0 scikit-learn==1.4.2 numpy<2"),
+}
 
 
 class IgnoresWeights(LinearSVC):
@@ -58,42 +70,88 @@ class ScoresForTheFirstLabel(SVC):
         return super().decision_function(X) * (1 if self.first_ == self.classes_[-1] else -1)
 
 
+class LosesAColumn(LinearSVC):
+    def _validate_params(self):
+        pass
+
+    def fit(self, X, y):
+        if self.intercept_scaling or not self.fit_intercept:
+            return super().fit(X, y)
+        fitted = LinearSVC(**self.get_params() | {"fit_intercept": False, "intercept_scaling": 1})
+        vars(self).update(vars(fitted.fit(X, y)), coef_=fitted.coef_[:, :-1])
+        return self
+
+
 def forgets_labels(y_true, pred_decision, labels=None):
     return hinge_loss(y_true, pred_decision)
 
 
+TODAY, PLANTED = "today", "planted"
+# The estimator, the release that has the fault, and the claim.
 REPORTS = {
-    "scikit-learn 27763": (SVC(**LINEAR), {"claims": "support-names-rows"}),
-    "scikit-learn 5150": (SVC(**LINEAR), {"claims": "zero-weight-class"}),
-    "scikit-learn 30056": (SVC(**LINEAR), {"claims": "balanced-counts-weights"}),
-    "scikit-learn 13211": (SVC(probability=True), {"claims": "probabilities-match-predictions"}),
-    "scikit-learn 30332": (NuSVC(class_weight="balanced"), {}),
-    "scikit-learn 10873": (
-        IgnoresWeights(tol=1e-8, max_iter=10**8),
-        {"claims": "weight-repeats-row", **AS_LINEARSVC},
+    "scikit-learn 14893": (SVR(**LINEAR), "scikit-learn-0.20", "parameter-edges-sparse"),
+    "scikit-learn 14774": (OneClassSVM(), "scikit-learn-0.20", "support-is-counted"),
+    "scikit-learn 9174": (SVC(**LINEAR), "scikit-learn-0.20", "votes-row-by-row"),
+    "scikit-learn 19654": (SVC(**LINEAR), "scikit-learn-0.20", "sparse-weights"),
+    "scikit-learn 32778": (SGDOneClassSVM(tol=None), "scikit-learn-1.7", "optimal"),
+    "scikit-learn 30027": (SGDClassifier(), "scikit-learn-1.7", "optimal"),
+    "scikit-learn 34029": (
+        LinearSVC(multi_class="crammer_singer", **TIGHT),
+        "scikit-learn-1.7",
+        "steps-within-limit",
     ),
-    "scikit-learn 12741": (ScalesByTheDeviation(), {"claims": "gamma-scale"}),
-    "scikit-learn 17630": (forgets_labels, {"exercises": {"hinge-metric": "forgets_labels"}}),
-    "SKLL 111": (NegatesItsCoefficients(**LINEAR), {"claims": "optimal"}),
-    "cuML 8578": (MisplacesClassWeights(), {"claims": "class-weights-of-several"}),
-    "ThunderSVM 110": (HoldsAPointer(**LINEAR), {"claims": "survives-saving"}),
-    "ThunderSVM 143": (ScoresForTheFirstLabel(**LINEAR), {"claims": "scores-match-parameters"}),
+    "intelex 1046": (SVR(), "intelex-2024", "no-crash"),
+    "intelex 1880": (SVC(probability=True), "intelex-2024", "sparse-probabilities"),
+    "scikit-learn 4374": (LosesAColumn(**TIGHT), PLANTED, "parameter-edges"),
+    "scikit-learn 27763": (SVC(**LINEAR), TODAY, "support-names-rows"),
+    "scikit-learn 5150": (SVC(**LINEAR), TODAY, "zero-weight-class"),
+    "scikit-learn 30056": (SVC(**LINEAR), TODAY, "balanced-counts-weights"),
+    "scikit-learn 13211": (SVC(probability=True), TODAY, "probabilities-match-predictions"),
+    "scikit-learn 30332": (NuSVC(), TODAY, "nu-class-weights"),
+    "LIBSVM 69": (OneClassSVM(), TODAY, "nu-bounds-outliers"),
+    "scikit-learn 10873": (IgnoresWeights(**TIGHT), PLANTED, "weight-repeats-row"),
+    "scikit-learn 12741": (ScalesByTheDeviation(), PLANTED, "gamma-scale"),
+    "scikit-learn 17630": (forgets_labels, PLANTED, "exercise-hinge-metric"),
+    "SKLL 111": (NegatesItsCoefficients(**LINEAR), PLANTED, "optimal"),
+    "cuML 8578": (MisplacesClassWeights(), PLANTED, "class-weights-of-several"),
+    "ThunderSVM 110": (HoldsAPointer(**LINEAR), PLANTED, "survives-saving"),
+    "ThunderSVM 143": (ScoresForTheFirstLabel(**LINEAR), PLANTED, "scores-match-parameters"),
 }
 
 
-def main():
-    caught = 0
-    for name, (solver, options) in REPORTS.items():
-        try:
-            failures = hingecheck.check(solver, **options).failures
-        except hingecheck.HingecheckError as error:
-            print(f"{name:20}refused: {error}", flush=True)
-            continue
-        caught += bool(failures)
-        said = [f"{claim.id} ({claim.failure.symptom})" for claim in failures]
-        print(f"{name:20}{', '.join(said) or 'missed'}", flush=True)
-    print(f"{caught} of {len(REPORTS)} caught")
+def installed(release, folder):
+    python, packages = RELEASES[release]
+    if not (home := folder / release).exists():
+        if not shutil.which(python):
+            sys.exit(f"{release} needs {python}.")
+        subprocess.run([python, "-m", "venv", home], check=True)
+        subprocess.run([home / "bin/pip", "install", "-q", *packages.split()], check=True)
+    return str((home / "bin/python").absolute())
+
+
+def failures(solver, claim):
+    metric = {"exercises": {"hinge-metric": solver.__name__}} if "exercise" in claim else {}
+    return hingecheck.check(solver, claims=claim, **metric).failures
+
+
+def main(folder, *names):
+    caught, chosen = 0, names or REPORTS
+    for name in chosen:
+        solver, release, claim = REPORTS[name]
+        faulty, control = solver, ""
+        if release in RELEASES:
+            stock = type(solver).__module__.rpartition(".")[0]
+            module = stock.replace("sklearn", "sklearnex") if "intelex" in release else stock
+            faulty = as_in(installed(release, Path(folder)), module, type(solver))
+            faulty = faulty(**solver.get_params())
+            control = "; today's " + ("fails too" if failures(solver, claim) else "passes")
+        found = failures(faulty, claim)
+        caught += bool(found)
+        print(f"{name:20}{release:19}{'caught' if found else 'missed'}{control}")
+        for each in found:
+            print(f"    {each.id}: {each.failure.message.splitlines()[0][:100]}", flush=True)
+    print(f"{caught} of {len(chosen)} caught")
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

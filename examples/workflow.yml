@@ -12,13 +12,13 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      # Pin hingecheck in this file: a release that adds a claim can turn the gate red.
       - run: pip install . -r requirements-test.txt
       - run: >-
           hingecheck check sklearn.svm:SVC --param kernel=linear --library --stress
           --known svc-linear.json --github --junit hingecheck.xml --html hingecheck.html
+          --upstream hingecheck.md
       - if: always()
         uses: actions/upload-artifact@v4
         with:
           name: hingecheck
-          path: hingecheck.*ml
+          path: hingecheck.*

@@ -22,7 +22,7 @@ from hingecheck.solvers.target import Command, label
 
 
 @dataclass(eq=False)
-class Subject:
+class CheckedSolver:
     """A solver and its options. It is checked once, when the first of its tests runs.
 
     So a test's outcome does not depend on which others were selected, or on which worker runs it.
@@ -33,8 +33,8 @@ class Subject:
     claims: list[Claim]  # those asked for
 
     @staticmethod
-    def of(solver: object, options: Options) -> "Subject":
-        return Subject(solver, options, asked_for(options, catalogue.claims()))
+    def of(solver: object, options: Options) -> "CheckedSolver":
+        return CheckedSolver(solver, options, asked_for(options, catalogue.claims()))
 
     @cached_property
     def result(self) -> Report | HingecheckError:
@@ -72,6 +72,9 @@ def _end_as(claim: ClaimResult, report: Report, may_skip: bool) -> None:
             pytest.fail(f"inconclusive: {claim.reason}", pytrace=False)
         case Outcome.KNOWN:
             pytest.xfail(claim.reason)
+        case Outcome.NEW:
+            warnings.warn(f"{claim.id}: {claim.reason}", stacklevel=1)
+            pytest.xfail(claim.reason)
         case Outcome.BLOCKED:
             pytest.skip(f"blocked: {claim.reason}")
         case Outcome.SKIPPED if not may_skip:
@@ -85,12 +88,12 @@ class SolverClaim:
     """The `claim` that a parametrized test receives."""
 
     id: str
-    _subject: Subject
+    _checked: CheckedSolver
 
     def __call__(self, solver: object) -> None:
         __tracebackhide__ = True
-        same = solver is self._subject.solver
-        (self._subject if same else Subject.of(solver, self._subject.options)).settle(self.id)
+        same = solver is self._checked.solver
+        (self._checked if same else CheckedSolver.of(solver, self._checked.options)).settle(self.id)
 
     def __repr__(self) -> str:
         return self.id
@@ -103,11 +106,11 @@ def parametrize(solvers: Iterable[object], shared: Mapping[str, object]) -> pyte
     names = Counter(_name(solver) for solver, _ in pairs)
     cases = []
     for solver, own in pairs:
-        subject, name = Subject.of(solver, Options.of({**shared, **own})), _name(solver)
+        checked, name = CheckedSolver.of(solver, Options.of({**shared, **own})), _name(solver)
         if names[name] > 1:  # its options tell it apart
             name += "".join(f"-{key}={value}" for key, value in own.items() if key != "known")
-        for claim in filter(subject.expects, subject.claims):
-            case = SolverClaim(claim.id, subject)
+        for claim in filter(checked.expects, checked.claims):
+            case = SolverClaim(claim.id, checked)
             cases.append(pytest.param(solver, case, id=f"{name}-{claim.id}"))
     return pytest.mark.parametrize(("solver", "claim"), cases)
 
@@ -127,3 +130,6 @@ def _name(solver: object) -> str:
     if isinstance(solver, str | Path):
         return Path(solver).name
     return label(getattr(solver, "func", solver)).replace(" ", "")
+
+
+Subject = CheckedSolver

@@ -64,7 +64,7 @@ def batches(solver: Solver, problem: Problem, kinds: tuple[str, ...]) -> Iterato
             names = [f"the new row {number(row)}" for row in problem.unseen]
         else:
             scores, names = answer.scores(problem), [f"row {row}" for row in range(problem.n)]
-        if said or kind != UNSEEN:  # a command need not know of unseen rows
+        if said or kind == TRAINING:  # a command need not score rows in the other ways
             yield Batch(problem, names, scores, t * np.maximum(1, abs(scores)), said)
 
 
@@ -263,11 +263,11 @@ probabilities_match_predictions = claim(
 
 def _same_alone(solver: Solver, problem: Problem) -> None:
     """For what the parameters do not settle to the last digit."""
-    together, alone = batches(solver, problem, (TRAINING, ALONE))
+    together, *alone = batches(solver, problem, (TRAINING, ALONE))
     keys = sorted(together.replied.keys() & {"votes", "ranks", "probabilities"})
-    assume(keys)
+    assume(keys and alone)
     classes = len(problem.form.labels(problem))
-    first, second = together.said(keys[0], classes), alone.said(keys[0], classes)
+    first, second = together.said(keys[0], classes), alone[0].said(keys[0], classes)
     # A score that rounding can move across 0 can move a whole vote.
     clear = (abs(together.scores) > together.leeway).all(axis=1)
     for row in np.flatnonzero(clear & (abs(first - second).max(axis=1) > together.leeway.min())):

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -46,7 +45,7 @@ def _section(
         output, versions = script.get("output", ""), script.get("versions", "")
     else:
         lines = "\n".join(map(json.dumps, requests))
-        yield _fenced(f"{report.solver} <<{shlex.quote('END')}\n{lines}\nEND", "sh")
+        yield _fenced(f"{report.solver} <<'END'\n{lines}\nEND", "sh")
         output, versions = failure.output, ""
     if output:
         yield from ("## What comes back", _fenced(output))

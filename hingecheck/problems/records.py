@@ -224,7 +224,7 @@ def signs(labels: object) -> Array:
     classes, positions = classes_in(labels)
     if len(classes) != 2 or (classes != classes).any():
         found = ", ".join(map(repr, classes[:5].tolist())) + (", …" if len(classes) > 5 else "")
-        advice = " If the solver takes more, declare its --model." * (len(classes) > 2)
+        advice = " If the solver takes more, declare its --model." if len(classes) > 2 else ""
         raise HingecheckError(
             f"There must be exactly two labels; found {len(classes)}: {found}.{advice}"
         )

@@ -16,8 +16,8 @@ from itertools import combinations, pairwise
 from pathlib import Path
 from typing import NotRequired, TypedDict
 
-_KERNEL_TYPES = {"linear": 0, "poly": 1, "rbf": 2, "precomputed": 4}
-_SVM_TYPES = {"c-svc": 0, "one-vs-one": 0, "nu-svc": 1, "one-class": 2, "svr": 3}
+_KERNEL_TYPES = {"linear": 0, "poly": 1, "rbf": 2, "sigmoid": 3, "precomputed": 4}
+_SVM_TYPES = {"c-svc": 0, "one-vs-one": 0, "nu-svc": 1, "one-class": 2, "svr": 3, "nu-svr": 4}
 _FLAGS = {"C": "-c", "nu": "-n", "epsilon": "-p", "gamma": "-g", "degree": "-d", "coef0": "-r"}
 # The options that choose another kind of problem, and how to declare each to the judge instead.
 _DECLARED = {"-s": "model", "-t": "kernel", "-w": "class-weight", "-n": "nu", "-p": "epsilon"}
@@ -46,7 +46,7 @@ class Training:
         self.precomputed = self.kernel["name"] == "precomputed"
         several, self.classified = (
             self.model == "one-vs-one",
-            self.model not in ("svr", "one-class"),
+            self.model not in ("svr", "nu-svr", "one-class"),
         )
         self.classes = [int(y) if several else int(y > 0 and self.classified) for y in request["y"]]
         self.names = request.get("labels") or list(

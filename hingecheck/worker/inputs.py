@@ -3,12 +3,14 @@
 import random
 import sys
 from collections.abc import Collection
+from importlib.util import find_spec
 
 import numpy as np
 
 from hingecheck.kinds import Layout
 from hingecheck.worker.setup import Convention
-from hingecheck.worker.values import Array, Message, Theirs
+from hingecheck.worker.symptom import Symptom
+from hingecheck.worker.values import Array, Message, Theirs, Unreadable
 
 _MOST_CHANGES = 4  # that are spelt out
 
@@ -95,6 +97,8 @@ class Inputs:
         if Convention.PANDAS not in self._conventions:
             as_matrix = Convention.MATRIX in self._conventions and array.ndim == 2
             return array.view(np.matrix) if as_matrix else array
+        if not find_spec("pandas"):
+            raise Unreadable("is to get a DataFrame, so install pandas.", Symptom.UNLOADABLE)
         import pandas
 
         return pandas.Series(array) if array.ndim == 1 else pandas.DataFrame(array)
@@ -129,7 +133,7 @@ def _change(now: Theirs, then: Theirs) -> str:
         for place in places[:_MOST_CHANGES].tolist()
     ]
     rest = len(places) - len(moves)
-    return ", ".join(moves) + f", and {rest} more changed" * bool(rest)
+    return ", ".join([*moves, f"and {rest} more changed"] if rest else moves)
 
 
 def _laid_out(rows: Theirs, layout: Layout) -> Theirs:

@@ -54,7 +54,8 @@ def answers(
         said: Message = {"figures": _figures(model, inputs)} if question == Question.FIGURES else {}
         for name, method in witness.methods.items():
             said[name] = method(rows).tolist()
-            said[f"row_{name}"] = np.concatenate([method(row[None]) for row in rows]).tolist()
+            if question != Question.FIGURES:
+                said[f"row_{name}"] = np.concatenate([method(row[None]) for row in rows]).tolist()
             if unseen.size:
                 said[f"unseen_{name}"] = method(unseen).tolist()
     return said

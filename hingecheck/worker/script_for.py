@@ -93,7 +93,10 @@ class _Writer:
         else:
             self.lines.append(f"for name in {_ATTRIBUTES}:")
             self.lines.append("    if hasattr(model, name):")
-            self.lines.append("        print(name, getattr(model, name))")
+            self.lines.append("        value = getattr(model, name)")
+            dense = 'value.toarray() if hasattr(value, "toarray") else value'
+            is_sparse = Layout(request.get("layout", Layout.PLAIN)).is_sparse
+            self.lines.append(f"        print(name, {dense if is_sparse else 'value'})")
         rows = ["X"]
         if request.get("scores") and len(request["unseen"]) < 20:
             self.lines.append(f"new = {self._source(np.array(request['unseen']))}")

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from gate_library import Library
+from in_process import check_here
 
 from hingecheck import HingecheckError, check
 
@@ -83,6 +84,36 @@ def test_a_failure_on_one_kind_of_problem_excuses_no_other_kind(tmp_path):
 def test_a_bad_entry_is_an_error(tmp_path, change, cause):
     with pytest.raises(HingecheckError, match=cause):
         on_pair(Library(), known(tmp_path, REPEATED | change))
+
+
+def test_a_claim_that_is_newer_than_the_file_is_announced_until_it_is_accepted(tmp_path):
+    file, library = tmp_path / "known.json", Library(fault="scores-match-parameters")
+    options = {"problems": [PAIR], "library": True}
+    check_here(Library(), write_known=file, **options)
+    assert check_here(library, known=file, **options).exit_code == 1
+
+    older = json.loads(file.read_text())
+    older["claims"].remove("scores-match-parameters")
+    file.write_text(json.dumps(older))
+    report = check_here(library, known=file, **options)
+    assert (report.exit_code, report["scores-match-parameters"].outcome) == (0, "new")
+    assert "--write-known: scores-match-parameters." in report.notes[-1]
+    assert check_here(library, known=file, claims="scores-match-parameters", **options).failures
+    covered = Library(fault="predictions-match-scores")
+    assert check_here(covered, known=file, **options | {"problems": [PAIR | {"C": 0.1}]}).failures
+
+    check_here(library, write_known=file, **options)
+    assert check_here(library, known=file, **options)["scores-match-parameters"].outcome == "known"
+
+
+def test_a_file_that_lists_no_claims_covers_those_of_its_release(tmp_path):
+    class Boasts(Library):
+        objective_ = 1e9
+
+    report = check_here(Boasts(), known=known(tmp_path), problems=[PAIR], library=True)
+    assert (report.exit_code, report["reported-objective"].outcome) == (0, "new")
+    faulty = Library(fault="scores-match-parameters")
+    assert check_here(faulty, known=known(tmp_path), problems=[PAIR], library=True).failures
 
 
 def test_another_schema_is_an_error(tmp_path):
