@@ -22,20 +22,20 @@ _UTF8_NAME = 0x800
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedFile:
     path: PurePosixPath
     size: int
     read: Callable[[], bytes]
     saved: float = 0  # when it was last changed, if that is known
 
-    def at(self, *parts: str) -> "Entry":
+    def at(self, *parts: str) -> "ListedFile":
         return replace(self, path=PurePosixPath(*parts))
 
 
-def in_folder(folder: Path, leave_out: Sequence[Path] = ()) -> Iterator[Entry]:
+def in_folder(folder: Path, leave_out: Sequence[Path] = ()) -> Iterator[ListedFile]:
     """Links below the top level are not followed: they could lead to another student's work."""
 
-    def walk(here: Path) -> Iterator[Entry]:
+    def walk(here: Path) -> Iterator[ListedFile]:
         for path in _listed(here, leave_out):
             if path.is_symlink() and here != folder:
                 continue
@@ -43,11 +43,11 @@ def in_folder(folder: Path, leave_out: Sequence[Path] = ()) -> Iterator[Entry]:
                 yield from walk(path)
             elif path.is_file():
                 status = path.stat()
-                yield Entry(
+                yield ListedFile(
                     _relative(path, folder), status.st_size, path.read_bytes, status.st_mtime
                 )
             elif not path.exists():  # a broken link, which says so when it is read
-                yield Entry(_relative(path, folder), 0, path.read_bytes)
+                yield ListedFile(_relative(path, folder), 0, path.read_bytes)
 
     return walk(folder)
 
@@ -63,7 +63,7 @@ def folders(source: Path, leave_out: Sequence[Path]) -> list[PurePosixPath]:
     return [PurePosixPath(*takewhile(_counts, path.parts)) for path in paths]
 
 
-def in_zip(file: Path | io.BytesIO, name: str) -> list[Entry]:
+def in_zip(file: Path | io.BytesIO, name: str) -> list[ListedFile]:
     try:
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
@@ -76,12 +76,12 @@ def in_zip(file: Path | io.BytesIO, name: str) -> list[Entry]:
         is_file = path.parts and not info.filename.endswith(("/", "\\"))
         if is_file and all(map(_counts, path.parts)):
             entries.append(
-                Entry(path, info.file_size, partial(_unzip, archive, info), _saved(info))
+                ListedFile(path, info.file_size, partial(_unzip, archive, info), _saved(info))
             )
     return entries
 
 
-def unpacked(entry: Entry) -> list[Entry]:
+def unpacked(entry: ListedFile) -> list[ListedFile]:
     """What it holds, if it is a zip."""
     if entry.path.suffix.lower() != ".zip":
         return []
@@ -89,7 +89,7 @@ def unpacked(entry: Entry) -> list[Entry]:
     return in_zip(io.BytesIO(entry.read()), entry.path.name)
 
 
-def contents(entries: Sequence[Entry]) -> dict[str, bytes]:
+def contents(entries: Sequence[ListedFile]) -> dict[str, bytes]:
     """One submission's files, with the zips among them unpacked."""
     require_within(entries, "The submission", MOST_BYTES, MOST_FILES)
     try:
@@ -119,7 +119,9 @@ def zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
     return content.getvalue()
 
 
-def require_within(entries: Sequence[Entry], name: str, most_bytes: int, most_files: int) -> None:
+def require_within(
+    entries: Sequence[ListedFile], name: str, most_bytes: int, most_files: int
+) -> None:
     if sum(entry.size for entry in entries) > most_bytes:
         raise HingecheckError(f"{name} unpacks to over the limit of {most_bytes >> 20:,} MB.")
     if len(entries) > most_files:

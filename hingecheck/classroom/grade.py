@@ -56,11 +56,6 @@ class Concern(NamedTuple):
     detail: str
 
 
-class Repair(NamedTuple):
-    claim: str
-    diff: str
-
-
 @dataclass(frozen=True)
 class Grade:
     """The little of a record that stays in memory for the whole run."""
@@ -72,7 +67,7 @@ class Grade:
     failed: Sequence[str] = ()  # the claims' ids
     causes: Mapping[str, str] = field(default_factory=dict)  # in words, by id
     first_failure: str = ""
-    repairs: Sequence[Repair] = ()
+    repairs: Mapping[str, str] = field(default_factory=dict)  # diffs, by the claim that each mends
     responses: Mapping[str, Sequence[Response]] = field(default_factory=dict)
     settled: bool = False  # the instructor has set a mark for this very student
     from_earlier_release: bool = False
@@ -93,7 +88,7 @@ class Grade:
             [claim["id"] for claim in failed],
             causes,
             failed[0].get("message", "").partition("\n")[0] if failed else "",
-            [Repair(claim["id"], claim["repair"]) for claim in failed if claim.get("repair")],
+            {claim["id"]: claim["repair"] for claim in failed if claim.get("repair")},
             graded.responses,
             settled,
             graded.kept_marks is not None,

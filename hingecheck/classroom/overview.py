@@ -57,6 +57,7 @@ def pages(exam: Exam, grades: Sequence[Grade], remarks: Remarks) -> dict[str, by
         "states": _groups(grades, _states),
         "written": written,
         "pictures": PICTURES,
+        "changed_lines": _changed_lines,
         "decimal": decimal,
         "bare": bare,
     }
@@ -82,6 +83,11 @@ def _same_answers(grades: Sequence[Grade]) -> list[SameAnswers]:
         for mark in filter(lambda mark: mark.fingerprint, grade.score.marks):
             found.setdefault((mark.part, mark.fingerprint), SameAnswers(mark, [])).rows.append(row)
     return sorted((same for same in found.values() if same.rows[1:]), key=lambda s: -len(s.rows))
+
+
+def _changed_lines(diff: str) -> str:
+    """The report beneath says where they are."""
+    return "\n".join(line for line in diff.splitlines()[2:] if line.startswith(("+", "-")))
 
 
 def _band(grade: Grade) -> list[str]:

@@ -37,16 +37,11 @@ class Finder:
         }
 
     def _files(self, files: Files, marker: str) -> Iterator[Response]:
-        patterns = (
-            marker.lower(),
-            f"*/{marker.lower()}",
-            f"{marker.lower()}.*",
-            f"*/{marker.lower()}.*",
-        )
+        patterns = [f"{at}{marker.lower()}{suffix}" for at in ("", "*/") for suffix in ("", ".*")]
         named = {
-            data: name
+            data: name  # so that a file which goes by two names is shown once
             for name, data in files.items()
-            if any(fnmatch(name.lower(), p) for p in patterns)
+            if any(fnmatch(name.lower(), pattern) for pattern in patterns)
         }
         for data, name in named.items():
             suffix = PurePosixPath(name).suffix.lower()
@@ -108,7 +103,9 @@ def _marked_cells(
         return [m for m in (marker, *others) if json.dumps(m) in json.dumps(cell.get("metadata"))]
 
     found = [n for n, cell in enumerate(cells) if marker in tags(cell)]
-    texts = [" ".join([*tags(cell), _joined(cell.get("source"))]) for cell in cells]
+    texts = [
+        "".join(f"# {tag} " for tag in tags(cell)) + _joined(cell.get("source")) for cell in cells
+    ]
     return [(n + 1, cells[n]) for n in found or _from_marker(texts, marker, others, _MOST_CELLS)]
 
 
@@ -120,13 +117,16 @@ def _from_marker(pieces: Sequence[str], marker: str, others: Sequence[str], most
     having = [n for n, piece in enumerate(pieces) if _holds(piece, marker)]
     if not having:
         return range(0)
-    start = next((n for n in having if _holds(pieces[n], marker, before=r"\A\W*")), having[0])
+    start = next((n for n in having if _holds(pieces[n], marker, at_start=True)), having[0])
     following = range(start + 1, min(start + most, len(pieces)))
-    end = (n for n in following if any(_holds(pieces[n], o, before=r"\A\W*") for o in others))
+    end = (n for n in following if any(_holds(pieces[n], o, at_start=True) for o in others))
     return range(start, next(end, following.stop))
 
 
-def _holds(text: str, marker: str, before: str = r"(?<!\w)") -> bool:
+def _holds(text: str, marker: str, at_start: bool = False) -> bool:
+    before = r"\A\W*" if at_start else r"(?<!\w)"
+    if marker.isidentifier():  # code may use it too, so it counts only as a heading or a comment
+        before = r"\A\s*[#*]\W*"
     words = r"\s+".join(map(re.escape, marker.split()))
     return bool(re.search(rf"{before}{words}(?![^\W_]|\.\d)", text, re.IGNORECASE))
 

@@ -53,7 +53,7 @@ class Known(NamedTuple):
     """A student whom the folder held when the run began."""
 
     sender: Sender
-    total: float | None
+    so_far: float | None
     is_current: bool
 
 
@@ -76,7 +76,7 @@ class Results:
                     f"{record} and {twin}.json are both records of {graded.student}. Delete one."
                 )
             self._stems[key] = record.stem
-            self.earlier[key] = Known(graded.sender, graded.total, self.is_current(graded))
+            self.earlier[key] = Known(graded.sender, graded.score.so_far, self.is_current(graded))
         self._taken = {stem.casefold() for stem in self._stems.values()}
 
     def claim(self) -> None:

@@ -232,8 +232,8 @@ class Run:
     def _note_changes(self, grades: Sequence[Grade]) -> None:
         for grade in grades:
             student, before = grade.sender.student, self._results.earlier.get(grade.sender.key)
-            if before and before.total != grade.score.total:
-                then, now = in_words(before.total), in_words(grade.score.total)
+            if before and before.so_far != grade.score.so_far:
+                then, now = in_words(before.so_far), in_words(grade.score.so_far)
                 self.remarks[Remark.CHANGED].append(f"{student} ({then} → {now})")
             if grade.from_earlier_release and grade.score.total is not None:
                 self.remarks[Remark.EARLIER_RELEASE].append(student)

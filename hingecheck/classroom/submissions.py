@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from hingecheck import archives
-from hingecheck.archives import Entry
+from hingecheck.archives import ListedFile
 from hingecheck.classroom.names import alphabetical
 from hingecheck.classroom.platform import Clues, Upload, is_work, platforms
 from hingecheck.errors import HingecheckError
@@ -20,7 +20,9 @@ _NOTHING = ".nothing"  # stands in a folder, so that a student who handed in no 
 @dataclass
 class Submission:
     sender: Sender
-    entries: dict[str, Entry] = field(default_factory=dict)  # by the path among the student's files
+    entries: dict[str, ListedFile] = field(
+        default_factory=dict
+    )  # by the path among the student's files
     uploads: dict[PurePosixPath, Upload] = field(default_factory=dict)  # by the path in the class
     flags: dict[Flag, str] = field(default_factory=dict)
 
@@ -37,7 +39,7 @@ class Submission:
             raise HingecheckError("It is a link or typed text, and has no file of code.")
         return archives.contents([entry.at(file) for file, entry in self.entries.items()])
 
-    def add(self, entry: Entry, upload: Upload) -> None:
+    def add(self, entry: ListedFile, upload: Upload) -> None:
         """Uploads come in the platform's order, so of two with one name the later stands."""
         sender, file = self.sender, upload.file
         self.uploads[entry.path] = upload
@@ -143,7 +145,9 @@ def _roll(submissions: Collection[Submission]) -> list[Submission]:
     return sorted(submissions, key=lambda submission: alphabetical(submission.sender.student))
 
 
-def _entries(source: Path, leave_out: Sequence[Path], clues: Clues) -> dict[PurePosixPath, Entry]:
+def _entries(
+    source: Path, leave_out: Sequence[Path], clues: Clues
+) -> dict[PurePosixPath, ListedFile]:
     try:
         if source.is_dir():
             entries = list(archives.in_folder(source, leave_out))
@@ -161,7 +165,7 @@ def _entries(source: Path, leave_out: Sequence[Path], clues: Clues) -> dict[Pure
         folders = [PurePosixPath(*folder.parts[1:]) for folder in folders]
     filled = {entry.path.parts[0] for entry in entries}
     empty = {folder.parts[0] for folder in folders if folder.parts} - filled
-    entries += [Entry(PurePosixPath(name, _NOTHING), 0, bytes) for name in sorted(empty)]
+    entries += [ListedFile(PurePosixPath(name, _NOTHING), 0, bytes) for name in sorted(empty)]
     return {entry.path: entry for entry in entries}
 
 

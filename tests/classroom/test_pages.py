@@ -8,7 +8,7 @@ import pytest
 from classroom.term import ASSIGNMENT, RIGHT, WRONG, add_rows, grade, hinge, scores, table
 
 from hingecheck.classroom import overview
-from hingecheck.classroom.grade import Grade, Remark, Repair
+from hingecheck.classroom.grade import Grade, Remark
 from hingecheck.course.assignment import Assignment
 from hingecheck.marking.exam import Exam
 from hingecheck.marking.graded import Sender
@@ -99,7 +99,7 @@ def test_long_names_and_many_parts_fit(tmp_path, browse):
     parts = {f"exercise {long}_{n}": 10 for n in range(12)}
     marks = [Mark(part, 1234.56, 9999, long, {"cause": long}, "0123abcd") for part in parts]
     score = Score(12 * 9999, marks, {Flag.CHOSEN_FILE: long})
-    more = {"causes": {"cause": long}, "repairs": [Repair(long, f"-{long}\n+<b>")]}
+    more = {"causes": {"cause": long}, "repairs": {long: f"--- a\n+++ a\n-{long}\n+<b>"}}
     grades = [Grade(Sender(f"{long} {n}", "", late=True), f"{n}", score, **more) for n in "ab"]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Assignment, "parts", parts)
@@ -144,15 +144,15 @@ def test_parts_that_a_person_marks(tmp_path, browse, barriers):
         ),
         "bob/svm.py": f"{RIGHT}# Question 1: it just is",
         "bob/Plot.PNG": PIXEL,
-        "cat.py": WRONG,
+        "cat.py": f"{WRONG}plot = 1",
     }
     export = "Student,ID,Section,Hinge (5)\nAnn,1,A,\nBob,2,A,\nCat,3,A,\n"
     assert "3 have a part for you to mark" in grade(tmp_path, files, export, to="class")
     assert set(scores(tmp_path).values()) == {("", "unmarked")}
     with browse(tmp_path / "out" / "written.html", 390) as page:
-        why = page.locator("article").all_inner_texts()[:3]
+        why = page.locator("article").all_inner_texts()
         assert "A maximum of <b>lines</b>." in why[0] and "Not this" not in why[0]
-        assert "show()" not in why[0] and "it just is" in why[1] and "No answer" in why[2]
+        assert "show()" not in why[0] and "it just is" in why[1] and "No answer" in why[5]
         page.locator("img").last.scroll_into_view_if_needed()
         page.wait_for_function(
             "() => [...document.images].filter((i) => i.naturalWidth).length == 2"
