@@ -42,7 +42,10 @@ class Remark(StrEnum):
     )
     UNSCALED = "The gradebook gives no maximum, so the scores are not scaled in"
     UNDATED = "Lateness and drafts could not be read (they are in --gradebook, under Status) for"
-    UNREACHED = "Not in feedback.zip, which could not be sure to reach them and nobody else"
+    UNREACHED = (
+        "Not in feedback.zip (which for Moodle needs --gradebook), since it could not be sure "
+        "to reach them and nobody else"
+    )
 
 
 Remarks = Mapping[Remark, Sequence[str]]

@@ -80,7 +80,7 @@ def _groups(grades: Sequence[Grade], having: Callable[[Grade], Iterable[str]]) -
 def _same_answers(grades: Sequence[Grade]) -> list[SameAnswers]:
     found: dict[tuple[str, str], SameAnswers] = {}
     for row, grade in enumerate(grades):
-        for mark in filter(lambda mark: mark.fingerprint, grade.score.marks):
+        for mark in filter(lambda m: m.fingerprint and m.score < m.max_score, grade.score.marks):
             found.setdefault((mark.part, mark.fingerprint), SameAnswers(mark, [])).rows.append(row)
     return sorted((same for same in found.values() if same.rows[1:]), key=lambda s: -len(s.rows))
 
