@@ -1,6 +1,8 @@
 """What a course preset costs, and how it compares with `allclose` on fixed inputs.
 
-python benchmarks/presets.py [--mutants 25] [--seeds 3]
+It also counts the mutants that are explained, and the pairs of them in which worse work earns more.
+
+python benchmarks/presets.py [--mutants 25] [--pairs 10] [--seeds 3]
 """
 
 import argparse
@@ -15,7 +17,7 @@ import warnings
 from collections import Counter
 from copy import deepcopy
 from dataclasses import replace
-from itertools import islice
+from itertools import combinations, islice
 from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -102,6 +104,7 @@ class Preset:
         self.name, self.terms = name, assignment.read(folder)
         self.source = (folder / "private_model.py").read_text().partition("\n@mistake")[0]
         self.exam = Exam(self.terms, 0).certified()
+        self.scores, self.failing_seconds = {}, []  # of the mutants
 
     def allclose(self, sets, draw):
         """A test of some code against the model answer's outputs."""
@@ -114,9 +117,11 @@ class Preset:
         rng = np.random.default_rng(seed)
         return self.allclose(FIXED, lambda *shape: rng.integers(-2, 3, shape) * 1.0)
 
+    def graded(self, source, exam=None):
+        return (exam or self.exam).mark({self.terms.solver.file: source.encode()})
+
     def passes(self, source, exam=None):
-        score = (exam or self.exam).mark({self.terms.solver.file: source.encode()}).score
-        return score.total == score.max_score
+        return self.graded(source, exam).total == self.terms.max_score
 
     def detection(self, count):
         """A live mutant differs from the model answer on real inputs, which have no ties."""
@@ -127,11 +132,27 @@ class Preset:
         live = (mutant for mutant in mutants if compiles(mutant) and not unchanged(mutant))
         peer, counts = self.on_fixed_inputs(0), Counter()
         for mutant in islice(live, count):
-            missed = self.passes(mutant)
+            started, graded = time.perf_counter(), self.graded(mutant)
+            self.failing_seconds.append(time.perf_counter() - started)
+            self.scores[mutant], missed = graded.total or 0, graded.total == self.terms.max_score
             counts.update(live=1, hingecheck=not missed, allclose=not peer(mutant))
+            counts.update(explained=any(mark.causes for mark in graded.marks))
             if missed:
                 change = difflib.ndiff(self.source.splitlines(), mutant.splitlines())
                 print("  missed:", *(line for line in change if line[0] in "+-"), sep="\n  ")
+        return counts
+
+    def inversions(self, count):
+        """Two mutations on different lines should earn no more than either does alone."""
+        pairs, counts = list(combinations(self.scores, 2)), Counter(pairs=0, inverted=0)
+        random.Random(0).shuffle(pairs)
+        both = ((pair, merged(self.source, *pair)) for pair in pairs)
+        for pair, source in islice((each for each in both if each[1]), count):
+            score, apart = self.graded(source).total or 0, [self.scores[one] for one in pair]
+            counts.update(pairs=1, inverted=score > min(apart))
+            if score > min(apart):
+                change = difflib.ndiff(self.source.splitlines(), source.splitlines())
+                print(f"  {score} against {apart}:", *(x for x in change if x[0] in "+-"), sep="\n  ")
         return counts
 
     def false_alarms(self, seeds):
@@ -144,6 +165,14 @@ class Preset:
                 failed = not self.passes(source, exam)
                 counts.update(right=1, hingecheck=failed, allclose=not peer(source))
         return counts
+
+
+def merged(source, first, second):
+    """The source with both changes, or None if they touch one line."""
+    rows = list(zip(*(text.splitlines() for text in (source, first, second)), strict=False))
+    if any(old != one and old != other for old, one, other in rows):
+        return None
+    return "\n".join(other if one == old else one for old, one, other in rows)
 
 
 def compiles(source):
@@ -167,14 +196,19 @@ def lone_check():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mutants", type=int, default=25, help="live ones for each preset")
+    parser.add_argument("--pairs", type=int, default=10, help="of those, for each preset")
+    parser.add_argument("--only", choices=presets.COURSES)
     parser.add_argument("--seeds", type=int, default=3, help="for the right variants")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as root:
-        for name in presets.COURSES:
+        for name in [asked.only] if asked.only else presets.COURSES:
             preset = Preset(name, Path(root, name))
             ratios = [seconds(preset.passes, preset.source) / seconds(lone_check) for _ in range(3)]
             print(f"{name}: a submission takes {np.median(ratios):.2f} of a lone check")
             print(f"  caught {dict(preset.detection(asked.mutants))}")
+            slower = np.median(preset.failing_seconds) / seconds(preset.passes, preset.source)
+            print(f"  a mutant takes {slower:.1f} times as long as right work, at the median")
+            print(f"  worse work that earns more {dict(preset.inversions(asked.pairs))}")
             print(f"  failed {dict(preset.false_alarms(asked.seeds))}", flush=True)
 
 

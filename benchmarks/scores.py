@@ -1,4 +1,4 @@
-"""What honest and faulty work earns under an assignment of schema 2, over several seeds.
+"""What honest and faulty work earns under an assignment, over several seeds.
 
 python benchmarks/scores.py [--seeds 5] [--accuracy approximate] [--only smo]
 

@@ -24,7 +24,7 @@ def shared(values: Sequence[Comparison]) -> tuple[str, str] | None:
     smooth_failures = [value for value in failures if not value.at_kink]
     if (place := _narrowest(failures)) or not (place := _narrowest(smooth_failures)):
         return place
-    return place[0], f"{place[1]}, on the problems that have no margin at a kink"
+    return place[0], f"{place[1]}, away from the kinks"
 
 
 def _narrowest(failures: Sequence[Comparison]) -> tuple[str, str] | None:

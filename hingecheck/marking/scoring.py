@@ -1,6 +1,6 @@
 """From a stored report to points, with the reason for each. It is pure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,8 @@ from hingecheck.checking.diagnosis.causes import CAUSES
 from hingecheck.claims.law import OPTIMAL
 from hingecheck.course.assignment import Assignment
 from hingecheck.course.part import SOLVER
-from hingecheck.course.sections import Rubric
+from hingecheck.course.sections import ONE_EDIT, Rubric
+from hingecheck.exercises.manner import MANNER
 from hingecheck.marking.pricing import Credit, FailedExercise, percent, priced
 from hingecheck.marking.score import Mark
 from hingecheck.reports.data import Stored, StoredClaim, StoredDiagnosis, StoredDistances
@@ -36,7 +37,7 @@ def marks(assignment: Assignment, report: Stored | None) -> list[Mark]:
         credit = credits.get(name) or _credit(rubric, name, claims[name], report)
         share, reason = _less_the_forbidden(credit, claims[name], rubric)
         part = assignment.part(name) if name else "solver"
-        mark = Mark(part, round(share * worth, 2), worth, reason, _titles(causes[name]))
+        mark = Mark(part, round(share * worth, 2), worth, reason, _titles(causes[name], claims[name]))
         prints = (claim["fingerprint"] for claim in claims[name] if "fingerprint" in claim)
         found.append(replace(mark, fingerprint=next(prints, "")))
     return found
@@ -50,8 +51,14 @@ def _diagnoses(report: Stored | None, part: str) -> list[StoredDiagnosis]:
     return [d for d in report["diagnoses"] if d.get("part", SOLVER) == part] if report else []
 
 
-def _titles(diagnoses: Sequence[StoredDiagnosis]) -> Mapping[str, str]:
-    return {diagnosis["id"]: diagnosis.get("title") or diagnosis["id"] for diagnosis in diagnoses}
+def _titles(diagnoses: Sequence[StoredDiagnosis], claims: Sequence[StoredClaim]) -> dict[str, str]:
+    """Every cause that the rubric can price, in words."""
+    titles = {diagnosis["id"]: diagnosis.get("title") or diagnosis["id"] for diagnosis in diagnoses}
+    if any("slip" in claim for claim in claims):
+        titles[ONE_EDIT] = "One small edit mends it"
+    if any(claim.get("symptom") == MANNER for claim in claims):
+        titles[MANNER] = "It is not done in the way that was asked"
+    return titles
 
 
 def _less_the_forbidden(credit: Credit, claims: Sequence[StoredClaim], rubric: Rubric) -> Credit:
