@@ -152,7 +152,9 @@ class Preset:
             counts.update(pairs=1, inverted=score > min(apart))
             if score > min(apart):
                 change = difflib.ndiff(self.source.splitlines(), source.splitlines())
-                print(f"  {score} against {apart}:", *(x for x in change if x[0] in "+-"), sep="\n  ")
+                print(
+                    f"  {score} against {apart}:", *(x for x in change if x[0] in "+-"), sep="\n  "
+                )
         return counts
 
     def false_alarms(self, seeds):

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from hingecheck.checking.known import Entry
 from hingecheck.checking.log import Exhibits, Finding, Log, Trial, by_failed_claim
-from hingecheck.checking.plan import Plan, Step
+from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.law import HISTORY_FREE, OPTIMAL, Violation
 from hingecheck.claims.solver import Rulebook
@@ -74,10 +74,6 @@ def excuse(trial: Trial, known: Iterable[Entry], rulebook: Rulebook) -> Trial:
     excused = tuple(f for f in trial.findings if any(entry.covers(f, rulebook) for entry in known))
     news = tuple(finding for finding in trial.findings if finding not in excused)
     return replace(trial, findings=news, excused=excused)
-
-
-def charged_once(plan: Plan, log: Log, retake: Callable[[Step], Iterable[Trial]]) -> Log:
-    return log
 
 
 def blame(plan: Plan, log: Log) -> list[Claim]:

@@ -43,6 +43,11 @@ class Part:
         return self.adapter.claim if self.adapter else self.claims[self.options.claims[0]]
 
     @property
+    def may_be_helped(self) -> bool:
+        """Whether a wrong helper is an excuse for it."""
+        return not self.exercise or judge_of(self.claim).exercise.helped
+
+    @property
     def exercise(self) -> Claim | None:
         return None if self.adapter or self.name == SOLVER else self.claim
 
@@ -52,12 +57,20 @@ def check(
     subject: Subject,
     brackets: dict[Problem, Bracket] | None = None,
     progress: Progress | None = None,
+    repairs: bool = True,
 ) -> Report:
+    """With `repairs`, the line at fault is looked for, which takes far more calls."""
     if part.adapter:
         subject = Adapted(subject, part.adapter.judge, part.options.limits)
     subject.open_account()
     report = pipeline.examine(
-        subject, part.options, part.claims, scored=True, brackets=brackets, progress=progress
+        subject,
+        part.options,
+        part.claims,
+        scored=True,
+        brackets=brackets,
+        progress=progress,
+        repairs=repairs,
     )
     return subject.with_calls(report) if isinstance(subject, Adapted) else report
 

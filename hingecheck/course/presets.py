@@ -12,7 +12,6 @@ from hingecheck.course.texts import COURSES, PRESETS, TASK, render_text
 from hingecheck.errors import HingecheckError
 from hingecheck.files import write
 
-__all__ = ["render_text", "write_assignment"]
 _PUBLIC, _PRIVATE = "hand it out", "keep it to yourself"
 
 

@@ -70,7 +70,7 @@ class Exam:
             with SolverProcess(
                 partial(_optimum, plain.form), Setup(), plain.limits, Place()
             ) as ours:
-                check(replace(part, options=plain), ours, found)
+                check(replace(part, options=plain), ours, found, repairs=False)
         if self.assignment.course:
             recorded = model_answer.record(self.assignment, self.seed, found)
             recording = recorded.model_dump_json().encode()

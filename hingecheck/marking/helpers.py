@@ -12,7 +12,6 @@ from hingecheck.course.own_answer import HELPERS
 from hingecheck.course.part import SOLVER, Part
 from hingecheck.course.subjects import Helped, OutOfHelp
 from hingecheck.errors import HingecheckError
-from hingecheck.exercises.definition import judge_of
 from hingecheck.exercises.manner import MANNER
 from hingecheck.exercises.model import Model
 from hingecheck.marking.student_file import Check, StudentFile
@@ -37,7 +36,8 @@ class Helping:
         failing = [part for part in parts if part.name in reports and reports[part.name].failures]
         wrong = {part.name: _function(reports[part.name]) for part in failing if part.exercise}
         for part in reversed(failing):
-            if helpers := self._helpers(part, reports[part.name], wrong):
+            helpers = self._helpers(part, reports[part.name], wrong)
+            if helpers or self._is_unsearched(part):
                 with suppress(HingecheckError):
                     reports[part.name] = self._again(part, reports[part.name], helpers)
                 if not reports[part.name].failures:
@@ -46,17 +46,19 @@ class Helping:
 
     def _helpers(self, part: Part, report: Report, wrong: Mapping[str, str]) -> dict[str, str]:
         """The wrong functions that can be replaced for this part, by the exercise of each."""
+        if not part.may_be_helped or any(map(_is_of_manner, report.failures)):
+            return {}
         barred = {"", wrong.get(part.name, "")}
-        if part.exercise:
-            judge = judge_of(part.exercise)
-            if not judge.exercise.helped or any(_is_of_manner(c) for c in report.failures):
-                return {}
         of_the_course = () if part.name == SOLVER else self.file.assignment.materials.tasks
         return {
             name: function
             for name, function in wrong.items()
             if function not in barred and (name in of_the_course or self._is_ours(name))
         }
+
+    def _is_unsearched(self, part: Part) -> bool:
+        """Only an exercise's marks rest on the search for a line. A solver is slow to repeat."""
+        return bool(part.exercise) and part.name in self.file.unsearched
 
     def _is_ours(self, name: str) -> bool:
         return name in HELPERS and name not in self.file.assignment.materials.tasks
@@ -67,13 +69,13 @@ class Helping:
         with self.file.opened(part, ours) as subject:
             helped = Helped(subject, self.model, theirs)
             try:
-                if not (ours or _may_call_one(part, report, helped)):
+                if not (ours or self._is_unsearched(part) or _may_call_one(part, report, helped)):
                     return report
                 again = self._checked(part, helped)
             except OutOfHelp:
                 return self._undecided(part, report, " or ".join(helped.used))
         if not (used := " and ".join([*ours.values(), *helped.used])):
-            return report
+            return again
         if not part.exercise:
             return replace(report, helped=again)
         return replace(again, claims=tuple(_given(claim, used) for claim in again.claims))
@@ -81,14 +83,14 @@ class Helping:
     def _checked(self, part: Part, helped: Helped) -> Report:
         """A stand-in is slow, so a solver that calls it often is judged on the first problems."""
         try:
-            return self.check(part, helped)
+            return self.check(part, helped, bool(part.exercise))
         except OutOfHelp as stop:
             if len(stop.answered) < _FEWEST_PROBLEMS:
                 raise
             first = stop.answered[: max(_FEWEST_PROBLEMS, len(stop.answered) // 2)]
         helped.renew()
         options = part.options.model_copy(update={"problems": tuple(map(to_record, first))})
-        return self.check(replace(part, options=options), helped)
+        return self.check(replace(part, options=options), helped, False)
 
     def _undecided(self, part: Part, report: Report, helpers: str) -> Report:
         """A student's own check has no model answer, and so does not charge the caller."""

@@ -76,9 +76,9 @@ class Marker:
                     return found[-1], errors
         return max(found, key=_passes, default=None), errors
 
-    def _check(self, part: Part, subject: Subject) -> Report:
+    def _check(self, part: Part, subject: Subject, repairs: bool) -> Report:
         watched = Watched(subject)
-        report = check(part, watched, self.brackets, self.progress)
+        report = check(part, watched, self.brackets, self.progress, repairs)
         if part.name == SOLVER and not _has_solver(report):
             raise HingecheckError("It holds no solver.")
         return watched.fingerprinted(part, report)
@@ -144,6 +144,3 @@ def _remarks(report: Report, files: Sequence[str]) -> Iterator[tuple[Flag, str]]
     if undecided := [claim for claim in report.claims if claim.outcome is Outcome.INCONCLUSIVE]:
         said = (f"{c.id} ({c.reason})" if c.exercise and c.reason else c.id for c in undecided)
         yield Flag.UNDECIDED, f"hingecheck could not decide {', '.join(said)}."
-
-
-Marked = Graded

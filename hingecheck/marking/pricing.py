@@ -75,7 +75,9 @@ def _for_the_values(
         for cause in diagnoses
         if (cost := cause.get("cost"))
     ]
-    edit = Charge(1 - prices.get(ONE_EDIT, _MENDED), f"{said} One small edit mends it.", slip)
+    edit = Charge(
+        1 - prices.get(ONE_EDIT, _MENDED), f"{said} One small edit mends it.", f"edit {slip}"
+    )
     is_priced = any(cause["id"] in prices for cause in diagnoses)
     if slip and not is_priced and edit.cost <= (sum(term.cost for term in terms) or 1):
         return [edit]

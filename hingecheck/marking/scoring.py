@@ -37,7 +37,9 @@ def marks(assignment: Assignment, report: Stored | None) -> list[Mark]:
         credit = credits.get(name) or _credit(rubric, name, claims[name], report)
         share, reason = _less_the_forbidden(credit, claims[name], rubric)
         part = assignment.part(name) if name else "solver"
-        mark = Mark(part, round(share * worth, 2), worth, reason, _titles(causes[name], claims[name]))
+        mark = Mark(
+            part, round(share * worth, 2), worth, reason, _titles(causes[name], claims[name])
+        )
         prints = (claim["fingerprint"] for claim in claims[name] if "fingerprint" in claim)
         found.append(replace(mark, fingerprint=next(prints, "")))
     return found

@@ -16,7 +16,7 @@ from hingecheck.solvers.process import SolverProcess
 from hingecheck.solvers.subject import Subject
 from hingecheck.solvers.target import Place, source_file
 
-Check = Callable[[Part, Subject], Report]
+Check = Callable[[Part, Subject, bool], Report]  # the last says whether to look for repairs
 
 
 @dataclass
@@ -25,17 +25,22 @@ class StudentFile:
     name: str  # which may end with the name of the solver in it
     place: Place
     errors: list[HingecheckError] = field(default_factory=list)  # why some part could not run
+    unsearched: set[str] = field(default_factory=set)  # parts that may fail only through a helper
     seconds: float = 0  # that its processes have taken
 
     def checked(self, parts: Sequence[Part], check: Check) -> dict[str, Report]:
         """By part. An unfinished solver has a process of its own, and so costs no other part."""
-        reports = {}
-        for is_solver in (True, False):
+        reports: dict[str, Report] = {}
+        for is_solver in (False, True):
             if group := [part for part in parts if (part.name == SOLVER) == is_solver]:
                 with self._noting_errors(), self.opened(group[0]) as subject:
                     for part in group:
+                        if part.may_be_helped and any(r.failures for r in reports.values()):
+                            self.unsearched.add(part.name)
                         with self._noting_errors():
-                            reports[part.name] = check(part, subject)
+                            reports[part.name] = check(
+                                part, subject, part.name not in self.unsearched
+                            )
                         self._require_time_left(subject)
         return reports
 

@@ -145,7 +145,7 @@ def _solvers_failed(mistake: Mistake, exam: Exam) -> list[str]:
     ):
         mistaken = Mistaken(process, {mistake.of: mistake.variant})
         solvers = (part for part in parts_of(exam.assignment, exam.seed, model) if part.adapter)
-        return [part.name for part in solvers if check(part, mistaken).failures]
+        return [part.name for part in solvers if check(part, mistaken, repairs=False).failures]
 
 
 def _renewed(file: Path, fresh: Recording) -> Iterator[Verified]:

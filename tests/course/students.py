@@ -1,7 +1,11 @@
 """Work that is made from a model answer, and what it earns."""
 
-from hingecheck.course import assignment
+from dataclasses import replace
+
+from hingecheck.course import assignment, model_answer
 from hingecheck.marking.exam import Exam
+
+_RECORDED = {}  # by the exam's terms, since many tests grade several files on the same ones
 
 
 def edited(source, *edits):
@@ -20,7 +24,11 @@ def model_of(folder, *edits):
 def graded(folder, source, path=None, **more_files):
     terms = assignment.read(folder)
     files = {path or terms.solver.file: source, **more_files}
-    return Exam(terms, terms.seed).mark({name: text.encode() for name, text in files.items()})
+    exam = Exam(terms, terms.seed)
+    if exam.terms not in _RECORDED and terms.course and not model_answer.kept(terms, terms.seed):
+        _RECORDED[exam.terms] = exam.certified().recording
+    exam = replace(exam, recording=_RECORDED.get(exam.terms, b""))
+    return exam.mark({name: text.encode() for name, text in files.items()})
 
 
 def lost(marked):

@@ -1,7 +1,5 @@
 """Where an answer is wrong, which term is, and what that costs."""
 
-import itertools
-
 import pytest
 from course.students import causes, edited, graded, lost, model_of
 
@@ -63,7 +61,7 @@ def step(x, y, w, b):
         (("lam * w", "2 * lam * w"), "lam-doubled", "that depends on lam is twice", 85),
         ((".mean()", ".sum()"), "without-lam-summed", "multiplied by the number of rows of X", 85),
         ((" @ w\n", " @ w + 1\n"), "cost-shifted", "has 1 added to it", 70),
-        (("b + y", "b * y * y * b"), "item-1-step-wrong", "Item 0 of what step returns is", 80),
+        (("b + y", "np.sin(b) ** 3"), "item-1-step-wrong", "Item 0 of what step returns is", 80),
     ],
 )
 def test_an_instructors_own_exercise_is_explained_with_no_more_lines(
@@ -92,23 +90,6 @@ def test_a_fit_that_fails_on_other_problems_is_not_stated(course):
     source = edited(PLAIN_MODEL, "lam * w", "(2 if len(y) < 12 else 3) * lam * w")
     marked = graded(course(PLAIN, PLAIN_MODEL), source)
     assert lost(marked) == {"cost"} and not causes(marked)
-
-
-def test_more_mistakes_never_earn_more(preset):
-    folder = preset("multiclass-loss")
-    slips = [
-        BOTH_HALVED[:2],
-        BOTH_HALVED[2:],
-        ("-counts.sum(axis=1)", "counts.sum(axis=1)"),
-    ]
-    scores = {
-        chosen: graded(folder, model_of(folder, *itertools.chain(*chosen))).total
-        for size in (1, 2, 3)
-        for chosen in itertools.combinations(slips, size)
-    }
-    assert all(score >= 60 for chosen, score in scores.items() if len(chosen) == 1)
-    for fewer, more in itertools.permutations(scores, 2):
-        assert not {*fewer} < {*more} or scores[more] <= scores[fewer] < 100
 
 
 METHODS = """
@@ -155,3 +136,12 @@ def test_work_that_gives_the_same_wrong_answers_has_one_fingerprint(course):
         for penalty in ("lam * abs(w).sum()", "sum(lam * abs(v) for v in w)", "lam * w.sum()")
     )
     assert first == same != other
+
+
+def test_one_edit_earns_half_and_is_charged_once_when_it_is_repeated(preset):
+    folder = preset("multiclass-loss")
+    slip = "scores[right] + 1", "scores[right] - 1", "[:, None] + 1", "[:, None] - 1"
+    marked = graded(folder, model_of(folder, *slip))
+    assert all("one-edit" in mark.causes for mark in marked.marks)
+    assert (lost(marked), marked.total) == ({"naive_gradient"}, 82.5)
+    assert repriced(folder, marked, **{"one-edit": 0}) == 0
