@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, overload
 
 from numpy.typing import ArrayLike
 
@@ -16,16 +16,36 @@ from hingecheck.verdict.certificate import Certificate
 if TYPE_CHECKING:
     from pytest import MarkDecorator
 
+    from hingecheck.marking.inline import Feedback
+
 __all__ = ["Certificate", "Command", "HingecheckError", "Report"]
 
 
-def check(solver: object, *, write_known: Path | str | None = None, **options: object) -> Report:
+@overload
+def check(
+    solver: Path | str | None = None, *, assignment: Path | str, seed: int | None = None
+) -> "Feedback": ...
+@overload
+def check(
+    solver: object, *, write_known: Path | str | None = None, **options: object
+) -> Report: ...
+def check(solver: object = None, **options: Any) -> "Report | Feedback":
     """Hold a solver to the claims, in a child process.
 
     The solver is a function fit(X, y, C), an estimator class or object, a `Command`, or a name such
     as "file.py" or "package.module:name". The options are those of `hingecheck check`.
+
+    With `assignment`, it scores a file or, if none is named, what the notebook has defined so far.
     """
-    file = Path(write_known) if write_known else None
+    if (assignment := options.pop("assignment", None)) is not None:
+        from hingecheck.marking import inline
+
+        for name in options.keys() - {"seed"}:
+            raise HingecheckError(f"{name} does not go with assignment, which sets the terms.")
+        return inline.check(solver, Path(assignment), Options.of(options).seed if options else None)
+    if solver is None:
+        raise HingecheckError('Name a solver or, in a notebook, assignment="assignment.toml".')
+    file = Path(known) if (known := options.pop("write_known", None)) else None
     return pipeline.check(solver, Options.of(options), write_known=file)
 
 

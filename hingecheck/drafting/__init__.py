@@ -1,0 +1,1 @@
+"""Draft an assignment from the instructor's own solution."""
