@@ -63,7 +63,7 @@ def check(work: object, assignment: Path, seed: int | None) -> Feedback:
         raise HingecheckError("It starts a check, and this file is being checked already.")
     if not isinstance(work, str | Path | None):
         raise HingecheckError(
-            "An assignment takes a whole file. Name one or, in a notebook, give only the assignment."
+            "An assignment takes a whole file. Name one or, in a notebook, give it alone."
         )
     terms = read(assignment)
     with _file_of(work) as (file, place):
