@@ -22,7 +22,7 @@ __all__ = ["Certificate", "Command", "HingecheckError", "Report"]
 
 
 @overload
-def check(
+def check(  # type: ignore[overload-overlap]
     solver: Path | str | None = None, *, assignment: Path | str, seed: int | None = None
 ) -> "Feedback": ...
 @overload

@@ -72,7 +72,7 @@ def draft_assignment(folder: Path, file: Path) -> Iterator[tuple[Path, str]]:
 
 def _points(solution: Solution) -> tuple[dict[str, float], dict[str, float]]:
     """Of each function, and of each question that a person marks."""
-    points, written = defaultdict[str, float](float), {}
+    points, written = defaultdict[str, float](float), dict[str, float]()
     for cell in (cuts.cell for cuts in solution.cuts if cuts.cell.points):
         asked = [
             n for n, task in solution.tasks.items() if task.cuts.cell.question == cell.question
@@ -93,7 +93,7 @@ def _students_copy(solution: Solution) -> str:
 
     if solution.file.suffix.lower() == ".py":
         return re.sub(r"\n{4,}", "\n\n\n", solution.cuts[0].text).rstrip() + "\n"
-    cells = []
+    cells: list[object] = []
     for cuts in (cuts for cuts in solution.shown if cuts.text.strip()):
         cell = getattr(nbformat.v4, f"new_{cuts.cell.kind}_cell")(cuts.text.strip("\n"))
         cell.id = f"cell-{len(cells) + 1}"

@@ -125,7 +125,7 @@ def _doubts(
 
 def _modules(solution: Solution, nodes: Sequence[ast.AST]) -> str:
     """The names in this code, with those that were imported spelt out."""
-    origins = {}
+    origins: dict[str, str] = {}
     for node in (node for each in solution.statements for node in ast.walk(each)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             module = getattr(node, "module", "")

@@ -82,9 +82,9 @@ def _file_of(work: str | Path | None) -> Iterator[tuple[str, Place]]:
     if work is not None:
         yield str(work), Place()
         return
-    if not (shell := get_ipython()):  # type: ignore[no-untyped-call]
+    if not (shell := get_ipython()):
         raise HingecheckError('Outside a notebook, name the file: check("hw.py", assignment=...).')
-    cells = _definitions(shell.history_manager.input_hist_parsed[1:], shell.user_ns)
+    cells = _definitions(shell.user_ns_hidden["_ih"][1:], shell.user_ns)
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
     path = [str(Path(folder).absolute()) for folder in sys.path]
     # The child is to import from where the kernel does, and to find the same data.
