@@ -19,7 +19,7 @@ from hingecheck.course.subjects import Mistaken
 from hingecheck.errors import ExerciseError, HingecheckError
 from hingecheck.exercises.definition import judge_of
 from hingecheck.exercises.explaining import record_terms, sketches
-from hingecheck.exercises.model import MISTAKES, Mistake, Model, Recording
+from hingecheck.exercises.model import MISTAKES, Mistake, ModelAnswer, Recording
 from hingecheck.reports.report import Outcome, Report
 from hingecheck.solvers.child import Serve
 from hingecheck.solvers.process import SolverProcess
@@ -43,7 +43,9 @@ class ModelFails(ExerciseError):
 
 
 @contextmanager
-def model_for(assignment: Assignment, seed: int, recorded: bytes = b"") -> Iterator[Model | None]:
+def model_for(
+    assignment: Assignment, seed: int, recorded: bytes = b""
+) -> Iterator[ModelAnswer | None]:
     """Its process starts only for a call that is not on record."""
     with ExitStack() as stack:
         started = cache(lambda: stack.enter_context(running(assignment)))
@@ -56,9 +58,9 @@ def model_for(assignment: Assignment, seed: int, recorded: bytes = b"") -> Itera
             return
         name, recording = assignment.course.model, kept(assignment, seed, recorded)
         if assignment.materials.model is None:
-            yield Model(name, recording or Recording(), None)
+            yield ModelAnswer(name, recording or Recording(), None)
         else:
-            yield Model(name, recording or record(assignment, seed), channel)
+            yield ModelAnswer(name, recording or record(assignment, seed), channel)
 
 
 def required(assignment: Assignment) -> bytes:
@@ -82,7 +84,7 @@ def record(
     assert assignment.course
     recording = Recording(terms=_terms(assignment, seed), model=_digest(assignment.materials.model))
     with running(assignment) as process:
-        model = Model(assignment.course.model, recording, _channel(process))
+        model = ModelAnswer(assignment.course.model, recording, _channel(process))
         parts = [part for part in parts_of(assignment, seed, model) if part.name != SOLVER]
         _require_passed({_place(part): check(part, process, brackets) for part in parts}, model)
         calls = {}
@@ -105,7 +107,7 @@ def _place(part: Part) -> str:
     return (part.adapter.judge if part.adapter else judge_of(part.claim)).place
 
 
-def _require_passed(reports: dict[str, Report], model: Model) -> None:
+def _require_passed(reports: dict[str, Report], model: ModelAnswer) -> None:
     """The message leaves out the model answer's code, because a student may get to read it."""
     faults, notes = {}, dict[str, None]()
     for place, report in reports.items():

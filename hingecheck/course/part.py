@@ -17,9 +17,9 @@ from hingecheck.course.subjects import Adapted
 from hingecheck.exercises.definition import SolverTask, bound, judge_of
 from hingecheck.exercises.explaining import observe
 from hingecheck.exercises.judging import Course
-from hingecheck.exercises.model import Model
+from hingecheck.exercises.model import ModelAnswer
 from hingecheck.exercises.sitting import Sitting
-from hingecheck.kinds import Model as ModelKind
+from hingecheck.kinds import Model
 from hingecheck.reports.report import Report
 from hingecheck.solvers.subject import Subject
 from hingecheck.verdict.bracket import Bracket
@@ -84,7 +84,7 @@ def sittings(
     return observe(judge_of(part.claim), count, solver, plan.samples[0].problems())
 
 
-def parts_of(assignment: Assignment, seed: int, model: Model | None = None) -> Iterator[Part]:
+def parts_of(assignment: Assignment, seed: int, model: ModelAnswer | None = None) -> Iterator[Part]:
     """Those that are marked by running them, in the order of their marks."""
     options, course = assignment.options(seed), _course(assignment, model)
     ours, tasks = catalogue.claims(), assignment.materials.tasks
@@ -121,12 +121,12 @@ def setup_of(assignment: Assignment, for_the_solver: bool) -> Setup:
     options = assignment.options(0).model_copy(update={"exercises": assignment.functions})
     return replace(
         options.setup(known),
-        model=ModelKind.C_SVC,
+        model=Model.C_SVC,
         assigned=True,
         exercises_only=not for_the_solver,
     )
 
 
-def _course(assignment: Assignment, model: Model | None) -> Course:
+def _course(assignment: Assignment, model: ModelAnswer | None) -> Course:
     solver, settings = assignment.solver, assignment.course.settings if assignment.course else {}
     return Course(solver.objective, solver.form, assignment.sign, settings, model)

@@ -9,7 +9,7 @@ from hingecheck.claims.law import Unsuitable, Violation
 from hingecheck.claims.solver import Solver
 from hingecheck.errors import ExerciseError
 from hingecheck.exercises.judging import Judge
-from hingecheck.exercises.model import Model
+from hingecheck.exercises.model import ModelAnswer
 from hingecheck.exercises.requirements import shaped
 from hingecheck.exercises.shown import brief
 from hingecheck.reports.report import ClaimResult, Report
@@ -27,7 +27,7 @@ MOST_STAND_IN_CALLS = 50_000  # in one check, which take about half a minute
 _MOST_IN_ONE_CALL = 5_000  # so that they never use up the call's own time
 
 
-class Wrapped:
+class Forwarding:
     """A subject that is another one but for what a subclass changes."""
 
     def __init__(self, subject: Subject) -> None:
@@ -37,7 +37,7 @@ class Wrapped:
         return getattr(self._subject, name)
 
 
-class Adapted(Wrapped):
+class Adapted(Forwarding):
     """A course's own solver, which the instructor's function calls."""
 
     def __init__(self, subject: Subject, judge: Judge, limits: Limits) -> None:
@@ -118,10 +118,12 @@ class OutOfHelp(BaseException):
     answered: Sequence[Problem] = ()  # by a solver, before that
 
 
-class Helped(Wrapped):
+class Helped(Forwarding):
     """The model answer stands in for some of the file's functions and methods."""
 
-    def __init__(self, subject: Subject, model: Model | None, helpers: Collection[str]) -> None:
+    def __init__(
+        self, subject: Subject, model: ModelAnswer | None, helpers: Collection[str]
+    ) -> None:
         super().__init__(subject)
         self._model, self._helpers = model, sorted(helpers)
         self.used: dict[str, None] = {}  # the helpers that were called, in order
@@ -150,7 +152,7 @@ class Helped(Wrapped):
         return {}
 
 
-class Mistaken(Wrapped):
+class Mistaken(Forwarding):
     """The model answer, with wrong variants called in place of some of its functions."""
 
     def __init__(self, subject: Subject, variants: Mapping[str, str]) -> None:

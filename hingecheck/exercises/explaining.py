@@ -13,7 +13,7 @@ from hingecheck.claims.solver import Solver
 from hingecheck.errors import ExerciseError
 from hingecheck.exercises import where, which_term
 from hingecheck.exercises.judging import Judge
-from hingecheck.exercises.model import Model, Sketch
+from hingecheck.exercises.model import ModelAnswer, Sketch
 from hingecheck.exercises.sitting import Comparison, Sitting
 from hingecheck.exercises.splitting import splits
 from hingecheck.exercises.which_term import Factor, TermFit
@@ -68,7 +68,7 @@ def sketches(sittings: Iterable[Sitting]) -> dict[str, Sketch]:
     return dict(islice(failed, _MOST_SKETCHES))
 
 
-def record_terms(sittings: Iterable[Sitting], model: Model) -> None:
+def record_terms(sittings: Iterable[Sitting], model: ModelAnswer) -> None:
     """Have the model answer give all that it will take to split an answer into terms."""
     for values in results(sittings).values():
         if not values[0].terms:
@@ -104,7 +104,7 @@ def results(sittings: Iterable[Sitting]) -> dict[str, list[Comparison]]:
     return found
 
 
-def _accounts(sittings: Sequence[Sitting], model: Model | None) -> Iterator[Diagnosis]:
+def _accounts(sittings: Sequence[Sitting], model: ModelAnswer | None) -> Iterator[Diagnosis]:
     """Each result has an equal share of the points. Work that also fails otherwise earns none."""
     compared = results(sittings)
     wrong = {name: vs for name, vs in compared.items() if any(v.wrong.any() for v in vs)}
@@ -122,7 +122,9 @@ def _accounts(sittings: Sequence[Sitting], model: Model | None) -> Iterator[Diag
             yield _cause(f"only-{place[0]}", text, None)
 
 
-def _by_terms(name: str, values: Sequence[Comparison], model: Model | None) -> list[Diagnosis]:
+def _by_terms(
+    name: str, values: Sequence[Comparison], model: ModelAnswer | None
+) -> list[Diagnosis]:
     """At a kink a term has many right values, so the fit is to the other problems."""
     smooth = [value for value in values if not value.at_kink]
     if not any(value.wrong.any() for value in smooth):
@@ -134,7 +136,7 @@ def _by_terms(name: str, values: Sequence[Comparison], model: Model | None) -> l
 
 
 def _ways_to_split(
-    name: str, values: Sequence[Comparison], model: Model | None
+    name: str, values: Sequence[Comparison], model: ModelAnswer | None
 ) -> Iterator[tuple[dict[str, str], Sequence[Comparison]]]:
     """The values with their terms, and how a sentence names each term."""
     named = values[0].terms.keys()

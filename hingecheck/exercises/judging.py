@@ -13,7 +13,7 @@ from hingecheck.claims.law import Exercise, Undecided, Unsuitable, Violation
 from hingecheck.claims.solver import Solver
 from hingecheck.errors import ExerciseError, HingecheckError
 from hingecheck.exercises.drawing import some_line
-from hingecheck.exercises.model import Function, Model, ModelFailed
+from hingecheck.exercises.model import Function, ModelAnswer, ModelFailed
 from hingecheck.exercises.objective import Declared
 from hingecheck.exercises.requirements import require_close
 from hingecheck.exercises.sitting import SITTING, Sitting
@@ -39,7 +39,7 @@ class Course:
     form: Formulation = STANDARD
     sign: int = 1  # of b in the score
     settings: Mapping[str, object] = field(default_factory=dict)
-    model: Model | None = None
+    model: ModelAnswer | None = None
 
 
 def _line(course: Course, problem: Problem) -> tuple[Theirs, float]:

@@ -69,7 +69,7 @@ class ModelFailed(ExerciseError):
     """The model answer gave no answer to a call."""
 
 
-class Model:
+class ModelAnswer:
     def __init__(self, file: str, recording: Recording, channel: Channel | None) -> None:
         self.file, self.recording, self.channel = file, recording, channel
 
@@ -98,7 +98,7 @@ class Model:
 class Answers:
     """The model answer as an exercise holds it. Only data crosses to it and back."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: ModelAnswer) -> None:
         self.__model = model
 
     def __getattr__(self, name: str) -> Function:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hingecheck.errors import ExerciseError
-from hingecheck.exercises.model import Answers, Model, Unrecorded
+from hingecheck.exercises.model import Answers, ModelAnswer, Unrecorded
 from hingecheck.exercises.sitting import Comparison
 from hingecheck.reference import Array
 from hingecheck.worker.values import Theirs
@@ -16,13 +16,13 @@ _MOST_VALUES = 40
 
 
 def splits(
-    values: Sequence[Comparison], model: Model, recording: bool = False
+    values: Sequence[Comparison], model: ModelAnswer, recording: bool = False
 ) -> Iterator[tuple[str, list[Comparison]]]:
     """For each parameter that takes a real number, the values with their two terms.
 
     Only recorded calls are used, so that a student's own check finds what grading does.
     """
-    answers = Answers(model if recording else Model(model.file, model.recording, None))
+    answers = Answers(model if recording else ModelAnswer(model.file, model.recording, None))
     call = values[0].call
     if not call or not call.function.isidentifier():
         return

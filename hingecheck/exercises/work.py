@@ -8,7 +8,7 @@ import numpy as np
 
 from hingecheck.claims.law import Exercise, Violation
 from hingecheck.claims.solver import Channel
-from hingecheck.exercises.model import Answers, Model
+from hingecheck.exercises.model import Answers, ModelAnswer
 from hingecheck.exercises.shown import brief, code
 from hingecheck.solvers.protocol import Reply
 from hingecheck.worker import wire
@@ -58,7 +58,9 @@ class Remote:
 class Work:
     """The calls that one exercise makes on one problem."""
 
-    def __init__(self, channel: Channel, exercise: Exercise, model: Model | None = None) -> None:
+    def __init__(
+        self, channel: Channel, exercise: Exercise, model: ModelAnswer | None = None
+    ) -> None:
         self._channel, self._exercise = channel, exercise
         self._passed: list[Callable[..., Theirs]] = []  # the exercise's own functions
         self._handles: dict[int, Remote] = {}

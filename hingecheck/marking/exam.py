@@ -116,14 +116,9 @@ class Exam:
             graded = Marker(assignment, self.seed, place, known, None, self.recording).mark(code)
             if graded.score.so_far != graded.score.out_of:
                 confinement.require_room()
-
-        def tidy(text: str) -> str:
-            """Without the scratch folder's passing name."""
-            return text.replace(f"{place.cwd}/", "").replace(str(place.cwd), ".")
-
-        report, flags = graded.report, {flag: tidy(text) for flag, text in graded.flags.items()}
-        if report is not None:
-            report = handback.reworded(report, tidy, tidy)
+        flags = {flag: handback.relative(text, place.cwd) for flag, text in graded.flags.items()}
+        if (report := graded.report) is not None:
+            report = handback.relative_report(report, place.cwd)
             report = report if self.seed == assignment.seed else report.without_seed()
         if code and all(starter.is_untouched(files[file], self.starter) for file in code):
             flags[Flag.STARTER] = starter.UNTOUCHED

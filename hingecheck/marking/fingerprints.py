@@ -3,14 +3,16 @@
 import hashlib
 import json
 import math
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 import numpy as np
 
 from hingecheck.course.part import Part
-from hingecheck.course.subjects import Wrapped
+from hingecheck.course.subjects import Forwarding
 from hingecheck.reports.report import ClaimResult, Report
 from hingecheck.solvers.child import Serve
+from hingecheck.solvers.process import Editing
 from hingecheck.solvers.protocol import Reply
 from hingecheck.solvers.subject import Subject
 from hingecheck.worker.values import Message, Theirs
@@ -19,12 +21,17 @@ from hingecheck.worker.values import Message, Theirs
 _OF_AN_EXERCISE, _OF_A_SOLVER = (40, 4), (6, 1)
 
 
-class Watched(Wrapped):
+class Watched(Forwarding):
     """Keeps the first replies, which are to the same problems for everyone."""
 
     def __init__(self, subject: Subject) -> None:
         super().__init__(subject)
         self._values: list[Theirs] = []
+        self._most = _OF_AN_EXERCISE[0]
+
+    def editing(self) -> AbstractContextManager[Editing]:
+        self._most = 0  # what follows is not the student's own code
+        return self._subject.editing()
 
     def fit(self, *arguments: Theirs, **keywords: Theirs) -> Reply:
         reply = self._subject.fit(*arguments, **keywords)
@@ -36,7 +43,7 @@ class Watched(Wrapped):
         return self._keep(reply, reply.extras.get("value"))
 
     def _keep(self, reply: Reply, value: Theirs) -> Reply:
-        if len(self._values) < _OF_AN_EXERCISE[0]:
+        if len(self._values) < self._most:
             self._values.append(value)
         return reply
 

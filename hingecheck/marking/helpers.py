@@ -13,7 +13,7 @@ from hingecheck.course.part import SOLVER, Part
 from hingecheck.course.subjects import Helped, OutOfHelp
 from hingecheck.errors import HingecheckError
 from hingecheck.exercises.manner import MANNER
-from hingecheck.exercises.model import Model
+from hingecheck.exercises.model import ModelAnswer
 from hingecheck.marking.student_file import Check, StudentFile
 from hingecheck.problems.records import to_record
 from hingecheck.reports.report import ClaimResult, Outcome, Report
@@ -25,7 +25,7 @@ _FEWEST_PROBLEMS = 8  # on which a solver with right helpers can be scored
 @dataclass(frozen=True)
 class Helping:
     file: StudentFile
-    model: Model | None
+    model: ModelAnswer | None
     check: Check
 
     def charged_once(

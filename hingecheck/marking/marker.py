@@ -10,7 +10,6 @@ from hingecheck.course.assignment import Assignment
 from hingecheck.course.model_answer import model_for
 from hingecheck.course.part import SOLVER, Part, check, parts_of, sittings
 from hingecheck.errors import HingecheckError, Misread, OutOfTime
-from hingecheck.marking import handback
 from hingecheck.marking.fingerprints import Watched
 from hingecheck.marking.graded import Graded
 from hingecheck.marking.helpers import Helping
@@ -53,12 +52,7 @@ class Marker:
             report, errors = self._best_of(files)
         except OutOfTime as error:
             return Graded.of(self.assignment, flags={Flag.TOO_SLOW: str(error)})
-        flags = {
-            f: handback.without_flags(t) for f, t in self._flags(report, files, errors).items()
-        }
-        if report is not None:
-            report = handback.reworded(report, handback.without_flags, str)
-        return Graded.of(self.assignment, report, flags)
+        return Graded.of(self.assignment, report, self._flags(report, files, errors))
 
     def _best_of(self, files: Sequence[str]) -> tuple[Report | None, list[HingecheckError]]:
         """The first file that holds the solver or else the best at the other parts."""

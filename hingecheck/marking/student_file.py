@@ -62,7 +62,9 @@ class StudentFile:
         lacking = not all((own / name).exists() for name, _ in handed_out)
         with laid_out(handed_out if lacking else ()) as folder:
             around = self.assignment.surroundings(folder if lacking else own)
-            yield replace(self.place, surroundings=replace(around, epilogue=epilogue))
+            prelude = f"{self.place.surroundings.prelude}\n{around.prelude}"
+            around = replace(around, prelude=prelude, epilogue=epilogue)
+            yield replace(self.place, surroundings=around)
 
     @contextmanager
     def _started(self, part: Part, place: Place) -> Iterator[SolverProcess]:

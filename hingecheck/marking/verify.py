@@ -17,7 +17,6 @@ from hingecheck.errors import ExerciseError, HingecheckError
 from hingecheck.exercises.model import Mistake, Recording
 from hingecheck.files import write
 from hingecheck.kinds import KernelName
-from hingecheck.marking import handback
 from hingecheck.marking.exam import Exam
 from hingecheck.marking.graded import Graded
 from hingecheck.marking.score import Flag
@@ -95,7 +94,6 @@ def _failures_of_the_model(error: ExerciseError, seed: str) -> Iterator[Verified
 def _explained(report: Report | None) -> Iterator[str]:
     """Its failures, as a student would read them."""
     if report is not None:
-        report = handback.reworded(report, handback.without_flags, str)
         yield from (terminal.failure(claim, report).plain.rstrip() for claim in report.failures)
         yield from report.notes
 

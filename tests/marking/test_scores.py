@@ -7,7 +7,7 @@ from hingecheck.checking import distances
 from hingecheck.claims.solver import Solver
 from hingecheck.course import starter
 from hingecheck.course.assignment import Assignment
-from hingecheck.marking import handback, scoring
+from hingecheck.marking import scoring
 from hingecheck.problems.pool import pool, scored_pool
 from hingecheck.problems.records import from_record, to_record
 from hingecheck.reference import smo
@@ -102,9 +102,3 @@ def test_every_seed_sets_mirror_images_on_which_a_solver_has_the_same_luck():
 def test_an_untouched_starter(source, untouched):
     given = b"def fit(X, y, C):\n    w = None  # to do\n    return w\n"
     assert starter.is_untouched(source, given) == untouched
-
-
-def test_a_student_is_never_advised_a_flag_that_the_assignment_refuses():
-    text = "It has a mean. If it is intended, declare it: --objective c-mean."
-    assert handback.without_flags(text).startswith("It has a mean. The assignment settles")
-    assert "--" not in handback.without_flags(text)
