@@ -26,7 +26,7 @@ from hingecheck.claims.suite import CONTRACT
 from hingecheck.errors import HingecheckError
 from hingecheck.kinds import KernelName
 from hingecheck.problems.pool import Posing
-from hingecheck.problems.records import from_record, own_problem, to_record
+from hingecheck.problems.records import as_recorded, own_problem, to_record
 from hingecheck.problems.traits import BY_NAME, confining_trait
 from hingecheck.reports.report import ClaimResult, Outcome, Report
 from hingecheck.validation import validated
@@ -107,7 +107,7 @@ class Entry:
         return bool(BY_NAME[self.only_when].holds(problem, rulebook.optimum(problem)))
 
     def _lists(self, problem: Problem) -> bool:
-        return problem.fingerprint in (*self.also, from_record(self.input).fingerprint)
+        return problem.fingerprint in (*self.also, as_recorded(self.input).fingerprint)
 
 
 def hangs_on(entries: Iterable[Entry], rulebook: Rulebook, problem: Problem) -> bool:
@@ -188,7 +188,7 @@ def _reading(path: Path) -> Iterator[migrations.Document]:
 
 def _read_entry(record: Mapping[str, object], catalogue: Catalogue) -> Entry:
     written = validated(_Written, record, f"in the entry for {record['claim']}, the ")
-    from_record(written.input)  # a bad input should not wait for the solver to load
+    as_recorded(written.input)  # a bad input should not wait for the solver to load
     return Entry(catalogue.about_solvers(written.claim), **written.model_dump(exclude={"claim"}))
 
 

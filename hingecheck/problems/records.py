@@ -90,10 +90,11 @@ def _delivery_record(delivery: Delivery) -> dict[str, object]:
 
 def from_record(record: Mapping[str, object], form: Formulation = STANDARD) -> Problem:
     """The problem in a record. Labels are taken in sorted order, so of two the larger is +1."""
-    return _posable(_read(record, form))
+    return _posable(as_recorded(record, form))
 
 
-def _read(record: Mapping[str, object], form: Formulation) -> Problem:
+def as_recorded(record: Mapping[str, object], form: Formulation = STANDARD) -> Problem:
+    """Whether or not it can be posed, which may depend on the solver's own kernel."""
     if not isinstance(record, Mapping) or "X" not in record:
         raise HingecheckError(_KEYS)
     X, how = numbers(record["X"], "X"), validated(_Extras, record, "A problem's ")
@@ -113,7 +114,7 @@ def _read(record: Mapping[str, object], form: Formulation) -> Problem:
 
 def own_problem(record: Mapping[str, object], pose: Posing) -> Problem:
     """A user's problem, under the kernel that it names or else the solver's."""
-    problem = _read(record, pose.form)
+    problem = as_recorded(record, pose.form)
     params = dict(problem.delivery.params)
     if problem.kernel and (n := problem.n) > MOST_KERNEL_ROWS:
         raise HingecheckError(f"With a kernel the limit is {MOST_KERNEL_ROWS:,} rows, not {n}.")

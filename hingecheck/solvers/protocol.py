@@ -65,8 +65,6 @@ def request(problem: Problem, objective: Objective) -> dict[str, object]:
         "question": delivery.question,
         "params": dict(delivery.params) or None,
     }
-    if problem.kernel and problem.kernel.function:
-        _ = problem.features  # which takes a question of its own, so not while this one is out
     C = objective.argument(problem.C, problem.n)
     given = {key: value for key, value in optional.items() if value is not None}
     X = _as_given(problem, problem.X)

@@ -48,7 +48,7 @@ def is_about_stopping(name: str) -> bool:
 
 def terms(model: Model, settings: Mapping[str, Theirs]) -> Message:
     """What the parameters say of the objective. A word of another vocabulary says nothing."""
-    if settings.get("early_stopping"):
+    if settings.get("early_stopping") and "validation_fraction" in settings:
         raise refusal(settings, "early_stopping", "holds rows back from the fit")
     found = _bias(settings) | ({"accuracy": "approximate"} if is_stochastic(settings) else {})
     if model is Model.CRAMMER_SINGER:  # which ignores its loss and its penalty
@@ -79,7 +79,7 @@ def _penalty(settings: Mapping[str, Theirs]) -> Message:
 def _loss(model: Model, settings: Mapping[str, Theirs]) -> Message:
     name = str(settings.get("loss"))
     own = LOSSES.get(model.targets, LOSSES[Targets.SIGNS])
-    if name not in own:
+    if name not in own or (name == "squared_error" and "alpha" not in settings):
         if name in _OTHER_LOSSES or any(name in losses for losses in LOSSES.values()):
             raise refusal(settings, "loss", f"is no loss of an SVM. Those are {', '.join(own)}")
         return {}
