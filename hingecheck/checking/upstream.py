@@ -51,7 +51,7 @@ def _section(
         yield from ("## What comes back", _fenced(output))
     yield from ("## Why that is wrong", _fenced("\n".join(_evidence(failure))))
     if claim is next(iter(report.failures), None):
-        yield from (_fenced(diagnosis.text) for diagnosis in report.diagnoses)
+        yield from (_fenced(each.text.replace("--param ", "")) for each in report.diagnoses)
     if versions:
         yield from ("## Versions", _fenced(versions))
 

@@ -32,7 +32,8 @@ def script(adapter: Adapter, request: Message) -> Message:
     body = "\n".join(writer.lines)
     names = {name: value for (_, name), value in writer.imports.items()}
     imports = [f"from {module} import {name}" for module, name in sorted(writer.imports)]
-    packages = sorted({"numpy", *(module.partition(".")[0] for module, _ in writer.imports)})
+    kinds = [base for value in names.values() for base in getattr(value, "__mro__", [value])]
+    packages = sorted({"numpy", *(kind.__module__.partition(".")[0] for kind in kinds)})
     versions = {name: getattr(sys.modules.get(name), "__version__", "") for name in packages}
     return {
         "source": "\n".join(["import numpy as np", *imports, "", body]),

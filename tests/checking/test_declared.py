@@ -109,6 +109,17 @@ def test_the_parameter_that_cures_a_shortfall_is_named(estimator, cure):
     assert check(estimator, params={key: eval(value) for key, value in flags.items()}).passed
 
 
+def test_the_claims_that_a_loose_default_blocks_are_judged_with_its_cure():
+    class IgnoresWeights(LinearSVC):
+        def fit(self, X, y, sample_weight=None):
+            return super().fit(X, y)
+
+    report = check(IgnoresWeights(tol=0.5), claims=["weight-repeats-row", "fortran-order"])
+    assert [failure.id for failure in report.failures] == ["optimal", "weight-repeats-row"]
+    assert report["fortran-order"].outcome == "passed"
+    assert "'tol': 1e-06" in report["weight-repeats-row"].failure.snippet
+
+
 def test_no_cure_is_named_for_another_fault():
     report = check(off_by_half(LinearSVC()))
     assert "stopping-rule" not in [diagnosis.id for diagnosis in report.diagnoses]
