@@ -18,11 +18,18 @@ _PRESETS = (
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")],
     preset: Annotated[str | None, option("NAME", _PRESETS)] = None,
+    solution: Annotated[
+        Path | None, option("SOLUTION", "Draft it from your own script or notebook.", "--from")
+    ] = None,
 ) -> None:
     """Write an assignment, a starter file and a handout."""
     from hingecheck.course.presets import write_assignment
+    from hingecheck.drafting.draft import draft_assignment
 
-    for file, remark in write_assignment(folder, preset):
+    if preset and solution:
+        raise HingecheckError("Give --preset or --from, not both.")
+    written = draft_assignment(folder, solution) if solution else write_assignment(folder, preset)
+    for file, remark in written:
         say(f"{file}: {remark}")
     say(f"To try it: hingecheck verify {folder}")
     say(f"Then: hingecheck grade SUBMISSIONS --assignment {folder} --out grades")
