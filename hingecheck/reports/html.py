@@ -32,7 +32,7 @@ def image_address(figure: "Figure") -> str:
 
 def _prose(text: str) -> Markup:
     """Escaped text, in which what stands between backticks is set as code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(harmless(text))))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(harmless(text)))))
 
 
 @cache

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import hingecheck
-from hingecheck.reports import plots
+from hingecheck.reports import html, plots
 from hingecheck.reports.report import Distances, Failure, Measure
 from hingecheck.reports.rows import rows
 from hingecheck.reports.wording import answer_rows
@@ -100,3 +100,7 @@ def test_a_report_on_a_phone(browse, tmp_path):
         # A plot's text is 13 pixels high at its natural size.
         assert min(page.evaluate("[...document.images].map(i => i.width / i.naturalWidth)")) > 0.8
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_text_between_backticks_is_set_as_code_and_nothing_else_is_markup():
+    assert html._prose("`a < b` <i>") == "<code>a &lt; b</code> &lt;i&gt;"
