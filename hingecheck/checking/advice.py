@@ -92,7 +92,7 @@ class Adviser:
         except HingecheckError as further:
             rival = self._best(command, further.suggestions, 1)
             excess, command = min((excess, command), rival, key=lambda pair: pair[0])
-        near = f"{max(excess, 0):.1%} above the minimum" if excess < 100 else "far from the minimum"
+        near = f"{max(excess, 0):.1%} above the minimum" if excess < 100 else "far from an optimum"
         return (
             f"Of the ways that were tried on a few problems, this one works best ({near}):\n"
             f"    {command}"
@@ -115,7 +115,7 @@ class Adviser:
         return best
 
     def _excess(self, command: Invocation, doubting_answers: bool = False) -> float:
-        """How far its typical answer is from the minimum, or infinity if it gives none."""
+        """How far its typical answer is from the minimum, or infinity if it was not run rightly."""
         options = Options.of(command.options)
         with loaded(command.target, options) as process:
             plan = plan_for(options, process.profile, claims())
@@ -125,7 +125,9 @@ class Adviser:
                 doubts.about_faults(probes)
                 if doubting_answers:
                     doubts.about_answers(probes)
-        answered = [probes.excess(p, r.answer) for p, r in probes.replies.items() if r.answer]
-        return (
-            statistics.median_high(min(e, _NO_ANSWER) for e in answered) if answered else math.inf
-        )
+        excesses = [
+            min(probes.excess(problem, reply.answer), _NO_ANSWER)
+            for problem, reply in probes.replies.items()
+            if not reply.fault or doubts.happens_however_called(reply.fault)
+        ]
+        return statistics.median_high(excesses) if excesses else math.inf

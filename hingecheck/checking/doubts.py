@@ -182,10 +182,14 @@ def _agreement(probes: Probes, problem: Problem, answer: Answer) -> float:
 def _may_follow_from_a_guess(probes: Probes, fault: Fault) -> bool:
     if fault.symptom == Symptom.SHAPE:
         return _guessed(probes, Guessed.LAYOUT)
-    if fault.symptom in _HOWEVER_CALLED or fault.removed:
+    if happens_however_called(fault):
         return False
     met_a_gap = ("None" in fault.message or _missing_key(fault)) and _guessed(probes, Guessed.UNSET)
     return met_a_gap or _guessed(probes, Guessed.CALL) or _guessed(probes, Guessed.COST)
+
+
+def happens_however_called(fault: Fault) -> bool:
+    return fault.symptom in _HOWEVER_CALLED or bool(fault.removed)
 
 
 def _missing_key(fault: Fault) -> str:

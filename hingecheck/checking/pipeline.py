@@ -6,11 +6,11 @@ from pathlib import Path
 from hingecheck.checking import doubts, known, upstream
 from hingecheck.checking.advice import Adviser, loaded
 from hingecheck.checking.blame import blame
-from hingecheck.checking.cure import stopping_rule
+from hingecheck.checking.cure import cure_for
 from hingecheck.checking.diagnosis.order import diagnose
 from hingecheck.checking.diagnosis.probes import Explanation
 from hingecheck.checking.harness import Harness, Progress
-from hingecheck.checking.log import Exhibits, Log
+from hingecheck.checking.log import Exhibits, Log, by_failed_claim
 from hingecheck.checking.mend import mend
 from hingecheck.checking.minimise import minimise, showing
 from hingecheck.checking.options import Options
@@ -18,6 +18,7 @@ from hingecheck.checking.plan import Plan, asked_for, plan_for
 from hingecheck.checking.report import report
 from hingecheck.checking.run import run
 from hingecheck.claims.catalogue import Catalogue, claims
+from hingecheck.claims.law import OPTIMAL
 from hingecheck.errors import HingecheckError
 from hingecheck.reports.report import Report
 from hingecheck.solvers.subject import Subject
@@ -65,12 +66,14 @@ def examine(
     plan = plan_for(options, subject.profile, catalogue, accepted, scored)
     harness = Harness(plan, subject, progress, brackets)
     log, exhibits = _recorded(plan, harness, write_known) if write_known else _tried(plan, harness)
-    cured = Explanation.of(stopping_rule(plan, log, exhibits, harness))
-    explanation = cured or diagnose(plan, log, exhibits, harness)
+    cure = cure_for(plan, log, exhibits, harness)
+    explanation = Explanation((cure.diagnosis,)) if cure else diagnose(plan, log, exhibits, harness)
     if explanation.shows and (better := showing(explanation.shows, exhibits, plan, log, harness)):
         exhibits, explanation = better, diagnose(plan, log, better, harness)  # its words cite them
     found = report(plan, log, exhibits, explanation, harness)
-    if repairs and exhibits and not cured:
+    if cure:
+        found = cure.unblocking(found, plan)
+    elif repairs and exhibits:
         found = found.mended_by(mend(plan, log, exhibits, harness))
     if options.known and not write_known:
         found = known.with_new_claims(found, options.known, options.claims)
@@ -89,10 +92,13 @@ def _tried(plan: Plan, harness: Harness) -> tuple[Log, Exhibits]:
 
 def _recorded(plan: Plan, harness: Harness, file: Path) -> tuple[Log, Exhibits]:
     """Add each failure to the known ones, and try again for what it was blocking."""
-    if plan.options.approximate or plan.options.data:
-        raise HingecheckError("Failures are not recorded for --data or at approximate accuracy.")
+    if plan.options.data:
+        raise HingecheckError("Failures are not recorded for --data.")
     for _ in range(_MOST_RECORDING_ROUNDS):
         log, exhibits = _tried(plan.exhaustive, harness)
+        if plan.options.approximate and OPTIMAL in by_failed_claim(exhibits):
+            cause = "rests on many answers at approximate accuracy, so it cannot be recorded"
+            raise HingecheckError(f"A failure of {OPTIMAL} {cause}.")
         plan = replace(plan, known=known.updated(plan.known, log, exhibits, harness.rulebook))
         deaths = sum(finding.symptom in DEATHS for finding in log.findings)
         if not exhibits or deaths >= known.MOST_LISTED_DEATHS:
