@@ -40,7 +40,8 @@ def as_in(python, module, kind):
 
     class Old(kind):
         def fit(self, X, y=None, sample_weight=None):
-            self._stored, self._fitted = call(self, "fit", X, y, sample_weight)
+            self._stored, fitted = call(self, "fit", X, y, sample_weight)
+            vars(self).update(fitted)
             return self
 
         def __getattribute__(self, name):
@@ -48,9 +49,9 @@ def as_in(python, module, kind):
                 return lambda X: call(self, name, X)
             if name not in FITTED:
                 return super().__getattribute__(name)
-            if name not in vars(self).get("_fitted", {}):
+            if name not in vars(self):
                 raise AttributeError(name)
-            return self._fitted[name]
+            return vars(self)[name]
 
     Old.__name__ = kind.__name__
     return Old

@@ -130,6 +130,3 @@ def _name(solver: object) -> str:
     if isinstance(solver, str | Path):
         return Path(solver).name
     return label(getattr(solver, "func", solver)).replace(" ", "")
-
-
-Subject = CheckedSolver

@@ -10,7 +10,7 @@ from hingecheck.claims.catalogue import claims_in, is_topic
 from hingecheck.claims.profiles import quick_unless_chosen
 from hingecheck.errors import HingecheckError
 from hingecheck.learning import summary
-from hingecheck.testing import Subject
+from hingecheck.testing import CheckedSolver
 from hingecheck.verdict.rule import Accuracy
 
 REFERENCES = {
@@ -19,7 +19,7 @@ REFERENCES = {
     "oracle": Options(accuracy=Accuracy.STRICT),
     "subgradient": Options(accuracy=Accuracy.APPROXIMATE),
 }
-_SUBJECTS = pytest.StashKey[dict[str, Subject]]()
+_SUBJECTS = pytest.StashKey[dict[str, CheckedSolver]]()
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -75,11 +75,11 @@ class TopicModule(pytest.Module):
         return test
 
 
-def _settling(subject: Subject, claim_id: str) -> Callable[[], None]:
+def _settling(subject: CheckedSolver, claim_id: str) -> Callable[[], None]:
     return lambda: subject.settle(claim_id)
 
 
-def _subjects(config: pytest.Config) -> dict[str, Subject]:
+def _subjects(config: pytest.Config) -> dict[str, CheckedSolver]:
     """The plugged-in solver or, without one, the reference solvers."""
     if _SUBJECTS not in config.stash:
         if solver := config.getoption("hingecheck"):
@@ -87,13 +87,13 @@ def _subjects(config: pytest.Config) -> dict[str, Subject]:
 
             try:
                 options = options_from_flags(config.getoption("hingecheck_options"))
-                subject = Subject.of(solver, options)
+                subject = CheckedSolver.of(solver, options)
             except HingecheckError as error:
                 pytest.exit(str(error), returncode=2)
             config.stash[_SUBJECTS] = {Path(solver).name: subject}
         else:
             config.stash[_SUBJECTS] = {
-                name: Subject.of(f"hingecheck.reference.{name}:fit", options)
+                name: CheckedSolver.of(f"hingecheck.reference.{name}:fit", options)
                 for name, options in REFERENCES.items()
             }
     return config.stash[_SUBJECTS]

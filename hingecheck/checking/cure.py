@@ -80,10 +80,6 @@ def cure_for(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> Cure
     return None
 
 
-def stopping_rule(plan: Plan, log: Log, exhibits: Exhibits, harness: Harness) -> list[Diagnosis]:
-    return [cure.diagnosis] if (cure := cure_for(plan, log, exhibits, harness)) else []
-
-
 def _outcome(params: Params, first: Log, second: Log, is_last: bool) -> str:
     if second.cut_short:
         return ""

@@ -1,7 +1,6 @@
 """The user's own data as a problem: a large one, where rationals would take too long."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +16,7 @@ from hingecheck.problems.records import (
     numbers,
     own_problem,
     signs,
+    targets_in,
 )
 from hingecheck.verdict.formulation import Formulation, Kernel
 from hingecheck.verdict.large.problem import LargeProblem, suits_rationals
@@ -37,6 +37,9 @@ def require_room(stored: int, columns: int) -> None:
 def from_data(record: Mapping[str, object], pose: Posing) -> Problem:
     """The problem in a record, as posed. X stays sparse if it is too large to fill in."""
     is_whole = isinstance(record, Mapping) and {"X", "y"} <= record.keys()
+    if is_whole and pose.form.front:
+        raw = Problem(numbers(record["X"], "X"), targets_in(record["y"], pose.form.targets), 1)
+        record = {**record, "X": pose.form.front(raw).X, "received": True}
     if not is_whole or type(pose.form) is not Formulation or _has_more_classes(record["y"]):
         return own_problem(record, pose)
     X = _matrix(record["X"], len(signs(record["y"])))
@@ -44,7 +47,7 @@ def from_data(record: Mapping[str, object], pose: Posing) -> Problem:
     kernel = rest.kernel or _kernel(X, pose)
     if _is_large(X, kernel) and rest.delivery == PLAIN and type(rest.form) is Formulation:
         return LargeProblem(X, rest.y, rest.C, rest.weights, rest.form, kernel)
-    return own_problem({**record, "X": X, "kernel": kernel and asdict(kernel)}, pose)
+    return own_problem({**record, "X": X, "kernel": kernel and kernel.record}, pose)
 
 
 def _has_more_classes(y: object) -> bool:

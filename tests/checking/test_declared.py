@@ -140,6 +140,15 @@ def test_a_pipeline_is_judged_on_what_its_last_step_receives():
     assert pytest.approx(shown.X / 2) == again["optimal"].failure.problem.X
 
 
+def test_large_data_goes_through_the_steps_too():
+    X = np.random.default_rng(0).normal(5, 3, (60_000, 2))
+    data = {"X": X, "y": X[:, 0] > 5, "C": 1e-3}
+    report = check(make_pipeline(StandardScaler(), LinearSVC(**TIGHT)), data=data, claims=())
+    by_hand = make_pipeline(StandardScaler(), LinearSVC(C=1e-3, **TIGHT)).fit(X, data["y"])
+    assert report.passed
+    assert report.certificates[0].best_w == pytest.approx(by_hand[-1].coef_[0], abs=1e-2)
+
+
 def test_it_is_the_estimators_own_function_that_is_judged():
     class Linear(SVC):
         def fit(self, X, y):
