@@ -205,6 +205,14 @@ def test_work_that_was_replaced_does_not_come_back_but_an_edit_can_be_undone(tmp
         assert scores(tmp_path)["ann"][0] == score
 
 
+def test_work_with_earlier_dates_is_older(tmp_path):
+    first = lay_out(tmp_path / "first", {"ann.py": WRONG})
+    os.utime(first / "ann.py", (time.time(), time.time() - HOUR))
+    grade(tmp_path, {"ann.py": RIGHT}, to="second")
+    assert "earlier dates" in grade(tmp_path, submissions=first)
+    assert scores(tmp_path) == {"ann": ("10", "other-work")}
+
+
 def test_lateness_outlasts_a_download_that_does_not_show_it_until_it_is_waived(tmp_path):
     grade(tmp_path, {"ann_LATE_11_901_svm.py": RIGHT})
     assert "so still late" in grade(tmp_path, {"ann_11_901_svm.py": RIGHT})
