@@ -93,7 +93,7 @@ def settings(terms: Assignment, minutes: int) -> Iterator[str]:
         "that it has on Gradescope, manually graded questions included."
     )
     if terms.written:
-        yield f"Add a manually graded question there for each written part: {', '.join(terms.written)}."
+        yield f"Add a manual question there for each written part: {', '.join(terms.written)}."
     if (memory := limits.memory_mb + _JUDGE_MEGABYTES) > _CONTAINER_MEGABYTES:
         yield (
             f"The assignment allows {limits.memory_mb:,} MB, so give the container {memory:,} MB "
