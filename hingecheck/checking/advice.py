@@ -85,13 +85,13 @@ class Adviser:
     def way_forward(self, error: HingecheckError, target: object, options: Options) -> str:
         start = Invocation(target, options.for_one_call)
         excess, command = self._best(start, error.suggestions, _MOST_STEPS)
+        if excess < math.inf:
+            try:
+                self._excess(command, doubting_answers=True)
+            except HingecheckError as further:  # so that command would end in no verdict either
+                excess, command = self._best(command, further.suggestions, 1, doubting_answers=True)
         if excess == math.inf:
             return self._dead_end or error.sketch
-        try:
-            self._excess(command, doubting_answers=True)
-        except HingecheckError as further:
-            rival = self._best(command, further.suggestions, 1)
-            excess, command = min((excess, command), rival, key=lambda pair: pair[0])
         near = f"{max(excess, 0):.1%} above the minimum" if excess < 100 else "far from an optimum"
         return (
             f"Of the ways that were tried on a few problems, this one works best ({near}):\n"
@@ -99,19 +99,26 @@ class Adviser:
         )
 
     def _best(
-        self, start: Invocation, suggestions: Sequence[Suggestion], steps: int
+        self,
+        start: Invocation,
+        suggestions: Sequence[Suggestion],
+        steps: int,
+        doubting_answers: bool = False,
     ) -> tuple[float, Invocation]:
         best = math.inf, start
         for command in map(start.following, suggestions if steps else ()):
             if best[0] < _EXACT or time.monotonic() > self._end:
                 break
             try:
-                found = self._excess(command), command
+                found = self._excess(command, doubting_answers), command
             except HingecheckError as error:
                 found = self._best(command, error.suggestions, steps - 1)
                 if error.sketch and not self._dead_end:
                     self._dead_end = f"This was tried:\n    {command}\n{error}\n{error.sketch}"
-            best = min(best, found, key=lambda pair: pair[0])
+            # Only right answers show that its kernel is the same as ours of that name.
+            guesses_a_kernel = found[1].options.get("kernel") != start.options.get("kernel")
+            if found[0] < best[0] and (found[0] < _EXACT or not guesses_a_kernel):
+                best = found
         return best
 
     def _excess(self, command: Invocation, doubting_answers: bool = False) -> float:

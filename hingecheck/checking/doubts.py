@@ -109,7 +109,7 @@ def about_faults(probes: Probes) -> None:
 def about_answers(probes: Probes) -> None:
     """Raise `Misread` if most answers are wrong, and another reading cures them."""
     untrained = probes.answers and not any(answer.w.any() for answer in probes.answers.values())
-    if untrained and _guessed(probes, Guessed.CALL):
+    if untrained and _guessed(probes, Guessed.METHOD):
         _doubt(probes, "That always gave w = 0, so it may not be what trains the model.", [])
     if cure := cure_for_answers(probes):
         _doubt(
@@ -185,7 +185,7 @@ def _may_follow_from_a_guess(probes: Probes, fault: Fault) -> bool:
     if happens_however_called(fault):
         return False
     met_a_gap = ("None" in fault.message or _missing_key(fault)) and _guessed(probes, Guessed.UNSET)
-    return met_a_gap or _guessed(probes, Guessed.CALL) or _guessed(probes, Guessed.COST)
+    return met_a_gap or _guessed(probes, Guessed.DATA, Guessed.METHOD, Guessed.COST)
 
 
 def happens_however_called(fault: Fault) -> bool:
@@ -197,9 +197,9 @@ def _missing_key(fault: Fault) -> str:
     return key[1] if key else ""
 
 
-def _guessed(probes: Probes, what: Guessed) -> bool:
+def _guessed(probes: Probes, *things: Guessed) -> bool:
     guessed = texts(probes.harness.subject.profile.guesses.get("guessed"))
-    return what in guessed and not probes.plan.scored
+    return any(thing in guessed for thing in things) and not probes.plan.scored
 
 
 def _doubt(probes: Probes, cause: str, suggestions: Sequence[Mapping[str, object]]) -> NoReturn:

@@ -12,7 +12,6 @@ from hingecheck.checking.harness import Harness
 from hingecheck.checking.log import Exhibits, Finding, Log
 from hingecheck.checking.plan import Plan
 from hingecheck.claims.claim import Claim
-from hingecheck.claims.law import OPTIMAL
 from hingecheck.errors import ExerciseError, OutOfTime
 from hingecheck.problems.shrink import complexity, shrink
 from hingecheck.reports.report import is_shown
@@ -23,6 +22,7 @@ MOST_TRIES = 250
 _DEATH_TRIES = 50  # what a try counts for if the process dies of it
 _MOST_SECONDS = 30  # of the solver's, since one call on a large problem can take several
 _SHARE = 0.6  # of the time for the whole check
+_OF_AN_ANSWER = (Symptom.NOT_OPTIMAL, Symptom.NOT_FINITE, Symptom.HAS_B)
 
 Keep = Callable[[Finding], bool]  # whether a smaller finding will do
 
@@ -52,14 +52,20 @@ def showing(
         answer = finding.reply and finding.reply.answer
         return bool(answer and np.isfinite(answer.w).all() and shows(finding.problem, answer))
 
-    optimal = plan.catalogue.get(OPTIMAL)
-    shown = exhibits.get(optimal) if optimal else None
-    if not (optimal and shown) or keep(shown):
+    shown = next((f for f in exhibits.values() if f.symptom in _OF_AN_ANSWER), None)
+    if shown and keep(shown):
         return None
-    findings = _far_off(shown, log, harness) if shown.violation.is_final else log.against(optimal)
-    if not (findings := list(filter(keep, findings))):
+    is_final = shown and shown.violation.is_final
+    wrong = _far_off(shown, log, harness) if shown and is_final else log.findings
+    findings = [
+        f for f in wrong if f.symptom in _OF_AN_ANSWER and f.claim in plan.claims and keep(f)
+    ]
+    if not findings:
         return None
-    return {**exhibits, optimal: minimise(findings, plan, log, harness, keep)}
+    claim = findings[0].claim
+    like_it = [finding for finding in findings if finding.claim is claim]
+    others = {key: finding for key, finding in exhibits.items() if key is not claim}
+    return {claim: minimise(like_it, plan, log, harness, keep), **others}
 
 
 def _far_off(finding: Finding, log: Log, harness: Harness) -> list[Finding]:

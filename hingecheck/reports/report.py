@@ -199,8 +199,9 @@ class Report:
         return [claim for claim in self.claims if claim.outcome is Outcome.FAILED]
 
     def diagnoses_of(self, claim: ClaimResult) -> list[Diagnosis]:
-        """Those of the main solver go with its first failure."""
-        first = next(other for other in self.failures if other.exercise == claim.exercise)
+        """A part's diagnoses go with its first failure that has an answer to show, if one has."""
+        failures = [other for other in self.failures if other.exercise == claim.exercise]
+        first = next((f for f in failures if f.failure and f.failure.answer), failures[0])
         return [each for each in self.diagnoses if each.part == claim.exercise and claim is first]
 
     @property

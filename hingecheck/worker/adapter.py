@@ -74,7 +74,7 @@ class Adapter(Interface):
         """What is unsure about how it is called, and what else could be tried."""
         guessed = {*self._roles.guessed.values()}
         if (self.method or self.is_class) and self.method not in vocabulary.METHODS:
-            guessed.add(Guessed.CALL)
+            guessed.add(Guessed.METHOD)
         taken = [self._roles.get(key) for key, p in self.called.items() if required(p)]
         if self.method or self.is_class or guessed or not all(taken):
             guessed.add(Guessed.LAYOUT)

@@ -79,7 +79,7 @@ class Roles(dict[str, Role]):
         placed = dict(zip(spare, missing, strict=False))
         self |= placed
         if (interface.method or interface.name) != "fit":  # whose first two are X and y
-            self.guessed |= dict.fromkeys(placed, Guessed.CALL)
+            self.guessed |= dict.fromkeys(placed, Guessed.DATA)
 
     def _place_unnamed_cost(self) -> None:
         name, interface = self._name, self._interface

@@ -85,7 +85,8 @@ class Guessed(StrEnum):
     """What may have been misread, since neither the user nor the code has said so."""
 
     COST = "cost"  # the parameter that was given C has a name that says nothing
-    CALL = "call"  # position, or an unusual name, settled what was called or given X and y
+    DATA = "data"  # position alone settled which parameters get X and y
+    METHOD = "method"  # the class was taken to train in its constructor, or in an unusual method
     UNSET = "unset"  # a parameter was left at None, or **kwargs left empty
     LAYOUT = "layout"  # the solver is no fit(X, y, C), so where its answer lies is a guess
     SIGN = "sign"  # that the score is w·x + b

@@ -205,6 +205,17 @@ def test_the_example_shows_the_cause_that_is_named():
     assert failure.answer.w == pytest.approx(failure.better.w, abs=1e-2)
 
 
+def test_a_cause_of_wrong_answers_is_not_shown_on_a_crash():
+    def fit(X, y, C):
+        assert X.shape[1] == 2
+        w, b, _ = exact(X, y, C)
+        return w, -b
+
+    report = check_here(fit)
+    assert [claim.id for claim in report.failures] == ["optimal", "no-crash"]
+    assert [len(report.diagnoses_of(claim)) for claim in report.failures] == [2, 0]
+
+
 def test_allowed_inexactness_is_not_called_a_second_fault():
     report = check_here(__import__("coursework").descent_negating_b, accuracy="approximate")
     assert causes(report) == ["bias-sign"]

@@ -77,6 +77,16 @@ def test_the_advice_names_the_solver_and_leads_to_a_pass(file, flags):
     assert hingecheck.check(target, **options_from_flags(flags).for_one_call, **FEW).passed
 
 
+def test_a_kernel_is_advised_only_if_the_answers_confirm_it(file):
+    said = refusal(
+        file(
+            "class SVM:\n    def fit(self, X, y, C, kernel='rbf', gamma=1):\n"
+            "        self.alpha, self.b = _exact(X, y, C)[2] / (2 if kernel == 'rbf' else 9), 0"
+        )
+    )
+    assert said.endswith("--param kernel=linear")
+
+
 def test_where_no_option_fits_there_is_an_adapter_for_this_code(file):
     said = refusal(
         file(

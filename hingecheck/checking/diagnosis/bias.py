@@ -43,6 +43,11 @@ def mended(probes: Probes, view: View = lambda p, a: (p, a)) -> View:
     return with_the_best_b
 
 
+def is_to_blame(probes: Probes, problem: Problem, answer: Answer) -> bool:
+    """Whether another b would take away most of the answer's excess."""
+    return probes.excess(*mended(probes)(problem, answer)) < probes.excess(problem, answer) / 3
+
+
 def with_a_right_w(probes: Probes) -> list[Problem]:
     """The wrong answers that another b would mend."""
     mend, wrong = mended(probes), probes.wrong if probes.plan.pose.form.free_b else ()

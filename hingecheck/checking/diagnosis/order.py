@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from hingecheck.checking import approximate, doubts
 from hingecheck.checking.diagnosis import (
@@ -121,6 +122,8 @@ def _of_wrong_answers(probes: Probes, easy: Probes | None) -> Explanation:
         lambda: signs.the_main_flaw(probes),
         lambda: bias.always_zero(probes),
     )
+    if found and not found.shows and found.diagnoses[0].id == "wrong-bias":
+        found = replace(found, shows=partial(bias.is_to_blame, probes))
     # These account for the problems without an answer, or already say that something is left.
     settled = {"hard-margin", "loose-tolerance", causes.REMAINDER}
     if found and unanswered and not settled & {cause.id for cause in found.diagnoses}:
