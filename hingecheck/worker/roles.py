@@ -72,6 +72,10 @@ class Roles(dict[str, Role]):
         if self._setup.model is Model.ONE_CLASS and Role.Y in missing:
             missing.remove(Role.Y)
         spare = self._free(interface.called)
+        if interface.is_class and not any(map(required, interface.called.values())):
+            spare = [
+                key for key in self.unset if not vocabulary.SETTING.search(normal(key))
+            ] or spare
         if len(spare) < len(missing):
             error = TakesNoData(f"{self._name} does not take X and y.")
             error.suggestions = [{"model": Model.ONE_CLASS}] if self.takes_nu else []

@@ -113,6 +113,11 @@ FORMS = {
         "        self.coef = coef\n        _, self.b, self.alpha = exact(X, y, C)\n",
         "b from b, α from alpha",
     ),
+    "data in the constructor, under other names": (
+        "class Model:\n    def __init__(self, mat, tags, C):\n        self.given = mat, tags, C\n"
+        "    def run(self):\n        self.w, self.b, _ = exact(*self.given)\n",
+        "w from w, b from b",
+    ),
     "a history before b": (
         function("w, list(range(99)), b"),
         "w from item 1 returned, b from item 3 returned",
