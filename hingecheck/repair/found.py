@@ -11,17 +11,18 @@ class Change:
     cell: str  # such as "cell 4", in a notebook
     code: Mapping[int, str]  # the lines as their author wrote them, by number
     hunks: str
-    only_adds: bool = False  # a line below that one
-
-    @property
-    def place(self) -> str:
-        *others, last = map(str, self.code)
-        lines = f"lines {', '.join(others)} and {last}" if others else f"line {last}"
-        return f"{lines} of {self.cell}" if self.cell else lines
+    adds_after: Sequence[int] = ()  # those of the lines that only get a new one below them
 
     @property
     def action(self) -> str:
-        return f"adding a line after {self.place}" if self.only_adds else f"changing {self.place}"
+        changed = [line for line in self.code if line not in self.adds_after]
+        actions = {"changing": changed, "adding a line after": self.adds_after}
+        return " and ".join(f"{verb} {self._place(at)}" for verb, at in actions.items() if at)
+
+    def _place(self, numbers: Sequence[int]) -> str:
+        *others, last = map(str, numbers)
+        lines = f"lines {', '.join(others)} and {last}" if others else f"line {last}"
+        return f"{lines} of {self.cell}" if self.cell else lines
 
 
 @dataclass(frozen=True)

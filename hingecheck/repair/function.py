@@ -36,11 +36,17 @@ class Function:
     def changed(self, text: str) -> Change:
         old, new = self.text.splitlines(), text.splitlines()
         opcodes = difflib.SequenceMatcher(None, old, new).get_opcodes()
-        spans = [range(start, end) for tag, start, end, _, _ in opcodes if tag != "equal"]
-        gone = [number for lines in spans for number in lines]
-        named = gone or [lines.start - 1 for lines in spans]  # the line above one that is added
-        code = {self.line + n: old[n].strip() for n in named if old[n].strip()}
-        return Change(self.cell, code, "".join(self._hunks(text)), only_adds=not gone)
+        gone = [n for tag, start, end, *_ in opcodes if tag != "equal" for n in range(start, end)]
+        moved = {old[n].strip() for n in gone}
+        above_new = [
+            start - 1
+            for tag, start, _, first, last in opcodes
+            if tag == "insert" and not {line.strip() for line in new[first:last]} <= moved
+        ]
+        code = {self.line + n: old[n].strip() for n in sorted(gone + above_new) if old[n].strip()}
+        return Change(
+            self.cell, code, "".join(self._hunks(text)), [self.line + n for n in above_new]
+        )
 
     def _hunks(self, text: str) -> Iterator[str]:
         above, below = self.around

@@ -10,7 +10,7 @@ import importlib.util
 import linecache
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from types import ModuleType
@@ -55,6 +55,7 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     ) -> None:
         self._stuck, self._send = stuck, send
         self._folder, self._loading = Path(), True
+        self._packages: dict[str, Path] = {}
         self.written: dict[str, str] = {}  # the files that cells would write
         self.own: set[str] = set()  # the file or the cells, as their code objects name them
         self._wanted: set[str] = set()
@@ -105,7 +106,8 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
                 return importlib.import_module(source)
             except ModuleNotFoundError as error:
                 raise HingecheckError(f"Cannot import {source}: {error}.") from error
-        module = ModuleType(name := _module_name(file))
+        self._packages = _packages_around(file)
+        module = ModuleType(name := _module_name(file, self._packages))
         module.__file__, module.__package__ = str(file), _package(file.parent)
         sys.modules[name], sys.argv, self._folder = module, [source], file.parent
         sys.path.append(str(file.parent))
@@ -125,6 +127,8 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         if path or name in sys.stdlib_module_names:
             return None
         file = self._folder / f"{name}.py"
+        if name in self._packages and file.is_file():  # which would hide the package
+            return importlib.machinery.PathFinder.find_spec(name, [str(self._packages[name])])
         if file.name in self.written or (self._loading and file.is_file()):
             return importlib.util.spec_from_file_location(name, file, loader=self)
         # A file deep in a project imports from the project's root, by the name of a folder.
@@ -233,11 +237,17 @@ def _reason(error: BaseException) -> str:
     return removed_from_numpy(error) or describe(error)
 
 
-def _module_name(file: Path) -> str:
+def _packages_around(file: Path) -> dict[str, Path]:
+    """The folders above the file that it imports from as packages, and where each is found."""
+    dotted = re.findall(r"\b(?:from|import) +(\w+)\.", file.read_text("latin-1"))
+    return {folder.name: folder.parent for folder in file.parents if folder.name in dotted}
+
+
+def _module_name(file: Path, packages: Container[str]) -> str:
     """The file must not take the place of a module that it or we need, such as `random`."""
     if file.suffix.lower() == ".ipynb":
         return "__main__"
-    if file.stem.isidentifier() and file.stem not in sys.modules:
+    if file.stem.isidentifier() and file.stem not in sys.modules and file.stem not in packages:
         other = importlib.util.find_spec(file.stem)
         if not other or other.origin == str(file):
             return file.stem

@@ -57,6 +57,17 @@ def test_the_edits_of_real_code_are_python_and_differ(code):
     assert all(ast.dump(parsed(text)) != ast.dump(parsed(original)) for text in texts)
 
 
+@pytest.mark.parametrize(
+    ("edited", "action"),
+    [
+        ("s = C;i = 0;n = 1;M = X;return s + 1", "changing line 5 and adding a line after line 2"),
+        ("n = 1;M = X;s = C;return s", "changing line 2"),
+    ],
+)
+def test_all_that_an_edit_touches_is_named(edited, action):
+    assert function(of("s = C;n = 1;M = X;return s")).changed(of(edited)).action == action
+
+
 def test_a_change_counts_lines_as_the_file_does():
     own = function(of("s = C;return s - 1"), line=40, around=(["a\n", "b\n", "c\n"], ["d\n"]))
     change = own.changed(of("s = C;return s + 1"))

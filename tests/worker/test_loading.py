@@ -236,6 +236,18 @@ def test_a_file_deep_in_a_project(check, tmp_path, marker, imports):
     assert check(f"from {imports} import _smo\n" + FIT, "project/models/svm.py", head="").passed
 
 
+@pytest.mark.parametrize(
+    ("name", "imports"), [("own", "svm.core.maths"), ("svm", "svm.core.maths"), ("own", "svm")]
+)
+def test_a_package_and_a_file_in_it_may_share_a_name(check, tmp_path, name, imports):
+    (folder := tmp_path / "svm" / "core").mkdir(parents=True)
+    for file in ("../__init__.py", "__init__.py"):
+        (folder / file).touch()
+    for file in ("maths.py", "svm.py"):
+        (folder / file).write_text(HEAD)
+    assert check(f"from {imports} import _smo\n" + FIT, f"svm/core/{name}.py", head="").passed
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_a_file_that_is_not_utf_8(tmp_path, encoding):
     (tmp_path / "svm.py").write_text(HEAD + FIT + "# café\n", encoding)
