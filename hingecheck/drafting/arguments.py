@@ -88,6 +88,14 @@ class Layout:
         slices = self._seen[self._matrices[0]].ones if self._matrices else ()
         return next((end for axis, end in slices if axis == self._axis), None)
 
+    @property
+    def repeats(self) -> bool:
+        """Whether it is told how many steps to take over the data."""
+        counts = (
+            n for n, each in self._seen.items() if each.values and type(each.values[0]) is int
+        )
+        return bool(self._matrices) and any(_REPEATS.match(name) for name in counts)
+
     def _columns(self) -> tuple[int, int]:
         """How many there are, and along which axis of the data."""
         weights = [self._seen[name] for name in self._weights]
@@ -121,9 +129,10 @@ class Layout:
             is_column = seen.shape[1] == 1
             code += "[:, None]" if is_column else "[None]"
             lengths = f"{lengths}, 1" if is_column else f"1, {lengths}"
-        is_list = seen.form != "ndarray"
+        is_list = seen.form in ("list", "tuple")
         shape = f"({lengths}{',' if len(seen.shape) == 1 else ''})"
         meaning = f"{'is a list of' if is_list else 'has the'} shape {shape}{holds}"
+        code = f"tensor({code})" if seen.form == "Tensor" else code
         return Argument(name, f"{code}.tolist()" if is_list else code, meaning)
 
     def _array(self, name: str, seen: Seen) -> tuple[str, str, str]:
@@ -167,6 +176,9 @@ class Layout:
 
     def _vector(self, name: str, seen: Seen) -> tuple[str, str]:
         if name in self._weights:
+            size = "d" if seen.size == self._d else "d + 1"
+            if set(seen.values) == {0} and self.repeats:  # which right work may take for granted
+                return f"np.zeros(X.shape[1]{'' if seen.size == self._d else ' + 1'})", size
             code = "w" if name == self._weights[0] else "nudged(w[::-1], rng)"
             longer = {self._d: (code, "d"), self._d + 1: (f"np.append({code}, b)", "d + 1")}
             return longer.get(seen.size, ("", ""))

@@ -44,13 +44,16 @@ def drafted(solution: Solution, task: Definition, points: float, calls: Calls) -
         arguments = arguments[:-1] if arguments[-1].code == "None" else arguments
     doubts = [*_doubts(solution, task, arguments, own)]
     if guessed and not doubts:
-        doubts.append(f"the solution never calls it, so {_listed(guessed)} went by name alone")
+        doubts.append(
+            f"no call shows {', '.join(guessed)}, so check this one, or add a call and draft again"
+        )
     options = []
-    if any(call["writes"] for call in own) or re.search("step|update", task.name, re.I):
+    steps = layout.repeats or re.search("step|update", task.name, re.I)
+    if in_place := bool(steps or any(call["writes"] for call in own)):
         options.append("in_place=True")
     if re.search("vectori[sz]ed", task.name) and not any(isinstance(n, _LOOPS) for n in nodes):
         options.append("vectorised=True")
-    text = _text(task, solution.description(task), arguments)
+    text = _text(task, solution.description(task), arguments, in_place)
     return Drafted(
         task.name, points, text, options, _preparation(arguments, layout), arguments, doubts
     )
@@ -141,20 +144,17 @@ def _preparation(arguments: Sequence[Argument], layout: Layout) -> list[str]:
     return lines + (["k = rng.randint(2, 5)"] if re.search(r"\bk\b", code) else [])
 
 
-def _text(task: Definition, description: str, arguments: Sequence[Argument]) -> str:
+def _text(task: Definition, description: str, arguments: Sequence[Argument], in_place: bool) -> str:
     """The docstring of the exercise: the function's own first paragraph, then the arguments."""
     call = f"{task.name}({', '.join(argument.name for argument in arguments)})"
     summary = re.split(r"\n\s*\n|\n\s*(?:>>>|\w+:\n)", description)[0]
     paragraphs = [f"{call}: {summary}" if summary else f"{call} returns what the starter asks for."]
     if told := [f"{each.name} {each.meaning}" for each in arguments if each.meaning]:
         paragraphs.append(f"Here {'; '.join(told)}.")
+    paragraphs[-1] += "" if in_place else " Leave the arguments as they were."
     escaped = (each.replace("\\", "\\\\").replace('"', '\\"') for each in paragraphs)
     filled = (
         textwrap.fill(" ".join(each.split()), 92, break_long_words=False, break_on_hyphens=False)
         for each in escaped
     )
     return textwrap.indent("\n\n".join(filled), "    ").lstrip()
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

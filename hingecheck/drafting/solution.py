@@ -12,9 +12,10 @@ from hingecheck.drafting.markers import Cuts, indent_of, marked, prompt, span
 from hingecheck.errors import HingecheckError
 from hingecheck.worker.demos import bound_names
 
-_GIVEN = re.compile(r"(main|plot|show|draw|visuali[sz]e|load|read|print)(_|[A-Z]|$)|__|.*demo")
-_MAKES_DATA = re.compile(r"(make|gen|create|sample|toy|get)")
-_CHECKS = re.compile(r"\b(assert\w*|allclose|isclose|array_equal|test_\w+)\b")
+_GIVEN = re.compile(r"(main|test|plot|show|draw|visuali[sz]e|print)(_|[A-Z]|$)|__|.*demo")
+_MAKES_DATA = re.compile(r"^(make|gen|create|sample|toy|get|read)|load|data")
+_FINDS_DATA = re.compile(r"random|rng|open\(|load\w*\(|read_|fromtxt|datasets")
+_CHECKS = re.compile(r"\bassert|\b(allclose|isclose|array_equal)\(")
 _DISTINCTIVE = 16  # characters, from which a line that recurs is no coincidence
 
 
@@ -102,7 +103,7 @@ class Solution:
         for each in set_here:
             each.cuts.cut(each.lines, each.stub(documented=True))
         for each in set_here:
-            is_private = each.node.name.startswith("_") or _CHECKS.match(each.node.name)
+            is_private = each.node.name.startswith("_")
             if is_private or "mistake" in " ".join(map(ast.unparse, each.node.decorator_list)):
                 each.cuts.cut(each.lines)
             else:
@@ -110,22 +111,20 @@ class Solution:
         self._cut_checks()
 
     def _cut_checks(self) -> None:
-        """A check may work the answer out again, and a lambda may be a part of it."""
-        names: set[str] = set()
+        """A check may work the answer out again, and so may a statement that serves only one."""
+        served: set[str] = set()
         for cuts in reversed(self.shown):
-            for statement in reversed(cuts.cell.statements):
+            for statement, is_first in reversed([*_simple_statements(cuts.cell.statements)]):
                 if cuts.instead.keys() & set(span(statement)):
                     continue
                 code, bound = ast.unparse(statement), bound_names(statement)
-                is_import = isinstance(statement, ast.Import | ast.ImportFrom)
-                serves_a_check = bound and bound <= names and not is_import
-                is_unused = sum(map(self._mentions, bound)) <= len(bound)
                 is_lambda = isinstance(getattr(statement, "value", None), ast.Lambda)
-                if (_CHECKS.search(code) and not is_import) or (
-                    is_unused and (serves_a_check or is_lambda)
-                ):
-                    cuts.cut(span(statement), solution=False)
-                    names |= set(re.findall(r"\w+", code))
+                is_unused = bound and sum(map(self._mentions, bound)) <= len(bound)
+                if _CHECKS.search(code) or (is_unused and (bound <= served or is_lambda)):
+                    indent = indent_of(cuts.cell.lines[statement.lineno - 1])
+                    filler = [f"{indent}pass"] if indent and is_first else []
+                    cuts.cut(span(statement), filler, solution=False)
+                    served |= set(re.findall(r"\w+", code))
 
     def _mentions(self, name: str) -> int:
         return sum(len(re.findall(rf"\b{name}\b", cuts.text)) for cuts in self.shown)
@@ -174,6 +173,17 @@ def _definitions(cuts: Cuts) -> Iterator[Definition]:
                 yield from () if is_hidden else [Definition(owner + node.name, node, cuts)]
 
 
+def _simple_statements(block: list[ast.stmt]) -> Iterator[tuple[ast.stmt, bool]]:
+    """At any depth, and whether each begins its block. Imports and docstrings are left out."""
+    for statement in block:
+        inner = [getattr(statement, part, []) for part in ("body", "orelse", "finalbody")]
+        for each in inner:
+            yield from _simple_statements(each)
+        is_text = isinstance(getattr(statement, "value", None), ast.Constant)
+        if not (any(inner) or is_text or isinstance(statement, ast.Import | ast.ImportFrom)):
+            yield statement, statement is block[0]
+
+
 def _restore_header(function: Definition) -> None:
     """Its stub takes the place of the prompt for the region that it lies in."""
     cuts, at = function.cuts, function.lines.start
@@ -194,16 +204,12 @@ def _is_cut(function: Definition) -> bool:
 
 def _computes(function: Definition) -> bool:
     name, nodes = function.node.name, list(ast.walk(function.node))
-    makes_data = _MAKES_DATA.match(name) and "random" in ast.unparse(function.node)
-    returns = any(isinstance(node, ast.Return) and node.value for node in nodes)
-    writes = any(
-        isinstance(node, ast.AugAssign)
-        or (isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store))
-        for node in nodes
-    )
-    return bool(function.node.args.args and (returns or writes)) and not (
-        _GIVEN.match(name) or makes_data
-    )
+    makes_data = _MAKES_DATA.search(name) and _FINDS_DATA.search(ast.unparse(function.node))
+    if _GIVEN.match(name) or makes_data or not function.node.args.args:
+        return False
+    stores = (n for n in nodes if isinstance(n, ast.Subscript | ast.Attribute))
+    writes = any(isinstance(node.ctx, ast.Store) for node in stores)
+    return writes or any(isinstance(node, ast.Return | ast.AugAssign) for node in nodes)
 
 
 def _bare(line: str) -> str:

@@ -45,8 +45,8 @@ def described(value: Theirs) -> Message:
         value = value.item()
     if value is None or isinstance(value, bool | int | float | str):
         return {"form": "single", "values": [value]}
-    if type(value) in (np.ndarray, list, tuple):
-        with suppress(ValueError, TypeError):
+    if type(value).__name__ in ("ndarray", "list", "tuple", "Tensor"):
+        with suppress(ValueError, TypeError, RuntimeError):  # as from a tensor with a gradient
             if (array := np.asarray(value)).dtype.kind in "iuf" and array.size:
                 return _of_an_array(array) | {"form": type(value).__name__}
     return {"form": type(value).__name__}

@@ -23,6 +23,7 @@ from hingecheck.worker.script import Scripts
 from hingecheck.worker.setup import Surroundings
 
 _NOTEBOOK = "notebook.ipynb"
+_CELL_MAGIC, _RUN = "get_ipython().run_cell_magic(", "get_ipython().run_line_magic('run'"
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
@@ -85,12 +86,14 @@ def _file_of(work: str | Path | None) -> Iterator[tuple[str, Place]]:
     if not (shell := get_ipython()):
         raise HingecheckError('Outside a notebook, name the file: check("hw.py", assignment=...).')
     cells = _definitions(shell.user_ns_hidden["_ih"][1:], shell.user_ns)
+    cells = [
+        cell.replace(_RUN, f"__import__('os').chdir({str(Path.cwd())!r}); {_RUN}") for cell in cells
+    ]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
     path = [str(Path(folder).absolute()) for folder in sys.path]
-    # The child is to import from where the kernel does, and to find the same data.
-    prelude = f"__import__('sys').path += {path!r}"
+    prelude = f"__import__('sys').path += {path!r}"  # to import from where the kernel does
     with laid_out([(_NOTEBOOK, nbformat.writes(notebook).encode())]) as folder:
-        yield _NOTEBOOK, Place(folder, surroundings=Surroundings(str(Path.cwd()), prelude))
+        yield _NOTEBOOK, Place(folder, surroundings=Surroundings(prelude=prelude))
 
 
 def _definitions(history: Sequence[str], defined: Container[str]) -> list[str]:
@@ -102,8 +105,11 @@ def _definitions(history: Sequence[str], defined: Container[str]) -> list[str]:
         if isinstance(statement, _DEFINITIONS):
             return statement.name in defined
         imports = any(isinstance(node, ast.alias) for node in ast.walk(statement))
-        magics = ("get_ipython().run_cell_magic(", "get_ipython().run_line_magic('run'")
-        return imports or ast.unparse(statement).startswith(magics) or statement not in demos
+        return (
+            imports
+            or ast.unparse(statement).startswith((_CELL_MAGIC, _RUN))
+            or statement not in demos
+        )
 
     return [
         _only(text, [*filter(is_needed, cell)]) for text, cell in zip(history, cells, strict=True)
