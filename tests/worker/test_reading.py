@@ -195,7 +195,7 @@ def test_a_text_stays_text_where_the_solver_takes_text():
 def test_a_text_that_is_called_is_our_misreading():
     message = ask(adapted(CALLS_IT, params={"kernel": "flat"}), PROBLEMS[0])
     assert message["symptom"] == "unreadable"
-    assert "--param kernel=" in message["error"]
+    assert "calls its kernel" in message["error"]
 
 
 def test_a_default_kernel_function_is_known_by_its_values():
