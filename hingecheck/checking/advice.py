@@ -79,7 +79,7 @@ def loaded(target: object, options: Options) -> Iterator[SolverProcess]:
 
 class Adviser:
     def __init__(self) -> None:
-        self._dead_end = ""  # where the first suggestion led, in case none leads further
+        self._dead_end = ""  # where the last suggestion led, in case none leads to a verdict
         self._end = time.monotonic() + _MOST_SECONDS
 
     def way_forward(self, error: HingecheckError, target: object, options: Options) -> str:
@@ -112,9 +112,9 @@ class Adviser:
             try:
                 found = self._excess(command, doubting_answers), command
             except HingecheckError as error:
-                found = self._best(command, error.suggestions, steps - 1)
-                if error.sketch and not self._dead_end:
+                if error.sketch:
                     self._dead_end = f"This was tried:\n    {command}\n{error}\n{error.sketch}"
+                found = self._best(command, error.suggestions, steps - 1)
             # Only right answers show that its kernel is the same as ours of that name.
             guesses_a_kernel = found[1].options.get("kernel") != start.options.get("kernel")
             if found[0] < best[0] and (found[0] < _EXACT or not guesses_a_kernel):

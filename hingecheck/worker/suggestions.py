@@ -31,7 +31,7 @@ def options_to_try(interface: Interface, roles: Roles, namespace: Message) -> li
     names = [key for key in interface.parameters if re.fullmatch(r"k|kern\w*|\w*_kernel", key)]
     kernels = [{key: kernel} for key in names[:1] for kernel in _linear_kernels(namespace)]
     found: list[Message] = [{"params": params | kernel} for kernel in kernels]
-    if params:
+    if params and not set(names) & set(roles.unset):
         found.append({"params": params})
     if "gamma" in interface.parameters and "gamma" not in params:
         found.append({"params": params, "kernel": "rbf"})
