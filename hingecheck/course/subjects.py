@@ -1,7 +1,7 @@
 """A student's process as a course sees it: through an adapter, or with functions replaced."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +14,7 @@ from hingecheck.exercises.requirements import shaped
 from hingecheck.exercises.shown import brief
 from hingecheck.reports.report import ClaimResult, Report
 from hingecheck.solvers.child import Serve
-from hingecheck.solvers.process import Account, Limits, Profile
+from hingecheck.solvers.process import Account, Editing, Limits, Profile
 from hingecheck.solvers.protocol import Fault, Reply
 from hingecheck.solvers.subject import Subject
 from hingecheck.verdict.problem import Answer, Problem
@@ -23,7 +23,7 @@ from hingecheck.worker.setup import Feature
 from hingecheck.worker.symptom import DEATHS, Symptom
 from hingecheck.worker.values import Message, Theirs
 
-MOST_STAND_IN_CALLS = 50_000  # in one check, which take about half a minute
+MOST_STAND_IN_CALLS = 50_000  # in a solver's check, which take about half a minute
 _MOST_IN_ONE_CALL = 5_000  # so that they never use up the call's own time
 
 
@@ -113,31 +113,33 @@ def _faulty(violation: Violation, call: str) -> Reply:
 
 
 class OutOfHelp(BaseException):
-    """A stand-in could not answer. It is no Exception, so that no exercise takes it for its own."""
+    """These stand-ins could not answer. It is no Exception, so that no exercise catches it."""
 
     answered: Sequence[Problem] = ()  # by a solver, before that
 
 
 class Helped(Forwarding):
-    """The model answer stands in for some of the file's functions and methods."""
+    """The model answer stands in for some of the file's functions and methods, so many times."""
 
     def __init__(
-        self, subject: Subject, model: ModelAnswer | None, helpers: Collection[str]
+        self, subject: Subject, model: ModelAnswer | None, helpers: Collection[str], most: float
     ) -> None:
         super().__init__(subject)
         self._model, self._helpers = model, sorted(helpers)
+        self._left, self._is_editing = most if model and model.channel else 0, False
         self.used: dict[str, None] = {}  # the helpers that were called, in order
-        self.renew()
 
-    def renew(self) -> None:
-        self._left = MOST_STAND_IN_CALLS if self._model and self._model.channel else 0
+    def editing(self) -> AbstractContextManager[Editing]:
+        """The verdict is in by now. An edit that runs out of help merely fails."""
+        self._left, self._is_editing = min(self._left, MOST_STAND_IN_CALLS), True
+        return self._subject.editing()
 
     def call(self, call: Message, serve: Serve, seconds: float) -> Reply:
-        self._left_now = min(self._left, _MOST_IN_ONE_CALL)
+        self._left_now = min(max(self._left, 0), _MOST_IN_ONE_CALL)
         standing_in = call | {"stand_ins": self._helpers}
         reply = self._subject.call(standing_in, partial(self._serve, serve), seconds)
-        if self._left_now < 0:
-            raise OutOfHelp
+        if self._left_now < 0 and not self._is_editing:
+            raise OutOfHelp(" or ".join(self.used))
         return reply
 
     def _serve(self, serve: Serve, question: Message) -> Message:

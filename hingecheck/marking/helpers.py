@@ -1,6 +1,7 @@
 """A wrong helper is charged once: a failed part is tried again with a right one in its place."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,8 +11,9 @@ from hingecheck.claims.law import Undecided, Unsuitable, Violation
 from hingecheck.claims.solver import Solver
 from hingecheck.course.own_answer import HELPERS
 from hingecheck.course.part import SOLVER, Part
-from hingecheck.course.subjects import Helped, OutOfHelp
+from hingecheck.course.subjects import MOST_STAND_IN_CALLS, Helped, OutOfHelp
 from hingecheck.errors import HingecheckError
+from hingecheck.exercises.definition import judge_of
 from hingecheck.exercises.manner import MANNER
 from hingecheck.exercises.model import ModelAnswer
 from hingecheck.marking.student_file import Check, StudentFile
@@ -48,7 +50,8 @@ class Helping:
         """The wrong functions that can be replaced for this part, by the exercise of each."""
         if not part.may_be_helped or any(map(_is_of_manner, report.failures)):
             return {}
-        barred = {"", wrong.get(part.name, "")}
+        manner = part.exercise and judge_of(part.exercise).manner
+        barred = {"", wrong.get(part.name, ""), *(manner.without if manner else ())}
         of_the_course = () if part.name == SOLVER else self.file.assignment.materials.tasks
         return {
             name: function
@@ -67,20 +70,22 @@ class Helping:
         ours = {name: function for name, function in helpers.items() if self._is_ours(name)}
         theirs = {function for name, function in helpers.items() if name not in ours}
         with self.file.opened(part, ours) as subject:
-            helped = Helped(subject, self.model, theirs)
+            most = math.inf if part.exercise else MOST_STAND_IN_CALLS
+            anew = partial(Helped, subject, self.model, theirs, most)
+            helped = anew()
             try:
                 if not (ours or self._is_unsearched(part) or _may_call_one(part, report, helped)):
                     return report
-                again = self._checked(part, helped)
-            except OutOfHelp:
-                return self._undecided(part, report, " or ".join(helped.used))
+                again = self._checked(part, helped, anew)
+            except OutOfHelp as stop:
+                return self._undecided(part, report, str(stop))
         if not (used := " and ".join([*ours.values(), *helped.used])):
-            return again
+            return again if again.failures else report  # a second try alone clears nothing
         if not part.exercise:
             return replace(report, helped=again)
         return replace(again, claims=tuple(_given(claim, used) for claim in again.claims))
 
-    def _checked(self, part: Part, helped: Helped) -> Report:
+    def _checked(self, part: Part, helped: Helped, anew: Callable[[], Helped]) -> Report:
         """A stand-in is slow, so a solver that calls it often is judged on the first problems."""
         try:
             return self.check(part, helped, bool(part.exercise))
@@ -88,9 +93,8 @@ class Helping:
             if len(stop.answered) < _FEWEST_PROBLEMS:
                 raise
             first = stop.answered[: max(_FEWEST_PROBLEMS, len(stop.answered) // 2)]
-        helped.renew()
         options = part.options.model_copy(update={"problems": tuple(map(to_record, first))})
-        return self.check(replace(part, options=options), helped, False)
+        return self.check(replace(part, options=options), anew(), False)
 
     def _undecided(self, part: Part, report: Report, helpers: str) -> Report:
         """A student's own check has no model answer, and so does not charge the caller."""

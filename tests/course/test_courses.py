@@ -236,7 +236,7 @@ def train(X, y, half):
 def test_a_solver_that_calls_a_wrong_helper_often_is_not_charged(
     course, monkeypatch, budget, score
 ):
-    monkeypatch.setattr("hingecheck.course.subjects.MOST_STAND_IN_CALLS", budget)
+    monkeypatch.setattr("hingecheck.marking.helpers.MOST_STAND_IN_CALLS", budget)
     marked = graded(
         course(WITH_A_HELPER, CALLS_IT_OFTEN), CALLS_IT_OFTEN.replace("2 * x", "20 * x")
     )

@@ -186,3 +186,9 @@ def test_a_part_is_judged_on_the_courses_own_sparse_data(course):
     assert graded(folder, ON_COUNTS).total == 100
     marked = graded(folder, edited(ON_COUNTS, "X @ w", "2 * X @ w", "]), b", "]), b + 1"))
     assert [mark.score for mark in marked.marks] == [20, 30]
+
+
+def test_a_barred_function_gets_no_stand_in(course):
+    slow = "@exercise(points=1, count=3)\ndef slow(X, w):\n    same_as_model('slow', X, w)\n"
+    folder = course(slow + SCORES.format("without='slow'"), SLOW.format("X @ W"))
+    assert graded(folder, "def fast(X, W):\n    return slow(X, W)\n").total == 0
