@@ -199,11 +199,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mutants", type=int, default=25, help="live ones for each preset")
     parser.add_argument("--pairs", type=int, default=10, help="of those, for each preset")
-    parser.add_argument("--only", choices=presets.COURSES)
+    parser.add_argument("--only", choices=RIGHT)
     parser.add_argument("--seeds", type=int, default=3, help="for the right variants")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as root:
-        for name in [asked.only] if asked.only else presets.COURSES:
+        for name in [asked.only] if asked.only else RIGHT:
             preset = Preset(name, Path(root, name))
             ratios = [seconds(preset.passes, preset.source) / seconds(lone_check) for _ in range(3)]
             print(f"{name}: a submission takes {np.median(ratios):.2f} of a lone check")

@@ -11,7 +11,8 @@ from hingecheck.cli.output import say
 from hingecheck.errors import HingecheckError
 
 _PRESETS = (
-    "qp (the default), smo, subgradient, multiclass-loss, pegasos, gradient-descent or kernel-dual."
+    "qp (the default), smo, subgradient, multiclass-loss, pegasos, gradient-descent, kernel-dual "
+    "or kernel-torch."
 )
 
 

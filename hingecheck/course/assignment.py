@@ -55,6 +55,7 @@ class Assignment(Table):
             "pegasos",
             "gradient-descent",
             "kernel-dual",
+            "kernel-torch",
         ],
         Word,
     ] = "qp"

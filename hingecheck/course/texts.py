@@ -27,7 +27,7 @@ PRESETS: dict[str, dict[str, object]] = {
         "call_seconds": 10,
     },
 }
-COURSES = ("multiclass-loss", "pegasos", "gradient-descent", "kernel-dual")
+COURSES = ("multiclass-loss", "pegasos", "gradient-descent", "kernel-dual", "kernel-torch")
 TASK = "task.md.j2"  # the start of a course's handout
 
 

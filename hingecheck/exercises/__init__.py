@@ -29,6 +29,7 @@ from hingecheck.verdict.problem import Problem
 from hingecheck.worker.calls import SETTINGS
 from hingecheck.worker.setup import Signature
 from hingecheck.worker.values import Theirs
+from hingecheck.worker.wire import tensor
 
 __all__ = [
     "SETTINGS",
@@ -49,6 +50,7 @@ __all__ = [
     "require_subgradient",
     "same_as_model",
     "solver",
+    "tensor",
     "terms",
     "updated",
     "well_conditioned",

@@ -21,7 +21,7 @@ from hingecheck.reports.report import Diagnosis
 from hingecheck.verdict.problem import Problem
 from hingecheck.worker.symptom import DEATHS
 
-_FEWEST_PROBLEMS = 24
+_FEWEST_PROBLEMS = 2 * which_term.FEWEST
 _MOST_SKETCHES = 8
 _WHOLE = ""  # the one term of an answer that has no others
 

@@ -1,6 +1,7 @@
 """The arguments and results of a call, as JSON. What is not data crosses as a number."""
 
 from collections.abc import Callable
+from importlib import import_module
 
 import numpy as np
 
@@ -9,6 +10,14 @@ from hingecheck.worker.values import Theirs, numeric
 _KINDS: dict[str, type] = {"b": bool, "i": np.int64, "u": np.int64, "f": float, "U": str}
 _SIGNS_OF_NUMBERS = ("__array__", "__float__", "toarray", "is_dcp")
 _MOST_FILLED_IN = 10_000_000
+
+
+class Tensor(np.ndarray):
+    """An argument that is to reach the student's code as a PyTorch tensor of float32."""
+
+
+def tensor(values: Theirs) -> Tensor:
+    return np.array(values, dtype=float).view(Tensor)
 
 
 def encode(value: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
@@ -26,6 +35,8 @@ def encode(value: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
             return {"dict": encode([[*pair] for pair in value.items()], refer)}
         case np.matrix():  # on which * means another thing
             return {"matrix": _array(np.asarray(value), refer)}
+        case Tensor():
+            return {"tensor": _array(np.asarray(value), refer)}
         case np.ndarray() | np.generic() | range():
             return _array(np.asarray(value), refer)
     return _foreign(value, refer)
@@ -45,7 +56,10 @@ def _foreign(value: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
         stored = [_array(part, refer) for part in (rows.data, rows.indices, rows.indptr)]
         return {"sparse": [type(value).__name__.endswith("matrix"), rows.shape, stored]}
     numbers = numeric(value) if any(hasattr(value, sign) for sign in _SIGNS_OF_NUMBERS) else None
-    return refer(value) if numbers is None else _array(numbers, refer)
+    if numbers is None:
+        return refer(value)
+    is_tensor = numbers.ndim and type(value).__module__ == "torch"  # as a stand-in must get it
+    return encode(tensor(numbers) if is_tensor else numbers, refer)
 
 
 def _array(array: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
@@ -57,7 +71,7 @@ def _array(array: Theirs, refer: Callable[[Theirs], object]) -> Theirs:
 def decode(data: Theirs, resolve: Callable[[str, int], Theirs], matrix: type = np.matrix) -> Theirs:
     """`resolve` undoes `refer`. Data that `encode` did not make may raise any error.
 
-    With `matrix` as np.ndarray, a matrix comes back as a plain array, and so does a sparse one.
+    With `matrix` as np.ndarray, any matrix or tensor comes back as a plain array.
     """
     if isinstance(data, list):
         return [decode(item, resolve, matrix) for item in data]
@@ -69,6 +83,9 @@ def decode(data: Theirs, resolve: Callable[[str, int], Theirs], matrix: type = n
         return np.array(entries, _KINDS[kind]).reshape(shape)
     if tag == "matrix":
         return decode(content, resolve).view(matrix)
+    if tag == "tensor":
+        numbers = decode(content, resolve)
+        return import_module("torch").tensor(numbers).float() if matrix is np.matrix else numbers
     if tag == "sparse":
         rows = _sparse(content[0], content[1], decode(content[2], resolve))
         return (

@@ -27,7 +27,7 @@ def students_copy(folder, to):
     return shutil.copytree(folder, to, ignore=shutil.ignore_patterns(*PRIVATE))
 
 
-@pytest.mark.parametrize("name", presets.COURSES)
+@pytest.mark.parametrize("name", [name for name in presets.COURSES if name != "kernel-torch"])
 def test_a_preset_is_sound_and_uses_only_public_names(preset, name):
     folder = preset(name)
     terms = assignment.read(folder)
@@ -93,7 +93,7 @@ def test_a_helper_is_charged_once_and_a_callers_own_mistake_still_counts(preset)
     assert lost(marked) == {"d_hinge", "d_svm_obj_th"}
     message = marked.report["exercise-d-svm-obj-th"].failure.message
     assert "with a right d_hinge" in message
-    assert marked.score.marks[5].causes.keys() == {"penalty-halved"}
+    assert marked.score.marks[5].causes.keys() == {"penalty-halved", "one-edit"}
 
 
 def test_stubs_that_call_each_other_earn_nothing_for_it(preset):

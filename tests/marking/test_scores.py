@@ -8,11 +8,12 @@ from hingecheck.claims.solver import Solver
 from hingecheck.course import starter
 from hingecheck.course.assignment import Assignment
 from hingecheck.marking import scoring
+from hingecheck.problems.easy import OVERLAPPING
 from hingecheck.problems.pool import pool, scored_pool
 from hingecheck.problems.records import from_record, to_record
 from hingecheck.reference import smo
 from hingecheck.verdict.problem import Answer
-from hingecheck.verdict.rule import Accuracy
+from hingecheck.verdict.rule import Accuracy, Rule
 
 TOLERANCE = {"measure": "tolerance", "near": 1e-3, "far": 0.1}
 EXCESS = {"measure": "excess", "near": 0.01, "far": 0.16}
@@ -73,11 +74,20 @@ def test_a_distance_is_the_least_tolerance_that_accepts():
         rule = judge.rule(problem)
         for shift in (3e-4, 3e-3, 3e-2):
             answer = Answer(rule.bracket.best.w, rule.bracket.best.b + shift)
-            given, mended = distances._both(rule, answer, distances._tolerance)
+            given, mended = distances._both(rule, answer, Rule.distance, OVERLAPPING)
             assert (given <= 1e-3) == rule.optimal(answer) and mended < 1e-6
             assert given <= 1.13 * shift
             seen.add(given <= 1e-3)
     assert seen == {True, False}
+
+
+def test_no_wrong_b_is_nearer_than_another_that_is_as_useless():
+    rule = Solver.of(smo.fit, Accuracy.STANDARD).rule(pool(0)[0])
+    found = {
+        distances._both(rule, Answer(rule.bracket.best.w, b), Rule.distance, OVERLAPPING)
+        for b in (1000, np.nan, np.inf)
+    }
+    assert len(found) == 1
 
 
 def test_every_seed_sets_mirror_images_on_which_a_solver_has_the_same_luck():
