@@ -34,7 +34,7 @@ def test_the_examples_run(page, tmp_path, program):
     for language, code in BLOCK.findall(text(page)):
         if "pip install" in code:  # .ci/run runs these
             continue
-        for needed in {"node", "svm-train", "bwrap"} & set(re.findall(r"[\w-]+", code)):
+        for needed in {"node", "svm-train"} & set(re.findall(r"[\w-]+", code)):
             program(needed)
         argv = [program("bash"), "-ec", code] if language == "sh" else [sys.executable, "-c", code]
         done = subprocess.run(

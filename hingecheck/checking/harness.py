@@ -1,4 +1,4 @@
-"""The one way in which the steps of a check call it."""
+"""The one way in which the steps of a check call the code that is judged."""
 
 import math
 import time

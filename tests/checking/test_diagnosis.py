@@ -10,13 +10,14 @@ import released
 from in_process import check_here
 
 import hingecheck
-from hingecheck.checking.diagnosis.causes import CAUSES
+from hingecheck.checking.diagnosis.causes import CAUSES, Cause
+from hingecheck.checking.diagnosis.guesses import always
 from hingecheck.claims import catalogue
 from hingecheck.reference import interior_point, subgradient
 from hingecheck.reference.smo import fit as exact
 from hingecheck.verdict.bracket import bracket
 from hingecheck.verdict.formulation import Bias, Formulation
-from hingecheck.verdict.problem import Problem
+from hingecheck.verdict.problem import Answer, Problem
 
 WRONG = Path(__file__).parents[1] / "planted" / "wrong.py"
 SMO = {"engine": "smo"}
@@ -397,3 +398,11 @@ def test_columns_of_very_different_scales_are_named_only_if_scaling_helps():
 
 def test_every_cause_points_to_a_claim():
     assert {cause.claim for cause in CAUSES.values()} <= catalogue.claims().keys()
+
+
+def test_a_cause_is_added_by_one_entry(monkeypatch):
+    guess = always("a margin of 2", lambda p, a: (p, Answer(a.w / 2, a.b / 2)))
+    cause = Cause("wide-margin", "The margin is 2", "", "optimal", guesses=[guess])
+    monkeypatch.setitem(CAUSES, cause.id, cause)
+    report = check_here(lambda X, y, C: [2 * np.array(part) for part in exact(X, y, C)[:2]])
+    assert said(report) == "Every answer is optimal for a margin of 2."
