@@ -122,7 +122,7 @@ def _look_into(submission: Submission, clues: Clues) -> None:
             paths += [inner.path for inner in archives.unpacked(entry)]
     for platform in platforms().values():
         with suppress(HingecheckError):
-            inside = platform.uploads(paths, clues).values()
+            inside = [u for u in platform.uploads(paths, clues).values() if is_work(u.file)]
             if len({u.id for u in inside}) > 1 and len({u.name for u in inside}) > 1:
                 break
     else:

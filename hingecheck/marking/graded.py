@@ -41,7 +41,7 @@ class Sender:
 class Attempt:
     """Which of a student's work was graded, with what tells it from older and newer work."""
 
-    files: str = ""  # a digest of their names and contents
+    files: str = ""  # a digest of their contents
     source: str = ""  # the folder or zip that it came in
     number: int = 0  # of the upload, on a platform that counts them
     saved: float = 0  # when its newest file was last changed

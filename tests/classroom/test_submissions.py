@@ -121,6 +121,7 @@ def test_canvas_names_with_numbers_in_them(file, name, number, own, tmp_path):
         ("ann_1_7_main.py ann_1_8_util.py bob_2_9_main.py", 2),
         ("ann1_question_5_7_a.py ann1_question_6_8_b.py bob2_question_5_9_c.py", 2),
         ("ann/svm.py ann/util.py", 1),
+        ("ann/svm.py ann/train_9_2_x.csv ann/test_5_3_y.csv bob/svm.py notes_1_2_a.pdf", 2),
         ("hw_3_1001_ann.py hw_3_1002_bob.py", "may be one student's files from Canvas, or two"),
         ("ann_3_1_svm.py bob_3_2_svm.py", "ann and bob both have the id 3"),
         ("svm.py util.py", "does not say whose it is"),

@@ -36,7 +36,7 @@ class Canvas(Platform):
     def uploads(self, paths: Sequence[PurePosixPath], clues: Clues) -> Uploads:
         loose = [path for path in paths if len(path.parts) == 1]
         found = _likeliest(loose, clues)
-        others = sum(is_work(path.name) for path in loose if path not in found)
+        others = len({p.parts[0] for p in paths if p not in found and is_work(p.name)})
         return _under_first_names(found, clues) if _is_download(found, others, clues) else {}
 
     def is_header(self, cells: Sequence[str], column: str | None) -> bool:
