@@ -27,6 +27,8 @@ hinge = { points = 10 }
 [limits]
 call_seconds = 0.5
 memory_mb = 200
+[rubric.ceilings]
+one-edit = 0  # to drop the line that misbehaves would mend some of these
 """
 RIGHT = "return max(0, 1 - t)"
 LEFTOVER = "import time; time.sleep(987.654)"

@@ -22,6 +22,7 @@ points = 20
 question = "Why?"
 [rubric]
 late_penalty = 0.5
+ceilings = { one-edit = 0 }
 """
 METADATA = {
     "created_at": "2026-03-03T10:00:00.123456-08:00",
