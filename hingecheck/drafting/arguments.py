@@ -18,11 +18,12 @@ _WEIGHTS = _named("w|th|theta|weights?|beta|coefs?|params")
 _OFFSET = _named("b|bias|offset|intercept|(th|theta|w|beta)_?0")
 _MULTIPLIERS = _named("a|alphas?")
 _POSITIVE = _named(
-    "c|l|lam\\w*|lmb?da|reg\\w*|lr|eta|alpha|rate|step_?size|gamma|sigma|delta|coef0"
+    "c|l|lam\\w*|lmb?da|reg\\w*|lr|eta|alpha|rate|step_?size|gamma|sigma|delta|coef0|width|cost"
 )
 _TOLERANCE = _named("tol|tolerance|eps|epsilon")
 _INDEX = re.compile(r"([ijn]|idx|index)\d?$")
 _REPEATS = _named("t|\\w*(iter|epoch|step|passes)\\w*")
+_BATCH = _named("k|batch\\w*")
 
 _ANY_POSITIVE = "rng.choice((0.25, 0.5, 0.75))"
 _ANY_WEIGHTS = "nudged(rng.randint(-4, 5, (X.shape[1], k)) / 4, rng)"
@@ -57,12 +58,18 @@ class Argument:
     doubt: str = ""  # for the instructor
 
 
-def by_name(name: str) -> Seen | None:
-    """What a parameter of this name usually takes."""
+def by_name(name: str, others: Mapping[str, Seen]) -> Seen | None:
+    """What a parameter of this name usually takes, in sizes that agree with the others."""
     if _OFFSET.match(name) or _POSITIVE.match(name):
         return Seen("single", [0.5])
-    usual = {_LABELS: (7,), _WEIGHTS: (3,), _POINTS: (7, 3)}
-    return next((Seen("ndarray", [-1, 1], s) for p, s in usual.items() if p.match(name)), None)
+    n, d = (
+        next((each.size for other, each in others.items() if pattern.match(other)), usual)
+        for pattern, usual in ((_LABELS, 7), (_WEIGHTS, 3))
+    )
+    matrices = (each.shape for each in others.values() if each.rank == len(each.shape) == 2)
+    n, d = next(matrices, (n, d))
+    shapes = {_LABELS: (n,), _WEIGHTS: (d,), _POINTS: (n, d)}
+    return next((Seen("ndarray", [-1, 1], s) for p, s in shapes.items() if p.match(name)), None)
 
 
 class Layout:
@@ -119,7 +126,9 @@ class Layout:
         if not (seen := self._seen.get(name)):
             return Argument(name, doubt=f"no call shows what {name} is")
         if seen.form == "single":
-            return Argument(name, *self._single(name, seen))
+            code, meaning = self._single(name, seen)
+            doubt = "" if meaning else f"{name} is a whole number, of unknown meaning"
+            return Argument(name, code, meaning, doubt)
         if not seen.shape:
             return Argument(name, doubt=f"{name} is of the type {seen.form}")
         code, lengths, holds = self._array(name, seen)
@@ -208,12 +217,16 @@ class Layout:
             return "rng.randint(2, 4)", "is a whole number"
         if are_whole and not _POSITIVE.match(name):
             for size, code, words in ((self._n, "len(y)", "n"), (self._d, "X.shape[1]", "d")):
-                if size and set(values) == {size} and not _REPEATS.match(name):
+                if size and values[0] == size and not _REPEATS.match(name):
                     return code, f"is {words}"
             if self._n and _INDEX.match(name):
                 return "rng.randint(len(y))", "is the index of a row"
-            if self._n or self._d or _REPEATS.match(name):
+            if self._has_classes and "class" in name.lower():
+                return "k", "is k"
+            if _REPEATS.match(name) or _BATCH.match(name):
                 return "rng.randint(1, 5)", "is a whole number"
+            if self._n or self._d:
+                return "...", ""
         if _POSITIVE.match(name) or ((self._n or self._d) and min(values) >= 0):
             return _ANY_POSITIVE, "is a positive number"
         return "nudged(rng.randint(-8, 9) / 4, rng)", "is a number"

@@ -26,6 +26,7 @@ _EXERCISES = "exercises.py"
 _SAYS_SOLVED = re.compile(
     r"[-_. ]*(solutions?|solved|answers?|(?<![a-z])(soln?|key)(?![a-z]))", re.I
 )
+_WRITES = re.compile(r"^[\w.]*(save|to_)\w*\(|^open\(.*, (mode=)?'[wax]")
 _USUAL_POINTS = 10
 
 
@@ -39,9 +40,9 @@ def draft_assignment(folder: Path, file: Path) -> Iterator[tuple[Path, str]]:
         if (folder / name).exists():
             raise HingecheckError(f"{folder / name} is there already. Draft into a new folder.")
     starter = f"homework{suffix}" if starter in (_EXERCISES, model) else starter
-    (points, written), calls = _points(solution), calls_in(solution)
+    needed = sorted(needed_files(solution))  # before the solution runs, and writes files itself
+    (points, written), calls = points_of(solution), calls_in(solution)
     exercises = [drafted(solution, t, points[name], calls) for name, t in solution.tasks.items()]
-    needed = sorted(_needed_files(solution))
     terms = {"file": starter, "model": model, "files": needed, "written": written}
     quoted = partial(json.dumps, ensure_ascii=False)
     public = "hand it out" if solution.has_markers else "read it, and then hand it out"
@@ -52,7 +53,7 @@ def draft_assignment(folder: Path, file: Path) -> Iterator[tuple[Path, str]]:
             "hand it out",
         ),
         (_EXERCISES, render_text("draft/exercises.py.j2", exercises=exercises), "hand it out"),
-        (starter, _students_copy(solution), f"the starter; {public}"),
+        (starter, students_copy(solution), f"the starter; {public}"),
         (model, file.read_bytes(), "the model answer; keep it to yourself"),
     ):
         write(folder / name, content)
@@ -70,7 +71,7 @@ def draft_assignment(folder: Path, file: Path) -> Iterator[tuple[Path, str]]:
         yield folder / _EXERCISES, f"TODO in {exercise.name}: {'; '.join(exercise.doubts)}"
 
 
-def _points(solution: Solution) -> tuple[dict[str, float], dict[str, float]]:
+def points_of(solution: Solution) -> tuple[dict[str, float], dict[str, float]]:
     """Of each function, and of each question that a person marks."""
     points, written = defaultdict[str, float](float), dict[str, float]()
     for cell in (cuts.cell for cuts in solution.cuts if cuts.cell.points):
@@ -87,7 +88,7 @@ def _points(solution: Solution) -> tuple[dict[str, float], dict[str, float]]:
     return {name: round(points.get(name, usual), 2) for name in solution.tasks}, written
 
 
-def _students_copy(solution: Solution) -> str:
+def students_copy(solution: Solution) -> str:
     """A notebook is made anew, since outputs, attachments and metadata may hold answers."""
     import nbformat
 
@@ -105,10 +106,9 @@ def _students_copy(solution: Solution) -> str:
     return f"{nbformat.writes(notebook)}\n"
 
 
-def _needed_files(solution: Solution) -> Iterator[str]:
-    """The modules and data beside the solution that the starter names, unless they hold code of
-    the students' functions or the solution itself."""
-    names, own = set[str](), solution.file.resolve()
+def needed_files(solution: Solution) -> Iterator[str]:
+    """What the starter names beside the solution, but for its results and copies of its code."""
+    names, results, own = set[str](), set[str](), solution.file.resolve()
     for cuts in (cuts for cuts in solution.shown if cuts.cell.kind == "code"):
         with suppress(SyntaxError, ValueError):
             for node in (node for each in parsed(cuts.text) for node in ast.walk(each)):
@@ -117,8 +117,10 @@ def _needed_files(solution: Solution) -> Iterator[str]:
                         names |= {module.split(".")[0] + ending for ending in ("", ".py")}
                     case ast.Constant(str(name)):
                         names.add(name)
+                    case ast.Call(_, [ast.Constant(str(name)), *_]):
+                        results |= {name} if _WRITES.search(ast.unparse(node)) else set()
     defines = re.compile(rf"def +({'|'.join(solution.tasks)}) *\(".encode())
-    for path in {own.parent / name for name in names}:
+    for path in {own.parent / name for name in names - results}:
         with suppress(OSError, ValueError):
             is_inside = own.parent in path.resolve().parents and path.resolve() != own
             files = (each for each in (path, *path.rglob("*")) if each.suffix in FILE_TYPES)

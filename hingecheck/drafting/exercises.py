@@ -73,10 +73,11 @@ def _seen(
             seen.setdefault(name, Seen("single", [default.value]))
     for name in (name for name in seen if seen[name].form == "single"):
         others = (call[name] for call in given if name in call and call[name].form == "single")
-        values = [value for each in (*others, seen[name]) for value in each.values]
+        values = [value for each in (seen[name], *others) for value in each.values]
         values += _words_compared_with(name, nodes) if isinstance(values[0], str) else []
         seen[name] = replace(seen[name], values=list(dict.fromkeys(values)))
-    guesses = {name: usual for name in names if name not in seen and (usual := by_name(name))}
+    missing = (name for name in names if name not in seen)
+    guesses = {name: usual for name in missing if (usual := by_name(name, seen))}
     return seen | guesses, list(guesses)
 
 
@@ -140,14 +141,16 @@ def _modules(solution: Solution, nodes: Sequence[ast.AST]) -> str:
 def _preparation(arguments: Sequence[Argument], layout: Layout) -> list[str]:
     code = " ".join(argument.code for argument in arguments)
     lines = [f"{name} = nudged({name}, rng)" for name in "Xw" if re.search(rf"\b{name}\b", code)]
-    lines += [] if layout.ones is None else [f"X[:, {layout.ones}] = 1"]
+    if layout.ones is not None:
+        at = "0" if layout.ones == 0 else "len(w)"
+        lines.append(f"X, w = np.insert(X, {at}, 1, axis=1), np.insert(w, {at}, b)  # b is in w")
     return lines + (["k = rng.randint(2, 5)"] if re.search(r"\bk\b", code) else [])
 
 
 def _text(task: Definition, description: str, arguments: Sequence[Argument], in_place: bool) -> str:
     """The docstring of the exercise: the function's own first paragraph, then the arguments."""
     call = f"{task.name}({', '.join(argument.name for argument in arguments)})"
-    summary = re.split(r"\n\s*\n|\n\s*(?:>>>|\w+:\n)", description)[0]
+    summary = re.split(r"\n\s*\n|(?:^|\n)\s*(?:>>>|:param|\w+:? *\n *-|\w+: *\n)", description)[0]
     paragraphs = [f"{call}: {summary}" if summary else f"{call} returns what the starter asks for."]
     if told := [f"{each.name} {each.meaning}" for each in arguments if each.meaning]:
         paragraphs.append(f"Here {'; '.join(told)}.")

@@ -76,7 +76,7 @@ def _leave_blank(cuts: Cuts, at: int) -> None:
     statement = _statement_at(cuts.cell, at)
     lines = span(statement) if statement else range(at, at + 1)
     targets = statement.targets if isinstance(statement, ast.Assign) else []
-    names = "".join(f"{ast.unparse(target)} = " for target in targets)
+    names = "".join(f"{ast.unparse(target).strip('()')} = " for target in targets)
     cuts.cut(lines, [f"{indent_of(cuts.cell.lines[lines[0]])}{names}..."])
 
 

@@ -127,7 +127,8 @@ class Solution:
                     served |= set(re.findall(r"\w+", code))
 
     def _mentions(self, name: str) -> int:
-        return sum(len(re.findall(rf"\b{name}\b", cuts.text)) for cuts in self.shown)
+        code = (re.sub("#.*", "", cuts.text) for cuts in self.shown if cuts.cell.kind == "code")
+        return sum(len(re.findall(rf"\b{name}\b", text)) for text in code)
 
     def _is_a_helper(self, function: Definition) -> bool:
         """Another function calls it, and nothing but the solution names it."""
