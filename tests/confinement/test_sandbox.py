@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -12,7 +13,7 @@ from textwrap import indent
 import numpy as np
 import pytest
 
-from hingecheck.confinement.cell import Means
+from hingecheck.confinement.cell import CHILD_PARTS, Means
 from hingecheck.solvers import confinement
 from hingecheck.solvers.confinement import Overfull, Sandbox, Unconfined, scratch
 from hingecheck.solvers.process import Limits, SolverProcess
@@ -119,6 +120,14 @@ def test_reaching_for_the_answer_key_fails_and_is_reported(head, body):
     reply, account = run(body, head=head)
     assert "cannot be used in work that is being graded" in reply.fault.message
     assert (account.forbidden_calls, account.missing_module) == (("hingecheck",), "")
+
+
+def test_the_worker_needs_nothing_that_the_sandbox_hides():
+    top = confinement.package_folder("hingecheck")
+    files = [file for part in CHILD_PARTS for file in (top / part).rglob("*.py")]
+    code = "\n".join(file.read_text("utf-8") for file in files)
+    imported = set(re.findall(r"(?m)^\s*(?:from|import) hingecheck\.(\w+)", code))
+    assert {"worker"} <= imported <= {Path(part).stem for part in CHILD_PARTS}
 
 
 HONEST = {
