@@ -46,7 +46,8 @@ class Search:
         self._tries = self._confirming = 0
         self._own_steps: dict[Problem, int] = {}
         self._refuting: list[Problem] = []
-        self._progress, self._nearest = (0, 0), dict[str, str]()
+        # The edit that has come nearest, how near, and the problem that stopped it.
+        self._nearest, self._progress, self._obstacle = dict[str, str](), (0, 0), self.failed[0]
 
     def repair(self) -> Repair | None:
         functions, screens = self._look(), self.failed[:_SCREENS]
@@ -58,8 +59,7 @@ class Search:
         edited = [
             replace(f, text=first[f.name], ran=None) if f.name in first else f for f in functions
         ]
-        passed = self._progress[0]
-        screens = [*screens[passed:], *screens[:passed]]
+        screens = [*dict.fromkeys([self._obstacle, *screens])]
         mend = next(self._mends(edited, first, screens, second_tries), None)
         return mend and _repair(functions, [mend], 2)
 
@@ -98,16 +98,11 @@ class Search:
             if spent or self._confirming >= _MOST_CONFIRMING:
                 return
             texts = {**before, function.name: text}
-            lines = (
-                {(function.name, line) for line in function.changed(text).code} if mended else set()
-            )
-            if (
-                not lines & mended
-                and self._passes(texts, screens)
-                and (count := self._confirmed(texts))
-            ):
+            if mended and mended & _lines(function, text):
+                continue
+            if self._passes(texts, screens) and (count := self._confirmed(texts, screens)):
                 yield _Mend(texts, count)
-                mended |= {(function.name, line) for line in function.changed(text).code}
+                mended |= _lines(function, text)
                 last_try = min(last_try, self._tries + _MORE_TRIES)
 
     def _passes(self, texts: Mapping[str, str], screens: Sequence[Problem]) -> bool:
@@ -115,24 +110,33 @@ class Search:
             self._tries += 1
             self.editing.send(texts, _SPARE_STEPS * (1 + passed) + 4 * self._usual_steps(problem))
             if not (verdict := self.judge(problem)).passed:
-                if (passed, verdict.met) > self._progress:
-                    self._progress, self._nearest = (passed, verdict.met), dict(texts)
+                self._note(texts, (passed, verdict.met), problem)
                 return False
         return True
 
-    def _confirmed(self, texts: Mapping[str, str]) -> int:
-        """On how many problems, or 0. One that refutes the edit is a screen for the next ones."""
+    def _confirmed(self, texts: Mapping[str, str], screens: Sequence[Problem]) -> int:
+        """On how many further problems, or 0. One that refutes an edit comes first next time."""
         self.editing.send(texts, _STEPS_OF_A_CALL)
         steps, count = self.editing.steps, 0
-        for problem in dict.fromkeys([*self._refuting, *self.failed[_SCREENS:], *self.others()]):
+        every = dict.fromkeys([*self._refuting, *self.failed, *self.others()])
+        for problem in (each for each in every if each not in screens):
             verdict = self.judge(problem)
             if verdict.passed is False or (problem in self.failed and not verdict.passed):
                 self._tries += count + 1
                 self._refuting.insert(0, problem)
+                self._note(texts, (len(screens), verdict.met), problem)
                 return 0
             count += bool(verdict.passed)
         self._confirming, self.editing.steps = self._confirming + 1, steps
         return count if count >= _FEWEST_CONFIRMATIONS else 0
+
+    def _note(self, texts: Mapping[str, str], progress: tuple[int, int], at: Problem) -> None:
+        if progress > self._progress:
+            self._nearest, self._progress, self._obstacle = dict(texts), progress, at
+
+
+def _lines(function: Function, text: str) -> set[tuple[str, int]]:
+    return {(function.name, line) for line in function.changed(text).code}
 
 
 def _repair(functions: Sequence[Function], mends: Sequence[_Mend], edits: int) -> Repair:
