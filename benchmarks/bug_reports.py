@@ -14,11 +14,12 @@ import sys
 from pathlib import Path
 
 from libraries_old import as_in
-from sklearn.linear_model import SGDClassifier, SGDOneClassSVM
+from sklearn.linear_model import SGDOneClassSVM
 from sklearn.metrics import hinge_loss
 from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, OneClassSVM
 
 import hingecheck
+from hingecheck.checking import minimise
 
 LINEAR, TIGHT = {"kernel": "linear"}, {"tol": 1e-8, "max_iter": 10**7}
 # The Python that each needs, and what pip installs.
@@ -92,9 +93,9 @@ REPORTS = {
     "scikit-learn 14893": (SVR(**LINEAR), "scikit-learn-0.20", "parameter-edges-sparse"),
     "scikit-learn 14774": (OneClassSVM(), "scikit-learn-0.20", "support-is-counted"),
     "scikit-learn 9174": (SVC(**LINEAR), "scikit-learn-0.20", "votes-row-by-row"),
-    "scikit-learn 19654": (SVC(**LINEAR), "scikit-learn-0.20", "sparse-weights"),
+    "scikit-learn 19654": (SVC(**LINEAR), "scikit-learn-0.20", "sparse-zero-weight-class"),
     "scikit-learn 32778": (SGDOneClassSVM(tol=None), "scikit-learn-1.7", "optimal"),
-    "scikit-learn 30027": (SGDClassifier(), "scikit-learn-1.7", "optimal"),
+    "scikit-learn 30027": (SGDOneClassSVM(), "scikit-learn-1.7", "optimal"),
     "scikit-learn 34029": (
         LinearSVC(multi_class="crammer_singer", **TIGHT),
         "scikit-learn-1.7",
@@ -135,6 +136,7 @@ def failures(solver, claim):
 
 
 def main(folder, *names):
+    minimise.MOST_TRIES = 0  # the smallest input is not needed
     caught, chosen = 0, names or REPORTS
     for name in chosen:
         solver, release, claim = REPORTS[name]

@@ -4,17 +4,21 @@ A class's weight multiplies the cost of each of its rows. Several classes are ju
 that the solver is known or declared to follow: one-vs-one, one-vs-rest or Crammer–Singer.
 """
 
+import re
 from dataclasses import replace
 from random import Random
 
 import numpy as np
 
-from hingecheck.claims.law import Given
+from hingecheck.claims.law import Given, require
+from hingecheck.claims.solver import Solver
 from hingecheck.claims.suite import OWN_SETTINGS
 from hingecheck.kinds import Layout
+from hingecheck.properties._accepted import is_accepted
 from hingecheck.properties._library import SEVERAL, Special, claim, delivered, weighted
 from hingecheck.verdict.formulation import ClassWeight
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.symptom import Symptom
 
 CHAPTER = 21
 
@@ -135,13 +139,38 @@ def _with_a_void_class(problem: Problem) -> Problem:
     return problem.but(weights=np.where(void, 0.0, 1.0))
 
 
+_VOID_CLASS = SEVERAL.then(Special(_with_a_void_class, lambda problem: problem.has_a_void_class))
+
 zero_weight_class = claim(
     "zero-weight-class",
     "A class whose rows all have weight 0 leaves the other classes their answers and their places.",
     "A solver that drops the class and then counts the rest gives scores to the wrong labels. It "
     "may leave the class out of `classes_`, or refuse with a ValueError.",
-    SEVERAL.then(Special(_with_a_void_class, lambda problem: problem.has_a_void_class)),
+    _VOID_CLASS,
     Given.SEVERAL,
     *_ROW_WEIGHTS,
     after=(weights_of_several.id, "zero-weight-deletes-row"),
+)
+
+
+def _is_accepted_or_clearly_refused(solver: Solver, problem: Problem) -> None:
+    if (fault := solver.reply(problem).fault) and fault.symptom == Symptom.VOID_CLASS:
+        error = fault.message.partition(": ")[2]
+        message = f"It raises an error that says nothing of the weights: {error}"
+        require(re.search("weight|class", error.lower()), message, Symptom.VOID_CLASS)
+    is_accepted(solver, problem)
+
+
+sparse_zero_weight_class = claim(
+    "sparse-zero-weight-class",
+    "With a CSR matrix too, a class of weight 0 is handled, or refused in so many words.",
+    "The sparse table of coefficients is sized by the number of classes, which has just changed.",
+    _VOID_CLASS.then(delivered(layout=Layout.CSR)),
+    Given.SEVERAL,
+    Given.SPARSE,
+    Given.ROWS,
+    Given.EXACTING,
+    *_ROW_WEIGHTS,
+    law=_is_accepted_or_clearly_refused,
+    after=(sparse_of_several.id, "sparse-weights"),
 )

@@ -99,6 +99,14 @@ class DropsAClass(Sound):
         return self
 
 
+@breaks("sparse-zero-weight-class")
+class TripsOverAVoidClass(Sound):
+    def fit(self, X, y, sample_weight=None):
+        if hasattr(X, "indptr"):
+            raise ValueError("indices and data should have the same size")
+        return super().fit(X, y, sample_weight)
+
+
 @breaks("sparse-weights")
 class DropsWeightsOfSparseRows(Sound):
     def fit(self, X, y, sample_weight=None):

@@ -33,7 +33,7 @@ def test_a_claim_fails_its_fault_and_passes_the_mended_estimator(claim):
     assert report[claim].failure.symptom in list(Symptom), "the planted fault only crashes"
     sound = type(faulty).__base__(**faulty.get_params())
     # To refuse a class of weight 0 is allowed, and leaves nothing to judge.
-    due = "skipped" if claim == "zero-weight-class" else "passed"
+    due = "skipped" if claim.endswith("zero-weight-class") else "passed"
     assert check_here(sound, **options)[claim].outcome == due
 
     repeated = check_here(faulty, problems=[_counterexample(report, claim)], claims=[claim])

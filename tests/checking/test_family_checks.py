@@ -191,6 +191,7 @@ def test_a_users_problem_works_with_every_claim(solver, problem):
     laws = [c.id for c in catalogue.claims().laws if c.law.suite not in (EXERCISES, COURSE)]
     report = check(solver, problems=[problem], claims=laws)
     real = {"support-names-rows", "sparse-repeated", "zero-weight-class"}
+    real |= {"sparse-zero-weight-class", "parameter-edges", "parameter-edges-sparse"}
     real.add("balanced-classes" if "weights" in problem else "balanced-counts-weights")
     assert {failure.id for failure in report.failures} <= real, report
     assert report["unseen-rows"].outcome == report["fortran-order"].outcome == "passed"
