@@ -36,7 +36,8 @@ def faults(terms: Assignment, file: Path) -> Iterator[str]:
         return
     text, fresh = file.read_text("utf-8-sig", errors="replace"), drafted(terms)
     advice = "Delete it and run hingecheck init again, or"
-    if absent := [n for n in (*terms.points, *terms.written) if _plain(n) not in _plain(text)]:
+    named = [name for name in (*terms.points, *terms.written) if _plain(name) in _plain(fresh)]
+    if absent := [name for name in named if _plain(name) not in _plain(text)]:
         yield f"{file.name} does not mention {', '.join(absent)}. {advice} add that."
     elif _STAMP.findall(text) not in ([], _STAMP.findall(fresh)):
         yield (

@@ -7,6 +7,7 @@ import pytest
 from hingecheck.claims import catalogue
 from hingecheck.claims.solver import Solver
 from hingecheck.course import assignment
+from hingecheck.course.handout import faults
 from hingecheck.course.presets import PRESETS, write_assignment
 from hingecheck.errors import HingecheckError
 from hingecheck.problems.pool import pool
@@ -90,6 +91,7 @@ def test_init_again_writes_only_what_is_missing_and_follows_the_file(tmp_path):
     list(write_assignment(tmp_path, None))
     handout = (tmp_path / "handout.md").read_text()
     assert "108 points" in handout
+    assert not list(faults(assignment.read(tmp_path), tmp_path / "handout.md"))
     assert "0.000001" in handout and "CLARABEL" not in handout
     assert assignment.private_seed(tmp_path) == seed
     assert len(ast.parse((tmp_path / "a.py").read_text()).body) == 3 + len(EXERCISES)
