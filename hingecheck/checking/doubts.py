@@ -23,31 +23,14 @@ from hingecheck.problems.easy import trial_problems
 from hingecheck.problems.pool import posable
 from hingecheck.solvers.protocol import Fault, texts
 from hingecheck.verdict.problem import Answer, Problem
-from hingecheck.worker.setup import Convention, Feature, Guessed, Objective
+from hingecheck.worker.conventions import Aspect, Convention
+from hingecheck.worker.setup import Feature, Guessed, Objective
 from hingecheck.worker.symptom import DEATHS, Symptom
 
 _MUST_ANSWER = 3  # of the trial problems
 _FAR, _NO_ANSWER = 0.02, 1e9  # as an excess over the minimum
 _HOWEVER_CALLED = {NameError.__name__, NotImplementedError.__name__}
-_MEANINGS = {
-    Convention.LABELS_01: "the labels are 0 and 1",
-    Convention.Y_COLUMN: "y has shape (n, 1)",
-    Convention.Y_ROW: "y has shape (1, n)",
-    Convention.POINTS_AS_COLUMNS: "the points are the columns of X",
-    Convention.PANDAS: "X and y are pandas objects",
-    Convention.MATRIX: "X is a numpy.matrix",
-    Convention.B_FIRST: "b comes before w",
-    Convention.B_LAST: "b is the last weight",
-    Convention.FROM_SCORES: "w and b are measured from its decision_function",
-    Convention.MINUS_B: "the score is w·x − b",
-}
-# A reading takes at most one of each group.
-_INPUTS = (
-    (Convention.POINTS_AS_COLUMNS, Convention.PANDAS, Convention.MATRIX),
-    (Convention.Y_COLUMN, Convention.Y_ROW),
-    (Convention.LABELS_01,),
-)
-_OUTPUTS = (Convention.B_FIRST, Convention.B_LAST)
+_CAN_CRASH_IT = (Aspect.X, Aspect.CONTAINER, Aspect.Y, Aspect.LABELS, Aspect.ANSWER)
 
 
 @dataclass(frozen=True)
@@ -71,7 +54,7 @@ class Reading:
     def __str__(self) -> str:
         if self.objective:
             return f"{self.cost_name} is the weight in {self.objective.formula}"
-        return " and ".join(_MEANINGS[convention] for convention in self.conventions)
+        return " and ".join(convention.meaning for convention in self.conventions)
 
 
 def settle(plan: Plan, log: Log, harness: Harness) -> None:
@@ -97,6 +80,8 @@ def about_faults(probes: Probes) -> None:
         return
     commonest = statistics.mode(fault.symptom for fault in faults)
     fault = next(fault for fault in faults if fault.symptom == commonest)
+    if happens_however_called(fault):
+        return
     cause = f"That gave no answer: {fault.message.rstrip('.')}."
     if cures := dict(_that_answer(probes)):
         best = min(cures, key=lambda cure: (round(cures[cure], 2), len(cure.conventions)))
@@ -135,8 +120,8 @@ def _other_readings(probes: Probes) -> Iterator[Reading]:
     }
     # For fit(X, y, C), and for whatever a handout asks for, the sign of b is no guess.
     sign_is_open = Guessed.SIGN in said and _guessed(probes, Guessed.LAYOUT)
-    for convention in _MEANINGS:
-        if convention not in declared and (convention is not Convention.MINUS_B or sign_is_open):
+    for convention in Convention:
+        if convention not in declared and (convention.aspect is not Aspect.B or sign_is_open):
             yield Reading((convention,))
     if _guessed(probes, Guessed.COST) and probes.plan.options.objective is Objective.C_SUM:
         name = str(guesses["cost_name"])
@@ -154,14 +139,13 @@ def _is_confirmed(probes: Probes) -> bool:
 def _that_answer(probes: Probes) -> Iterator[tuple[Reading, float]]:
     """The readings under which it answers the trial problems, each with its mean excess."""
     problems, declared = trials(probes.plan), probes.plan.options.conventions
-    for inputs in itertools.product(*((None, *group) for group in _INPUTS)):
-        for output in (None, *_OUTPUTS):
-            reading = Reading(tuple(c for c in (*inputs, output) if c and c not in declared))
-            if not reading.conventions:
-                continue
-            if all(_answers(probes, reading, problem) for problem in problems[:_MUST_ANSWER]):
-                excesses = (probes.excess(p, reading.answer(probes, p)) for p in problems)
-                yield reading, statistics.mean(min(excess, _NO_ANSWER) for excess in excesses)
+    open_aspects = [a for a in _CAN_CRASH_IT if all(c.aspect is not a for c in declared)]
+    choices = ([None, *(c for c in Convention if c.aspect is a)] for a in open_aspects)
+    for choice in itertools.islice(itertools.product(*choices), 1, None):
+        reading = Reading(tuple(filter(None, choice)))
+        if all(_answers(probes, reading, problem) for problem in problems[:_MUST_ANSWER]):
+            excesses = (probes.excess(p, reading.answer(probes, p)) for p in problems)
+            yield reading, statistics.mean(min(excess, _NO_ANSWER) for excess in excesses)
 
 
 def _answers(probes: Probes, reading: Reading, problem: Problem) -> bool:
@@ -182,8 +166,6 @@ def _agreement(probes: Probes, problem: Problem, answer: Answer) -> float:
 def _may_follow_from_a_guess(probes: Probes, fault: Fault) -> bool:
     if fault.symptom == Symptom.SHAPE:
         return _guessed(probes, Guessed.LAYOUT)
-    if happens_however_called(fault):
-        return False
     met_a_gap = ("None" in fault.message or _missing_key(fault)) and _guessed(probes, Guessed.UNSET)
     return met_a_gap or _guessed(probes, Guessed.DATA, Guessed.METHOD, Guessed.COST)
 

@@ -74,13 +74,7 @@ def check(
     ] = None,
     cost_name: Annotated[str | None, option("NAME", "The parameter that takes C or λ.")] = None,
     conventions: Annotated[
-        Words,
-        option(
-            "WORD",
-            "minus-b, b-first, b-last, from-scores, labels-01, y-column, y-row, "
-            "points-as-columns, pandas or matrix.",
-            "--convention",
-        ),
+        Words, option("WORD", "The form of its data or answer, such as minus-b.", "--convention")
     ] = None,
     model: Annotated[
         str | None,

@@ -4,12 +4,13 @@ from collections.abc import Collection, Mapping
 
 from hingecheck.worker import classes, vocabulary
 from hingecheck.worker.attributes import Attributes, fields
+from hingecheck.worker.conventions import Aspect, Convention, under
 from hingecheck.worker.inputs import Inputs
 from hingecheck.worker.readings import Readings, split
 from hingecheck.worker.relatives import RelativeInputs, class_count
 from hingecheck.worker.returned import Returned
 from hingecheck.worker.scores import Scores
-from hingecheck.worker.setup import Convention, Guessed
+from hingecheck.worker.setup import Guessed
 from hingecheck.worker.symptom import Symptom
 from hingecheck.worker.values import Found, Message, Quantity, Theirs, Unreadable, numeric, places
 from hingecheck.worker.vocabulary import normal
@@ -79,9 +80,14 @@ class Reader:
         return self._readings.best(attributes, scores, inputs)
 
     def _reply(self, found: Found, orientation: float, several: int) -> Message:
-        b_sign = -1 if Convention.MINUS_B in self._conventions else 1
-        signs = {Quantity.W: orientation, Quantity.B: orientation * b_sign}
-        reply: Message = {key: (signs.get(key, 1) * at.value).tolist() for key, at in found.items()}
+        values = {quantity: at.value for quantity, at in found.items()}
+        if Quantity.W in values:
+            values[Quantity.W] = orientation * values[Quantity.W]
+        if Quantity.B in values:
+            values[Quantity.B] = orientation * under(
+                self._conventions, Aspect.B, values[Quantity.B]
+            )
+        reply: Message = {quantity: value.tolist() for quantity, value in values.items()}
         guessed = []
         if Quantity.EXTRA in reply:
             reply[Quantity.ALPHA] = reply.pop(Quantity.EXTRA)

@@ -3,14 +3,12 @@
 import random
 import sys
 from collections.abc import Collection
-from importlib.util import find_spec
 
 import numpy as np
 
 from hingecheck.kinds import Layout
-from hingecheck.worker.setup import Convention
-from hingecheck.worker.symptom import Symptom
-from hingecheck.worker.values import Array, Message, Theirs, Unreadable
+from hingecheck.worker.conventions import Aspect, Convention, under
+from hingecheck.worker.values import Array, Message, Theirs
 
 _MOST_CHANGES = 4  # that are spelt out
 
@@ -32,8 +30,7 @@ class Inputs:
         self.has_kernel, self._conventions = "kernel" in request, conventions
         self._labels, self._weights = request.get("labels"), request.get("weights")
         self.are_plain = not self._labels  # so that a prediction above 0 means +1
-        if Convention.LABELS_01 in conventions and not self._labels:
-            self._labels = 0.0, 1.0
+        self._labels = self._labels or under(conventions, Aspect.LABELS, None)
 
         layout = self._layout = Layout(request.get("layout", Layout.PLAIN))
         self.X = self.presented(_laid_out(self.rows, layout))
@@ -49,8 +46,7 @@ class Inputs:
 
     def presented(self, points: Theirs) -> Theirs:
         """Points, one a row, as the solver takes them."""
-        points = points.T if Convention.POINTS_AS_COLUMNS in self._conventions else points
-        return self._framed(points)
+        return self._contained(under(self._conventions, Aspect.X, points))
 
     def to_be_scored(self, rows: Array) -> Theirs:
         """A model that was fitted to sparse rows is asked about sparse ones."""
@@ -84,24 +80,11 @@ class Inputs:
         return np.where(self.signs > 0, positive, negative)
 
     def _labelled(self) -> Theirs:
-        y = self._targets()
-        if Convention.Y_COLUMN in self._conventions:
-            y = y[:, None]
-        elif Convention.Y_ROW in self._conventions:
-            y = y[None]
-        return self._framed(y)
+        return self._contained(under(self._conventions, Aspect.Y, self._targets()))
 
-    def _framed(self, array: Theirs) -> Theirs:
-        if not isinstance(array, np.ndarray):
-            return array
-        if Convention.PANDAS not in self._conventions:
-            as_matrix = Convention.MATRIX in self._conventions and array.ndim == 2
-            return array.view(np.matrix) if as_matrix else array
-        if not find_spec("pandas"):
-            raise Unreadable("is to get a DataFrame, so install pandas.", Symptom.UNLOADABLE)
-        import pandas
-
-        return pandas.Series(array) if array.ndim == 1 else pandas.DataFrame(array)
+    def _contained(self, array: Theirs) -> Theirs:
+        is_dense = isinstance(array, np.ndarray)
+        return under(self._conventions, Aspect.CONTAINER, array) if is_dense else array
 
 
 def _rows(X: str | list[list[float]]) -> Theirs:

@@ -5,22 +5,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hingecheck.kinds import Model
+from hingecheck.worker.conventions import Convention as Convention
 
 PROTOCOL_VERSION = 1
 FILE_TYPES = (".py", ".ipynb")
-
-
-class Convention(StrEnum):
-    MINUS_B = "minus-b"  # the score is w·x − b
-    B_FIRST = "b-first"  # it returns (b, w), or b is the first weight
-    B_LAST = "b-last"  # b is the last weight
-    FROM_SCORES = "from-scores"  # w and b are those of decision_function, whatever is stored
-    LABELS_01 = "labels-01"
-    Y_COLUMN = "y-column"  # y has shape (n, 1)
-    Y_ROW = "y-row"  # y has shape (1, n)
-    POINTS_AS_COLUMNS = "points-as-columns"  # X has shape (d, n)
-    PANDAS = "pandas"
-    MATRIX = "matrix"  # whatever has two axes is a numpy.matrix
 
 
 class Objective(StrEnum):
