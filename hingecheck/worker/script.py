@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from hingecheck.errors import HingecheckError
 from hingecheck.worker import imports, notebook
 from hingecheck.worker.demos import Demos, bound_names
+from hingecheck.worker.forbidden import is_sealed_off
 from hingecheck.worker.old_numpy import removed_from_numpy
 from hingecheck.worker.setup import FILE_TYPES
 from hingecheck.worker.steps import OutOfSteps, Steps
@@ -175,9 +176,14 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         except BaseException as error:
             mishap = self.cause_of(error) or Mishap("", missing_module(error), error)
             # Once a demonstration is cut short, the next ones fail through no fault of their own.
-            quietly = is_demo and self._has_cut_a_demo
+            quietly = is_demo and (self._has_cut_a_demo or self._only_checks(statement, mishap))
             self._has_cut_a_demo |= isinstance(error, OutOfSteps)
             self._pass_over(statement, place, mishap._replace(note=_reason(error)), quietly)
+
+    def _only_checks(self, statement: ast.stmt, mishap: Mishap) -> bool:
+        """A file may end by running hingecheck on itself, which cannot work from in here."""
+        is_ours = is_sealed_off(mishap.error) or "hingecheck." in ast.unparse(statement)
+        return is_ours and not bound_names(statement) & self._wanted
 
     def _run_notebook(self, module: ModuleType, file: Path) -> None:
         cells, shell = notebook.cells(file), self._shell(module)

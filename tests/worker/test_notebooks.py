@@ -40,6 +40,7 @@ AS_IN_IPYTHON = {
     "main": ["if __name__ == '__main__':\n    w = 7", FIT],
     "env": ["%env SEVEN=7", "import os\nw = int(os.environ['SEVEN'])", FIT],
     "timed": ["%%capture\nv = 3", "%time w = v + 4", "%timeit while True: pass", "%%time\n" + FIT],
+    "checks itself": ["w = 7", FIT, "import hingecheck\nhingecheck.check('absent.py')"],
     "prompts": [">>> w = 7", "pip install nothing", "%load_ext autoreload\n%autoreload 2", FIT],
 }
 
