@@ -24,6 +24,10 @@ from hingecheck.worker.setup import Surroundings
 
 _NOTEBOOK = "notebook.ipynb"
 _CELL_MAGIC, _RUN = "get_ipython().run_cell_magic(", "get_ipython().run_line_magic('run'"
+_SCORE = Markup(
+    '<div class="hingecheck tex2jax_ignore mathjax_ignore">'
+    '<pre style="white-space: pre-wrap">{}</pre></div>'
+)
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
@@ -54,8 +58,7 @@ class Feedback:
         return f"{self.report!r}\n\n{harmless(self._score)}"
 
     def _repr_html_(self) -> str:
-        score = Markup('<div class="hingecheck tex2jax_ignore mathjax_ignore"><pre>{}</pre></div>')
-        return page.fragment(self.report) + str(score.format(harmless(self._score)))
+        return str(_SCORE.format(harmless(self._score))) + page.fragment(self.report)
 
 
 def check(work: object, assignment: Path, seed: int | None) -> Feedback:
