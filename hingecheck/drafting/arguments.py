@@ -25,6 +25,7 @@ _INDEX = re.compile(r"([ijn]|idx|index)\d?$")
 _REPEATS = _named("t|\\w*(iter|epoch|step|passes)\\w*")
 _BATCH = _named("k|batch\\w*")
 
+ANY_MULTIPLIERS = "(rng.randint(0, 5, len(y)) / 16)"
 _ANY_POSITIVE = "rng.choice((0.25, 0.5, 0.75))"
 _ANY_WEIGHTS = "nudged(rng.randint(-4, 5, (X.shape[1], k)) / 4, rng)"
 
@@ -191,8 +192,12 @@ class Layout:
             code = "w" if name == self._weights[0] else "nudged(w[::-1], rng)"
             longer = {self._d: (code, "d"), self._d + 1: (f"np.append({code}, b)", "d + 1")}
             return longer.get(seen.size, ("", ""))
-        if (_MULTIPLIERS.match(name) and seen.size == self._n) or "weight" in name.lower():
-            return "(rng.randint(0, 5, len(y)) / 16)", "n"
+        if self._has_classes and _OFFSET.match(name):
+            return "nudged(rng.randint(-4, 5, k) / 4, rng)", "k"
+        if "weight" in name.lower() and seen.size == self._n:
+            return "(rng.randint(1, 9, len(y)) / 4)", "n"
+        if _MULTIPLIERS.match(name) and seen.size == self._n:
+            return ANY_MULTIPLIERS, "n"
         if seen.size == self._d and (seen.size != self._n or _POINTS.match(name)):
             return "X[0]" if name == self._vectors[0] else "X[-1]", "d"
         if seen.size == self._n or not (self._n or self._d):

@@ -35,6 +35,7 @@ class Cell:
     question: str = ""
     points: float = 0  # that it awards for its question
     by_hand: bool = False  # a person marks its question
+    attachments: Theirs = None  # the pictures in its text
 
     @property
     def lines(self) -> list[str]:
@@ -92,6 +93,7 @@ def _by_nbgrader(name: str, cells: list[Theirs]) -> Iterator[Cell]:
             text,
             is_answer=is_answer or (cell.cell_type == "markdown" and bool(_ANSWER.match(text))),
             question=question,
+            attachments=cell.get("attachments"),
             points=float(told.get("points") or 0) if told.get("grade") or is_task else 0,
             by_hand=is_task or (is_answer and bool(told.get("grade"))),
         )

@@ -41,7 +41,7 @@ def draft_assignment(folder: Path, file: Path) -> Iterator[tuple[Path, str]]:
             raise HingecheckError(f"{folder / name} is there already. Draft into a new folder.")
     starter = f"homework{suffix}" if starter in (_EXERCISES, model) else starter
     needed = sorted(needed_files(solution))  # before the solution runs, and writes files itself
-    (points, written), calls = points_of(solution), calls_in(solution)
+    (points, written), (calls, mishap) = points_of(solution), calls_in(solution)
     exercises = [drafted(solution, t, points[name], calls) for name, t in solution.tasks.items()]
     terms = {"file": starter, "model": model, "files": needed, "written": written}
     quoted = partial(json.dumps, ensure_ascii=False)
@@ -67,6 +67,8 @@ def draft_assignment(folder: Path, file: Path) -> Iterator[tuple[Path, str]]:
     except ExerciseError as error:
         cause = "each TODO is settled" if unfinished else f"this is mended: {error}"
         yield folder / RECORDING_FILE, f"verify will write it once {cause}"
+    if unfinished and mishap:
+        yield file, f"a part of it did not run, so calls may have been missed: {mishap}"
     for exercise in unfinished:
         yield folder / _EXERCISES, f"TODO in {exercise.name}: {'; '.join(exercise.doubts)}"
 
@@ -89,7 +91,7 @@ def points_of(solution: Solution) -> tuple[dict[str, float], dict[str, float]]:
 
 
 def students_copy(solution: Solution) -> str:
-    """A notebook is made anew, since outputs, attachments and metadata may hold answers."""
+    """A notebook is made anew, since outputs and metadata may hold answers."""
     import nbformat
 
     if solution.file.suffix.lower() == ".py":
@@ -97,6 +99,8 @@ def students_copy(solution: Solution) -> str:
     cells: list[object] = []
     for cuts in (cuts for cuts in solution.shown if cuts.text.strip()):
         cell = getattr(nbformat.v4, f"new_{cuts.cell.kind}_cell")(cuts.text.strip("\n"))
+        if cuts.cell.attachments and not cuts.instead:
+            cell.attachments = cuts.cell.attachments
         cell.id = f"cell-{len(cells) + 1}"
         if cuts.cell.question and (cuts.cell.is_answer or cuts.cell.by_hand):
             cell.metadata.tags = [cuts.cell.question]  # by which a written answer is found

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from hingecheck.drafting.arguments import Argument, Layout, Seen, by_name
+from hingecheck.drafting.arguments import ANY_MULTIPLIERS, Argument, Layout, Seen, by_name
 from hingecheck.drafting.solution import Definition, Solution
 from hingecheck.worker.values import Message
 
@@ -14,7 +14,7 @@ Calls = Mapping[str, Sequence[Message]]
 
 _OPTIMISERS = re.compile(r"cvx|qpsolvers|quadprog|scipy\.optimize|sklearn\.(svm|linear_model)")
 _CHANCE = re.compile(r"\b(random|rng|shuffle)\b")
-_SOLVES = re.compile(r"fit|train|solve|smo|optimi[sz]e", re.I)
+_SOLVES = re.compile(r"(.*_)?(fit|train|solver?|smo|optimi[sz]e)(_?svm|_dual|_primal)?$", re.I)
 _LOOPS = (ast.For, ast.While, ast.comprehension)
 
 
@@ -42,7 +42,7 @@ def drafted(solution: Solution, task: Definition, points: float, calls: Calls) -
     arguments = [layout.argument(name) for name in names if name != "self"]
     for _ in task.node.args.defaults:  # those that the solution leaves at None are left out
         arguments = arguments[:-1] if arguments[-1].code == "None" else arguments
-    doubts = [*_doubts(solution, task, arguments, own)]
+    doubts = [*_doubts(solution, task, arguments, own, layout.repeats)]
     if guessed and not doubts:
         doubts.append(
             f"no call shows {', '.join(guessed)}, so check this one, or add a call and draft again"
@@ -100,21 +100,24 @@ def _exponents(nodes: Sequence[ast.AST]) -> set[str]:
 
 
 def _doubts(
-    solution: Solution, task: Definition, arguments: Sequence[Argument], calls: Sequence[Message]
+    solution: Solution,
+    task: Definition,
+    arguments: Sequence[Argument],
+    calls: Sequence[Message],
+    repeats: bool,
 ) -> Iterator[str]:
     """Above all, why right work might not give what the model answer gives."""
     nodes, signature = solution.reach(task), task.node.args
     codes, modules = " ".join(argument.code for argument in arguments), _modules(solution, nodes)
-    has_steps = "randint(1, 5)" in codes
-    iterates = any(isinstance(node, ast.While) for node in nodes) or _SOLVES.search(task.name)
+    iterates = any(isinstance(node, ast.While) for node in nodes) or _SOLVES.match(task.name)
     if not task.name.isidentifier():
         yield "it is a method, so make an object with work.CLASS(...) and judge what it returns"
         return
-    if _OPTIMISERS.search(modules) or (iterates and not has_steps and "X" in codes):
+    if _OPTIMISERS.search(modules) or (iterates and not repeats and "X" in codes):
         yield "it is a solver, and right ones differ, so use @solver or require_optimal"
     elif _CHANCE.search(modules):
         yield "it uses chance, so use @solver, unless the handout fixes every draw"
-    elif "/ 16)" in codes and (
+    elif ANY_MULTIPLIERS in codes and (
         re.search(r"\bw\b", codes) or re.search("bias|_b$", task.name, re.I)
     ):
         yield "the multipliers are drawn at random, and may have to agree with the other arguments"

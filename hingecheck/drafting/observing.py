@@ -14,8 +14,11 @@ _PRELUDE = "from hingecheck.drafting.watching import watched as __watched__"
 _EPILOGUE = "from hingecheck.drafting.watching import CALLS as __calls__"
 
 
-def calls_in(solution: Solution) -> dict[str, list[Message]]:
-    """A script runs as a notebook of one cell does, so that its `__main__` block runs too."""
+def calls_in(solution: Solution) -> tuple[dict[str, list[Message]], str]:
+    """By function, and with the first thing that went wrong.
+
+    A script runs as a notebook of one cell does, so that its `__main__` block runs too.
+    """
     import nbformat
 
     file, cells = solution.file.absolute(), []
@@ -23,7 +26,7 @@ def calls_in(solution: Solution) -> dict[str, list[Message]]:
         lines = cuts.cell.lines
         for task in solution.tasks.values():
             if task.cuts is cuts and task.name.isidentifier():
-                at = task.node.lineno - 1
+                at = task.lines.start
                 lines[at] = f"{indent_of(lines[at])}@__watched__\n{lines[at]}"
         cells.append(nbformat.v4.new_code_cell("\n".join(lines)))
     cells.insert(0, nbformat.v4.new_code_cell(f"__file__ = {str(file)!r}"))
@@ -33,4 +36,5 @@ def calls_in(solution: Solution) -> dict[str, list[Message]]:
         setup = Setup(exercises_only=True)
         with SolverProcess(folder / "solution.ipynb", setup, _LIMITS, place) as process:
             reply = process.call({"name": "__calls__"}, lambda _: {}, _LIMITS.seconds)
-    return dict(wire.decode(reply.extras.get("value", {"dict": []}), lambda *_: None))
+    calls = dict(wire.decode(reply.extras.get("value", {"dict": []}), lambda *_: None))
+    return calls, next((note.partition(": ")[2] for note in process.profile.notes), "")
