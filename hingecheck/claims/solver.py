@@ -35,7 +35,7 @@ class Rulebook:
         self.accuracy, self._forgives_rounding = accuracy, forgives_rounding
         self._brackets = {} if brackets is None else brackets
         self._rules: dict[Problem, Rule] = {}
-        self._evident: dict[tuple[Problem, Answer], Evident] = {}  # the last, for the next law
+        self._evident: dict[Problem, tuple[Answer, Evident]] = {}  # of the last answer to each
         self._proved: dict[Problem, Bracket] = {}  # by the solver's own answers
 
     def __call__(self, problem: Problem) -> Rule:
@@ -49,12 +49,13 @@ class Rulebook:
 
     def evident(self, problem: Problem, answer: Answer) -> Evident:
         """What the rule would accept, as far as that shows without a bracket."""
-        if (problem, answer) not in self._evident:
+        problem = problem.plain
+        if problem not in self._evident or self._evident[problem][0] is not answer:
             found = evident(problem, answer, LEVELS[self.accuracy][0])
-            self._evident = {(problem, answer): found}
+            self._evident[problem] = answer, found
             if found.bracket:
-                self._proved[problem.plain] = found.bracket
-        return self._evident[problem, answer]
+                self._proved[problem] = found.bracket
+        return self._evident[problem][1]
 
     def for_bounds(self, problem: Problem) -> Rule:
         """The rule on any narrow bracket. What a law derives from one holds for all of them."""
@@ -68,7 +69,9 @@ class Rulebook:
         return self.evident(problem, answer).optimal or self(problem).optimal(answer)
 
     def prepare(self, problem: Problem, answer: Answer | None) -> None:
-        """A large problem is bracketed only as closely as the verdict on its answer needs."""
+        """A right answer spares a solve, and a large problem is solved no further than needed."""
+        if answer:
+            self.evident(problem, answer)
         if problem.is_large:
             from hingecheck.verdict.large.problem import LargeProblem  # scipy is slow to load
             from hingecheck.verdict.large.rule import rule_for
@@ -81,6 +84,7 @@ class Rulebook:
             self._rules.pop(problem, None)
             self._brackets.pop(problem, None)
             self._proved.pop(problem, None)
+            self._evident.pop(problem, None)
 
     def optimum(self, problem: Problem) -> Answer:
         """Our own answer. Laws build problems from it, so that every solver gets the same ones."""

@@ -31,15 +31,22 @@ def say(text: str) -> None:
 @contextmanager
 def progress() -> Iterator["harness.Progress"]:
     """A status line that goes away when the check ends."""
+    if not errors.is_terminal:
+        yield _tell_the_news
+        return
     from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
+    with Progress(*columns, console=errors, transient=True) as bar:
         task = bar.add_task("loading the solver", total=None)
 
         def show(stage: str, calls: int, news: str = "") -> None:
             bar.update(task, description=f"{stage}: {calls} solver calls")
-            if news:
-                errors.print(news, style="yellow")
+            _tell_the_news(stage, calls, news)
 
         yield show
+
+
+def _tell_the_news(stage: str, calls: int, news: str = "") -> None:
+    if news:
+        errors.print(news, style="yellow")

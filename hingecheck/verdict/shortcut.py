@@ -55,7 +55,7 @@ def evident(problem: Problem, answer: Answer, tau: float) -> Evident:
     bracket = Bracket(Fraction(lower), Fraction(upper), best) if is_narrow else None
     if answer.alpha is None:
         return Evident(True, bracket=bracket)
-    in_box = ((alpha >= 0) & (alpha <= costs)).all()
+    in_box = (abs(alpha - alpha.clip(0, costs)) <= tau / 2 * np.minimum(costs, lower)).all()
     if in_box and _largest_term(problem, best, shortfall, tau, rounding) <= tau * lower:
         return Evident(True, True, bracket)
     return Evident(True)
@@ -71,11 +71,12 @@ def _largest_term(
         math.sqrt(problem.radius_squared),
         math.sqrt(w @ w),
     )
-    total, blur = alpha @ y, rounding * alpha.sum()
+    total, blur = alpha @ y, rounding * abs(alpha).sum()
     apart = float(np.linalg.norm((alpha * y) @ X - w)) + blur * radius + rounding * norm
     mismatch = (apart**2 + form.b_weight * (abs(total - answer.b) + blur) ** 2) / 2
     beyond, inside = np.maximum(-shortfall - tau / 2, 0), np.maximum(shortfall - tau / 2, 0)
-    terms = (abs(total) + blur) * form.free_b, mismatch, alpha @ beyond + (costs - alpha) @ inside
+    boxed = alpha.clip(0, costs)
+    terms = (abs(total) + blur) * form.free_b, mismatch, boxed @ beyond + (costs - boxed) @ inside
     return float(max(terms))
 
 

@@ -112,6 +112,7 @@ class Surroundings:
     prelude: str = ""  # code whose names every module then has
     settings: Mapping[str, object] = field(default_factory=dict)
     epilogue: str = ""  # code that runs in the file after its own, to replace wrong helpers
+    demo_steps: float = 10_000  # after which a demonstration is cut short
 
 
 @dataclass(frozen=True)

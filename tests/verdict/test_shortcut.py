@@ -22,6 +22,7 @@ def disturbed(best, tau, rng):
         yield Answer(w, float(b))
         yield Answer(w, best.b, best.alpha)
         yield Answer(best.w, best.b, np.minimum(alpha, best.alpha.max()))
+        yield Answer(best.w, best.b, alpha)
 
 
 @pytest.mark.parametrize("bias", Bias)
