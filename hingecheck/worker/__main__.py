@@ -37,7 +37,7 @@ class Worker:
     ) -> None:
         sys.path += [folder for folder in setup.path if folder not in sys.path]
         self.setup, self.watch = setup, Watch(setup.forbidden)
-        self.scripts = Scripts(setup.passed_over, send)
+        self.scripts = Scripts(setup, send)
         self.exercises: dict[str, Theirs] = {}
         self._ask = ask
         self.adapter, self.tried = (self._given(), False) if setup.pickled else self._load()

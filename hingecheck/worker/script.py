@@ -10,7 +10,7 @@ import importlib.util
 import linecache
 import re
 import sys
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from types import ModuleType
@@ -21,7 +21,7 @@ from hingecheck.worker import imports, notebook
 from hingecheck.worker.demos import Demos, bound_names
 from hingecheck.worker.forbidden import is_sealed_off
 from hingecheck.worker.old_numpy import removed_from_numpy
-from hingecheck.worker.setup import FILE_TYPES
+from hingecheck.worker.setup import FILE_TYPES, Setup
 from hingecheck.worker.steps import OutOfSteps, Steps
 from hingecheck.worker.tracebacks import describe, missing_module, own_traceback
 from hingecheck.worker.values import Message
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from hingecheck.worker.shell import Shell
 
 _MOST_NOTES = 8
-_DEMO_STEPS = 10_000
 _SOLVER_NAMES = ("fit", "solver")
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 _DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
@@ -51,10 +50,9 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     # The names that a notebook has without asking.
     PROVIDED = ("In", "Out", "exit", "get_ipython", "open", "quit")
 
-    def __init__(
-        self, stuck: Mapping[tuple[str, int], str], send: Callable[[Message], None]
-    ) -> None:
-        self._stuck, self._send = stuck, send
+    def __init__(self, setup: Setup, send: Callable[[Message], None]) -> None:
+        self._stuck, self._demo_steps = setup.passed_over, setup.surroundings.demo_steps
+        self._send = send
         self._folder, self._loading = Path(), True
         self._packages: dict[str, Path] = {}
         self.written: dict[str, str] = {}  # the files that cells would write
@@ -171,7 +169,7 @@ class Scripts(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         """Note the statement's failure and go on. A demonstration is not run at length."""
         is_demo = place in self.own and self._demos is not None and statement in self._demos
         try:
-            with Steps(self.own, _DEMO_STEPS).counting() if is_demo else nullcontext():
+            with Steps(self.own, self._demo_steps).counting() if is_demo else nullcontext():
                 yield
         except BaseException as error:
             mishap = self.cause_of(error) or Mishap("", missing_module(error), error)
