@@ -104,7 +104,8 @@ class Harness:
         before = self._replies, self._audits
         self._replies, self._audits = {}, {}
         try:
-            yield
+            with self.until(math.inf):  # they are bounded by counts
+                yield
         finally:
             self._replies, self._audits = before
 

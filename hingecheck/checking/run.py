@@ -52,6 +52,8 @@ def _after(step: Step, plan: Plan, log: Log, harness: Harness) -> Log:
         for trial in _take(step, plan, harness, log.still_failing):
             trials.append(trial)
     except OutOfTime:
+        if plan.scored:  # a score must not depend on how far a machine gets
+            raise
         log = replace(log, cut_short=log.cut_short | {step.name})
     return log.then(trials)
 
@@ -67,7 +69,10 @@ def _take(step: Step, plan: Plan, harness: Harness, known: Collection[Entry]) ->
         # Once a hang is proved, further ones are not worth the full wait.
         hurried = hangs_under(known, claim) or expected or counts[Event.HANG] > 0
         share = _LAWS_SHARE if claim else _FAILING_SHARE if counts[Event.FINDING] else _POOL_SHARE
-        with harness.stage(step.name, hurried, paced=not claim), harness.until(share):
+        with (
+            harness.stage(step.name, hurried, paced=not claim),
+            harness.until(1 if plan.scored else share),
+        ):
             trial = excuse(harness.attempt(claim, problem, foreseen), known, harness.rulebook)
         yield trial
         counts.update(_events(trial))

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple, Self
 
 from hingecheck.marking.graded import Graded, Response, Sender
-from hingecheck.marking.score import Flag, Score
+from hingecheck.marking.score import TOTAL, Flag, Score
 from hingecheck.reports.report import Outcome
 
 _EXPLAIN_A_ZERO = {Flag.UNLOADABLE, Flag.STARTER, Flag.FORBIDDEN}
@@ -72,11 +72,13 @@ class Grade:
     first_failure: str = ""
     repairs: Mapping[str, str] = field(default_factory=dict)  # diffs, by the claim that each mends
     responses: Mapping[str, Sequence[Response]] = field(default_factory=dict)
-    settled: bool = False  # the instructor has set a mark for this very student
+    overruled: frozenset[str] = frozenset()  # the marks that the instructor set for this student
     from_earlier_release: bool = False
 
     @classmethod
-    def of(cls, graded: Graded, page: str, for_upload: Score | None, settled: bool) -> Self:
+    def of(
+        cls, graded: Graded, page: str, for_upload: Score | None, overruled: frozenset[str]
+    ) -> Self:
         assert graded.sender
         findings: Mapping[str, Any] = graded.findings or {"claims": [], "diagnoses": []}
         failed = [claim for claim in findings["claims"] if claim["outcome"] == Outcome.FAILED]
@@ -93,7 +95,7 @@ class Grade:
             failed[0].get("message", "").partition("\n")[0] if failed else "",
             {claim["id"]: claim["repair"] for claim in failed if claim.get("repair")},
             graded.responses,
-            settled,
+            overruled,
             graded.kept_marks is not None,
         )
 
@@ -110,9 +112,13 @@ class Grade:
     def concerns(self) -> Iterator[Concern]:
         """Those that are still open. Unmarked parts have a list of their own."""
         score = self.score
-        is_settled = self.settled and score.so_far is not None
+        is_settled = self.overruled and score.so_far is not None
         for flag, text in score.flags.items():
-            is_open = flag is Flag.RESUBMITTED or not is_settled
+            # A mark for one part does not answer a doubt about whose work it is.
+            is_about_all = (
+                flag in (Flag.FORBIDDEN, Flag.MODEL_ANSWER) and TOTAL not in self.overruled
+            )
+            is_open = flag is Flag.RESUBMITTED or is_about_all or not is_settled
             if is_open and flag not in (Flag.OVERRIDDEN, Flag.UNMARKED):
                 yield Concern(flag, flag.words, text)
         if score.so_far == 0 and not (is_settled or score.flags.keys() & _EXPLAIN_A_ZERO):

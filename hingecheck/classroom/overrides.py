@@ -46,9 +46,9 @@ class Decisions:
     def own(self, sender: Sender) -> Overrides:
         return self._own.get(sender.key, {})
 
-    def settle(self, sender: Sender) -> bool:
-        """Whether the instructor has overruled a mark of this very student."""
-        return bool(self.own(sender).keys() - {LATE, *self._written})
+    def overruled(self, sender: Sender) -> frozenset[str]:
+        """The marks of this very student that the instructor has set."""
+        return frozenset(self.own(sender).keys() - {LATE, *self._written})
 
     def of(self, sender: Sender, marks: Sequence[Mark]) -> Overrides:
         """A student's own row beats that for their answers, which beats that for a cause."""

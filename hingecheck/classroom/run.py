@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -59,6 +59,8 @@ class Run:
             replace(each.sender) for key, each in results.earlier.items() if key not in given
         ]
         self._expected = given | results.earlier.keys()
+        if late:
+            self._require_all_late(submissions)
         undated = self._date(senders, carried, late)
         self.remarks[Remark.ALIKE] = enrolment.alike([*senders, *carried])
         parts = self._exam.assignment.parts
@@ -100,6 +102,22 @@ class Run:
                 "--assignment and the seed that it had, or name the submissions to run it again."
             )
 
+    def _require_all_late(self, submissions: Sequence[Submission]) -> None:
+        """Lateness is never forgotten, so it must not reach work that merely lies beside."""
+        results, on_time, new = self._results, [], []
+        for submission in submissions:
+            sender = submission.sender
+            known = results.earlier.get(sender.key)
+            if not known or results.read(sender).attempt.files != _opened(submission)[2]:
+                new.append(sender.student)
+            elif not known.sender.late:
+                on_time.append(sender.student)
+        if on_time and new:
+            raise HingecheckError(
+                f"--late would apply to work graded as on time, such as {on_time[0]}'s. "
+                f"Give it a folder with the late work alone, such as {new[0]}'s."
+            )
+
     def _date(self, senders: Sequence[Sender], carried: Sequence[Sender], late: bool) -> set[str]:
         """Returns the keys of those whose lateness nothing in this run tells."""
         earlier = self._results.earlier
@@ -120,13 +138,9 @@ class Run:
 
     def _admit(self, submission: Submission, source: Path, is_dated: bool) -> None:
         sender, results = submission.sender, self._results
-        try:
-            files, refusal = submission.files(), ""
-        except HingecheckError as error:
-            files, refusal = {}, str(error)
-        contents = sorted(hashlib.sha256(data).hexdigest() for data in files.values())
+        files, refusal, contents = _opened(submission)
         attempt = Attempt(
-            digest([contents, refusal]) if files or refusal else "",
+            contents,
             digest(str(source.resolve())),
             submission.number,
             submission.saved,
@@ -211,7 +225,9 @@ class Run:
             on_time = graded.but(sender=replace(sender, late=False)).scored(assignment, overrides)
             if on_time.total != graded.total and not self._charge_late:
                 for_upload = on_time.score
-        grade = Grade.of(graded, self._results.keep(graded), for_upload, decisions.settle(sender))
+        grade = Grade.of(
+            graded, self._results.keep(graded), for_upload, decisions.overruled(sender)
+        )
         self._grades[sender.key] = grade
         return grade
 
@@ -248,3 +264,13 @@ class Run:
 
 def in_words(score: float | None) -> str:
     return "not graded" if score is None else f"{score:g}"
+
+
+def _opened(submission: Submission) -> tuple[Mapping[str, bytes], str, str]:
+    """Its files, or else why they are refused, and a digest of the two."""
+    try:
+        files, refusal = submission.files(), ""
+    except HingecheckError as error:
+        files, refusal = {}, str(error)
+    contents = sorted(hashlib.sha256(data).hexdigest() for data in files.values())
+    return files, refusal, digest([contents, refusal]) if files or refusal else ""

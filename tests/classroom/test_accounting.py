@@ -194,6 +194,13 @@ def test_late_work_stands_in_any_order(tmp_path, order):
     assert ("other-work" in grade(tmp_path)) == order.startswith("late")  # it was never graded
 
 
+def test_a_latecomer_does_not_make_the_rest_of_the_folder_late(tmp_path):
+    grade(tmp_path, {"ann.py": RIGHT})
+    said = grade(tmp_path, {"ann.py": RIGHT, "bob.py": RIGHT}, late=True)
+    assert "graded as on time, such as ann's" in said
+    assert {student: row[0] for student, row in scores(tmp_path).items()} == {"ann": "10"}
+
+
 def test_work_that_was_replaced_does_not_come_back_but_an_edit_can_be_undone(tmp_path):
     for folder, code, score in [
         ("first", WRONG, "0"),
