@@ -23,6 +23,7 @@ _POSITIVE = _named(
 _TOLERANCE = _named("tol|tolerance|eps|epsilon")
 _INDEX = re.compile(r"([ijn]|idx|index)\d?$")
 _REPEATS = _named("t|\\w*(iter|epoch|step|passes)\\w*")
+_UPPER_BOUND = re.compile("H$|hi$|high|upper")
 _BATCH = _named("k|batch\\w*")
 
 ANY_MULTIPLIERS = "(rng.randint(0, 5, len(y)) / 16)"
@@ -79,12 +80,13 @@ class Layout:
     def __init__(self, seen: Mapping[str, Seen], exponents: set[str]) -> None:
         self._seen, self._exponents = seen, exponents
         arrays = {name: each for name, each in seen.items() if each.rank}
-        self._labels = [name for name, each in arrays.items() if _are_labels(name, each)]
+        self._labels = [name for name in arrays if _are_labels(name, arrays)]
         self._weights = [n for n in arrays if _WEIGHTS.match(n) and "sample" not in n.lower()]
         rest = [name for name in arrays if name not in self._labels + self._weights]
         self._matrices = [name for name in rest if arrays[name].rank == 2]
         self._vectors = [name for name in rest if arrays[name].rank == 1]
         self._n = arrays[self._labels[0]].size if self._labels else 0
+        self._matrices.sort(key=lambda name: self._n not in arrays[name].shape)
         self._has_classes = any(seen[name].rank == 2 for name in self._weights) or any(
             max(seen[name].values) > 1 for name in self._labels
         )
@@ -128,7 +130,7 @@ class Layout:
             return Argument(name, doubt=f"no call shows what {name} is")
         if seen.form == "single":
             code, meaning = self._single(name, seen)
-            doubt = "" if meaning else f"{name} is a whole number, of unknown meaning"
+            doubt = "" if meaning else f"it is unclear which values {name} may take"
             return Argument(name, code, meaning, doubt)
         if not seen.shape:
             return Argument(name, doubt=f"{name} is of the type {seen.form}")
@@ -212,12 +214,17 @@ class Layout:
             return choice, f"is {' or '.join(map(repr, values))}"
         if _LABELS.match(name):
             code, holds = self._label_code(Seen("", values, is_whole=are_whole), "y")
-            return f"{code}[0]", f"is one of {holds}"
+            return f"{code}[{0 if name == self._singles(_LABELS)[0] else -1}]", f"is one of {holds}"
         return self._number(name, values, are_whole)
+
+    def _singles(self, pattern: re.Pattern[str]) -> list[str]:
+        return [name for name, each in self._seen.items() if pattern.match(name) and not each.rank]
 
     def _number(self, name: str, values: Sequence[float], are_whole: bool) -> tuple[str, str]:
         if _OFFSET.match(name):
             return "b", "is a number"
+        if _UPPER_BOUND.match(name):
+            return "...", ""
         if name in self._exponents:
             return "rng.randint(2, 4)", "is a whole number"
         if are_whole and not _POSITIVE.match(name):
@@ -225,7 +232,9 @@ class Layout:
                 if size and values[0] == size and not _REPEATS.match(name):
                     return code, f"is {words}"
             if self._n and _INDEX.match(name):
-                return "rng.randint(len(y))", "is the index of a row"
+                first, *others = self._singles(_INDEX)
+                below = "len(y) - 1" if others else "len(y)"  # so that two never coincide
+                return f"rng.randint({below})" if name == first else below, "is the index of a row"
             if self._has_classes and "class" in name.lower():
                 return "k", "is k"
             if _REPEATS.match(name) or _BATCH.match(name):
@@ -237,9 +246,11 @@ class Layout:
         return "nudged(rng.randint(-8, 9) / 4, rng)", "is a number"
 
 
-def _are_labels(name: str, seen: Seen) -> bool:
+def _are_labels(name: str, arrays: Mapping[str, Seen]) -> bool:
+    seen, values = arrays[name], set(arrays[name].values)
     if seen.rank != 1 or _WEIGHTS.match(name) or _POINTS.match(name):
         return False
-    values = set(seen.values)
+    if all(each.rank == 1 for each in arrays.values()) and any(map(_POINTS.match, arrays)):
+        return values <= {-1, 1} and seen.size > 2  # in kernel(x, y), y is a point
     are_classes = values <= {0, 1} or (seen.is_whole and min(values) >= 0)
     return values <= {-1, 1} or (are_classes and bool(_LABELS.match(name)))

@@ -118,7 +118,7 @@ def _doubts(
     elif _CHANCE.search(modules):
         yield "it uses chance, so use @solver, unless the handout fixes every draw"
     elif ANY_MULTIPLIERS in codes and (
-        re.search(r"\bw\b", codes) or re.search("bias|_b$", task.name, re.I)
+        re.search(r"(^| |append\()w(?!\])\b", codes) or re.search("bias|_b$", task.name, re.I)
     ):
         yield "the multipliers are drawn at random, and may have to agree with the other arguments"
     elif any(call["returns"] for call in calls):

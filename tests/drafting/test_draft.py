@@ -24,6 +24,9 @@ def stacked(theta, X, labels): return (2 * labels - 1) * (X @ theta[:-1] + theta
 def classes(W, X, y, reg=1e-5): return (W @ X)[y, np.arange(len(y))] + reg
 def slope(v): return -1.0 * (v < 1)
 def kernel(kind, a, z, p): return (a @ z + 1) ** p if kind == "poly" else a @ z
+def dot(x, y): return x @ y
+def scores(Z, X, y, alphas): return Z @ X.T @ (alphas * y)
+def alike(y_i, y_j): return 1.0 * (y_i == y_j)
 def uncalled(x, th): return th.T @ x
 def guessed(points, weights): return points @ weights
 def solve(X, y): return opt.minimize(lambda w: w @ w, X[0]).x
@@ -34,6 +37,7 @@ columns(X.T, y[None], np.zeros((3, 1)), np.zeros((1, 1)), 0)
 absorbed(y, np.column_stack([np.ones(5), X]), np.zeros(4), 0, 5)
 stacked(np.ones(4), X, (y + 1) // 2)
 classes(np.ones((4, 3)), X.T, np.arange(5) % 4)
+dot(np.array([1, 2]), np.array([0, 3])), scores(X[:2], X, y, X[:, 0] / 9), alike(1, -1)
 slope(X[:, 0]), kernel("linear", X[0], X[1], 0), solve(X, y), sparse({"good": 1})
 """
 
@@ -85,6 +89,8 @@ def test_arguments_take_the_form_that_the_solution_gives_them(tmp_path):
         "X[-1]",
         "rng.randint(2, 4)",
     ]
+    assert passed["dot"] == ["X[0]", "X[-1]"]
+    assert passed["alike"] == ["y.astype(int)[0]", "y.astype(int)[-1]"]
     assert passed["uncalled"] == ["X.T", "w[:, None]"]
 
     def certified():
