@@ -10,6 +10,7 @@ from hingecheck.worker.setup import Setup, Surroundings
 from hingecheck.worker.values import Message
 
 _LIMITS = Limits(seconds=60, megabytes=4096, total_seconds=600)
+_DEMO_STEPS = 500_000  # enough to load some data and to train on it for a while
 _PRELUDE = "from hingecheck.drafting.watching import watched as __watched__"
 _EPILOGUE = "from hingecheck.drafting.watching import CALLS as __calls__"
 
@@ -31,7 +32,8 @@ def calls_in(solution: Solution) -> tuple[dict[str, list[Message]], str]:
         cells.append(nbformat.v4.new_code_cell("\n".join(lines)))
     cells.insert(0, nbformat.v4.new_code_cell(f"__file__ = {str(file)!r}"))
     notebook = nbformat.writes(nbformat.v4.new_notebook(cells=cells)).encode()
-    place = Place(surroundings=Surroundings(str(file.parent), _PRELUDE, epilogue=_EPILOGUE))
+    around = Surroundings(str(file.parent), _PRELUDE, epilogue=_EPILOGUE, demo_steps=_DEMO_STEPS)
+    place = Place(surroundings=around)
     with laid_out([("solution.ipynb", notebook)]) as folder:
         setup = Setup(exercises_only=True)
         with SolverProcess(folder / "solution.ipynb", setup, _LIMITS, place) as process:
