@@ -4,7 +4,7 @@ python benchmarks/bug_reports.py FOLDER [NAME ...]
 
 A report is run live if its release can be installed, which is done in FOLDER. Any other is planted
 in a subclass, as the report describes it. Each is put to one claim, on the problems that --library
-generates for it. Where the fault has been mended, today's release must pass that claim.
+generates for it, and is caught only if that claim fails. Today's scikit-learn is the control.
 """
 
 import ctypes
@@ -97,11 +97,11 @@ REPORTS = {
     "scikit-learn 32778": (SGDOneClassSVM(tol=None), "scikit-learn-1.7", "optimal"),
     "scikit-learn 30027": (SGDOneClassSVM(), "scikit-learn-1.7", "optimal"),
     "scikit-learn 34029": (
-        LinearSVC(multi_class="crammer_singer", **TIGHT),
+        LinearSVC(multi_class="crammer_singer", tol=1e-6, max_iter=10**5),
         "scikit-learn-1.7",
         "steps-within-limit",
     ),
-    "intelex 1046": (SVR(), "intelex-2024", "no-crash"),
+    "intelex 1046": (SVR(), "intelex-2024", "well-shaped"),
     "intelex 1880": (SVC(probability=True), "intelex-2024", "sparse-probabilities"),
     "scikit-learn 4374": (LosesAColumn(**TIGHT), PLANTED, "parameter-edges"),
     "scikit-learn 27763": (SVC(**LINEAR), TODAY, "support-names-rows"),
@@ -146,10 +146,12 @@ def main(folder, *names):
             module = stock.replace("sklearn", "sklearnex") if "intelex" in release else stock
             faulty = as_in(installed(release, Path(folder)), module, type(solver))
             faulty = faulty(**solver.get_params())
-            control = "; today's " + ("fails too" if failures(solver, claim) else "passes")
+            if module == stock:
+                control = "; today's " + ("fails too" if failures(solver, claim) else "passes")
         found = failures(faulty, claim)
-        caught += bool(found)
-        print(f"{name:20}{release:19}{'caught' if found else 'missed'}{control}")
+        is_caught = claim in [each.id for each in found]
+        caught += is_caught
+        print(f"{name:20}{release:19}{'caught' if is_caught else 'missed'}{control}")
         for each in found:
             print(f"    {each.id}: {each.failure.message.splitlines()[0][:100]}", flush=True)
     print(f"{caught} of {len(chosen)} caught")

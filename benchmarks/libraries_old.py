@@ -40,7 +40,9 @@ def as_in(python, module, kind):
 
     class Old(kind):
         def fit(self, X, y=None, sample_weight=None):
-            self._stored, fitted = call(self, "fit", X, y, sample_weight)
+            self._stored, fitted = call(
+                self, "fit", X, y, sample_weight, np.random.get_state()[1][0]
+            )
             vars(self).update(fitted)
             return self
 
@@ -83,7 +85,8 @@ def _answer(module, name, params, stored, method, arguments):
     if stored:
         return getattr(pickle.loads(base64.b64decode(stored)), method)(*arguments)
     params = {k: dict(v) if isinstance(v, list) else v for k, v in params.items()}
-    X, y, weights = arguments
+    X, y, weights, seed = arguments
+    np.random.seed(seed)
     model = getattr(importlib.import_module(module), name)(**params)
     model.fit(X, y, sample_weight=weights)
     fitted = {name: getattr(model, name) for name in FITTED if hasattr(model, name)}

@@ -8,6 +8,7 @@ from hingecheck.checking.approximate import MEDIAN, NINETIETH
 from hingecheck.claims.law import OPTIMAL, Violation, require_optimal
 from hingecheck.claims.solver import Solver
 from hingecheck.kinds import Model
+from hingecheck.problems.edges import with_params
 from hingecheck.problems.pool import Posing, posable, well_conditioned_pool
 from hingecheck.verdict.family import formulate
 from hingecheck.verdict.formulation import Formulation
@@ -44,15 +45,17 @@ def is_as_good(solver: Solver, problem: Problem, special: Callable[[Problem], Pr
     far_off = _FAR_OFF_IF_SPARSE if problem.delivery.layout.is_sparse else _FAR_OFF
     if excess(problem) <= far_off:
         return None
-    pose = replace(Posing.of(problem), form=_plainest(problem.form))
+    own = with_params(problem, {})
+    pose = replace(Posing.of(own), form=_plainest(own.form))
     plain = list(posable(map(pose, well_conditioned_pool(0)[:_PEERS])))
-    such = median([*map(excess, posable(map(special, plain)))] or [0])
+    typical = sorted(posable(map(special, plain)), key=excess)
+    such = excess(shown := typical[len(typical) // 2]) if typical else 0
     if such > far_off and such > _TIMES_WORSE * (usual := median(map(excess, plain))):
         message = (
             f"On such problems the objective exceeds the minimum by {such:.1%} at the median, "
-            f"against {usual:.1%} on plain ones. Here it is {excess(problem):.1%}:"
+            f"against {usual:.1%} on plain ones. This is the median one:"
         )
-        raise Violation(message, Symptom.NOT_OPTIMAL, on=(problem, solver(problem)))
+        raise Violation(message, Symptom.NOT_OPTIMAL, on=(shown, solver(shown)))
     return None
 
 
