@@ -53,12 +53,17 @@ class Description:
         """`built` is the solver as an object, if it can be built before it is given a problem."""
         self._name, self.built, self._setup = name, built, setup
         self._settable = {} if setup.assigned else settings
+        # Its alpha comes with each problem, so it is not among the settings.
+        weighs_by_alpha = setup.objective.takes_lambda and declared.takes_alpha(
+            {*settings, "alpha"}
+        )
+        self._cost = {"alpha": None} if weighs_by_alpha else {}
         self._svm = built.svm if isinstance(built, Wrapped) else built
         self._wrapper = built.scheme if isinstance(built, Wrapped) else None
         self._stock = "" if setup.assigned else min(_SVMS.keys() & lineage(self._svm), default="")
         self._is_estimator = is_estimator(built) and not setup.assigned
         # A subclass may fix a setting that its own constructor does not take.
-        self.settings = ({**vars(self._svm)} if self._stock else {}) | self._settable
+        self.settings = ({**vars(self._svm)} if self._stock else {}) | self._settable | self._cost
         self._given, self.function = settings, None
         self._epsilon = next((key for key in vocabulary.EPSILON if key in settings), "")
         self._takes_nu = takes_nu or self._takes_nu_beside_c()
@@ -81,7 +86,10 @@ class Description:
             found["epsilon"] = _number(self.settings.get(self._epsilon), None)
         if self._is_estimator:
             simple = {k: v for k, v in self._settable.items() if _is_simple(v)}
-            found |= {"parameters": simple, "front": list(getattr(self.built, "front", ()))}
+            found |= {
+                "parameters": simple | self._cost,
+                "front": list(getattr(self.built, "front", ())),
+            }
         found |= self._terms
         if self._setup.objective is not Objective.LAMBDA_MEAN:  # so the user has said another
             found.pop("objective", None)

@@ -13,8 +13,9 @@ from hingecheck.problems.records import to_record
 
 pytest.importorskip("sklearn")
 from planted.relatives import TIGHT
+from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.decomposition import PCA
-from sklearn.linear_model import SGDClassifier, SGDOneClassSVM, SGDRegressor
+from sklearn.linear_model import Ridge, SGDClassifier, SGDOneClassSVM, SGDRegressor
 from sklearn.metrics.pairwise import laplacian_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -89,6 +90,26 @@ def test_a_stochastic_solver_is_held_to_approximate_accuracy(estimator):
     report = check(estimator, **problems)
     assert (report.passed, report.accuracy) == (True, "approximate"), report
     assert check(Stretched(**estimator.get_params()), **problems).exit_code == 1
+
+
+def test_a_library_that_only_follows_the_interface_is_read_in_the_same_way():
+    class Follower(RegressorMixin, BaseEstimator):
+        def __init__(self, alpha=1, loss="squared_error", penalty="l2", epsilon=0.1):
+            self.alpha, self.loss, self.penalty, self.epsilon = alpha, loss, penalty, epsilon
+
+        def fit(self, X, y):
+            if (self.loss, self.penalty) != ("squared_error", "l2"):
+                raise ValueError("no other loss or penalty is offered")
+            ridge = Ridge(self.alpha * len(y)).fit(X, y)
+            self.coef_, self.intercept_ = ridge.coef_, ridge.intercept_
+            return self
+
+        def predict(self, X):
+            return X @ self.coef_ + self.intercept_
+
+    assert check(Follower()).passed
+    varied = LINE | {"params": {"penalty": "l2"}, "scores": True, "question": "figures"}
+    assert check(Follower(), problems=[varied], claims="parameter-edges").passed
 
 
 def test_what_the_user_declares_comes_first():
