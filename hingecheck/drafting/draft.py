@@ -67,7 +67,7 @@ def draft_assignment(folder: Path, file: Path) -> Iterator[tuple[Path, str]]:
     except ExerciseError as error:
         cause = "each TODO is settled" if unfinished else f"this is mended: {error}"
         yield folder / RECORDING_FILE, f"verify will write it once {cause}"
-    if unfinished and mishap:
+    if mishap and not all(map(calls.get, solution.tasks)):
         yield file, f"a part of it did not run, so calls may have been missed: {mishap}"
     for exercise in unfinished:
         yield folder / _EXERCISES, f"TODO in {exercise.name}: {'; '.join(exercise.doubts)}"
