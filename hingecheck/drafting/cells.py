@@ -57,7 +57,7 @@ def parsed(code: str) -> list[ast.stmt]:
         try:
             return ast.parse(code).body
         except SyntaxError:
-            return ast.parse(_MAGIC.sub(r"\1pass", code)).body
+            return ast.parse(_MAGIC.sub(r"\1pass", code), "the code").body
 
 
 def read(file: Path) -> list[Cell]:
@@ -77,7 +77,9 @@ def read(file: Path) -> list[Cell]:
         return list(_by_otter(list(_by_nbgrader(file.name, notebook.cells))))
     except Exception as error:
         reason = str(error).partition("\n")[0][:200]
-        raise HingecheckError(f"Cannot read {file.name} as UTF-8 code: {reason}") from None
+        raise HingecheckError(
+            f"{file.name} is not a readable script or notebook: {reason}"
+        ) from None
 
 
 def _by_nbgrader(name: str, cells: list[Theirs]) -> Iterator[Cell]:
