@@ -3,10 +3,14 @@
 import shutil
 
 import pytest
-from course.students import edited, graded, lost, model_of
+from course.students import edited, graded, model_of
 
 from hingecheck.course import handout
 from hingecheck.course.assignment import read
+from hingecheck.course.model_answer import model_for
+from hingecheck.course.part import parts_of, sittings
+from hingecheck.marking.student_file import StudentFile
+from hingecheck.solvers.target import Place
 
 pytestmark = pytest.mark.xdist_group("courses")
 COLUMNS = """
@@ -73,10 +77,19 @@ def test_a_kernel_may_be_spelt_poly(preset):
     assert graded(folder, only_poly).score.total == 100
 
 
-@pytest.mark.tutorial  # it trains for minutes
-def test_the_pytorch_edition(preset):
+@pytest.mark.tutorial  # it trains for most of a minute
+def test_the_pytorch_edition(preset, tmp_path):
     pytest.importorskip("torch")
-    folder = preset("kernel-torch")
-    assert graded(folder, TORCH).score.total == 100
+    terms = read(preset("kernel-torch"))
+
+    def failed(source):
+        """Each part stops at its first failure, since shrinking one would train again and again."""
+        (tmp_path / "svm.py").write_text(source)
+        with model_for(terms, terms.seed) as model:
+            parts = list(parts_of(terms, terms.seed, model))
+            with StudentFile(terms, "svm.py", Place(tmp_path)).opened(parts[0]) as process:
+                return {p.name for p in parts if any(s.sketch for s in sittings(p, process))}
+
+    assert not failed(TORCH)
     wrong = edited(TORCH, "norm() ** 2", "norm()", "C / 2 * short", "C * short")
-    assert lost(graded(folder, wrong)) == {"primalSVM", "dualSVM"}
+    assert failed(wrong) == {"primalSVM", "dualSVM"}
