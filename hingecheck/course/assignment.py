@@ -39,6 +39,7 @@ from hingecheck.validation import Word
 from hingecheck.worker.setup import Convention, Surroundings
 from hingecheck.worker.values import Message
 
+SOLVER = ""  # names the part that [solver] sets, as a report does: it is no exercise
 _KERNEL = {"kernel", "gamma", "degree", "coef0"}
 _NOT_RUN = {"course", "title", "preset", "seed", "packages", "rubric", "written", "version"}
 
@@ -83,7 +84,7 @@ class Assignment(Table):
         if unknown := self.exercises.keys() - known:
             choices = ", ".join(known)
             raise ValueError(f"there is no exercise {min(unknown)!r}; the exercises are {choices}")
-        if not (self.solver.points or any(self.points.values())):
+        if not any(self.run_parts.values()):
             raise ValueError("solver.points is 0, and no exercise has points either")
         for task in self.solvers.values():
             try:
@@ -121,15 +122,20 @@ class Assignment(Table):
         set_here = {names.get(word, word): table.points for word, table in self.exercises.items()}
         return {name: exercise_of(task).points for name, task in tasks.items()} | set_here
 
+    @property
+    def run_parts(self) -> dict[str, float]:
+        """What each part that is marked by running it is worth, by name."""
+        return ({SOLVER: self.solver.points} if self.solver.points else {}) | self.points
+
     def part(self, name: str) -> str:
-        return f"{'solver' if name in self.solvers else 'exercise'} {name}"
+        """The name of its mark."""
+        return f"{'solver' if name in (SOLVER, *self.solvers) else 'exercise'} {name}".strip()
 
     @property
     def parts(self) -> dict[str, float]:
         """What each part is worth, by the name of its mark."""
-        others = {self.part(name): points for name, points in self.points.items()}
-        others |= {f"written {name}": table.points for name, table in self.written.items()}
-        return ({"solver": self.solver.points} if self.solver.points else {}) | others
+        written = {f"written {name}": table.points for name, table in self.written.items()}
+        return {self.part(name): points for name, points in self.run_parts.items()} | written
 
     @property
     def max_score(self) -> float:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
@@ -10,16 +10,19 @@ from pathlib import PurePosixPath
 
 from pydantic import ValidationError
 
+from hingecheck.claims.law import Unsuitable
 from hingecheck.claims.solver import Channel
 from hingecheck.course import own_answer
-from hingecheck.course.assignment import Assignment
+from hingecheck.course.assignment import SOLVER, Assignment
 from hingecheck.course.materials import laid_out
-from hingecheck.course.part import SOLVER, Part, check, parts_of, setup_of, sittings
+from hingecheck.course.part import Part, check, parts_of, setup_of, sittings
 from hingecheck.course.subjects import Mistaken
 from hingecheck.errors import ExerciseError, HingecheckError
 from hingecheck.exercises.definition import judge_of
 from hingecheck.exercises.explaining import record_terms, sketches
+from hingecheck.exercises.manner import workloads
 from hingecheck.exercises.model import MISTAKES, Mistake, ModelAnswer, Recording
+from hingecheck.exercises.sitting import Sitting
 from hingecheck.reports.report import Outcome, Report
 from hingecheck.solvers.child import Serve
 from hingecheck.solvers.process import SolverProcess
@@ -29,6 +32,8 @@ from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
 from hingecheck.worker import wire
 from hingecheck.worker.values import Message
+
+_TRACED = 3
 
 
 class ModelFails(ExerciseError):
@@ -91,6 +96,7 @@ def record(
         for part in (part for part in parts if part.exercise):
             sat = list(sittings(part, process, brackets))
             record_terms(sat, model)
+            recording.helpers[part.name] = _called(part, sat)
             calls[part.name] = {name for sitting in sat for name in sitting.work.functions}
         for mistake in _mistakes(process):
             mistaken = Mistaken(process, {mistake.of: mistake.variant})
@@ -101,6 +107,16 @@ def record(
     for name, edition in assignment.editions.items():
         recording.editions[name] = record(edition, seed, brackets)
     return recording
+
+
+def _called(part: Part, sat: Sequence[Sitting]) -> list[str]:
+    """The functions that the model answer is built from, as its first problems show."""
+    called = set[str]()
+    for sitting in sat[:_TRACED]:
+        with suppress(Unsuitable):
+            counted = workloads(judge_of(part.claim), sitting.solver, sitting.problem)
+            called.update(*(work.called for work in counted.values()))
+    return sorted(called)
 
 
 def _place(part: Part) -> str:

@@ -11,7 +11,7 @@ from hingecheck.claims import catalogue
 from hingecheck.claims.catalogue import Catalogue
 from hingecheck.claims.claim import Claim, law_of
 from hingecheck.claims.suite import OWN_SETTINGS
-from hingecheck.course.assignment import Assignment
+from hingecheck.course.assignment import SOLVER, Assignment
 from hingecheck.course.materials import claim_of
 from hingecheck.course.subjects import Adapted
 from hingecheck.exercises.definition import SolverTask, bound, judge_of
@@ -25,8 +25,6 @@ from hingecheck.solvers.subject import Subject
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Problem
 from hingecheck.worker.setup import Setup
-
-SOLVER = ""  # the name of the part that [solver] sets
 
 
 @dataclass(frozen=True)

@@ -138,6 +138,9 @@ class Helped(Forwarding):
         self._left_now = min(max(self._left, 0), _MOST_IN_ONE_CALL)
         standing_in = call | {"stand_ins": self._helpers}
         reply = self._subject.call(standing_in, partial(self._serve, serve), seconds)
+        with suppress(Exception):  # nothing in a reply is trusted
+            told: Theirs = reply.extras["call"]
+            self.used |= dict.fromkeys(map(str, told["stood_in"]))
         if self._left_now < 0 and not self._is_editing:
             raise OutOfHelp(" or ".join(self.used))
         return reply

@@ -47,14 +47,14 @@ class Manner:
     def check(self, judge: Judge, solver: Solver, problem: Problem) -> None:
         """The values are for the exercise's other law to judge."""
         small = _resized(problem, _ROWS, _COLUMNS if self.vectorised is True else problem.d)
-        usual = _workloads(judge, solver, small if self.vectorised else problem)
+        usual = workloads(judge, solver, small if self.vectorised else problem)
         for function, work in usual.items():
             for name in work.called.intersection(self.without) - {function}:
                 raise Violation(f"{function} calls {name}, and must do the work itself.", MANNER)
             if self.vectorised == "wholly" and work.looped:
                 raise Violation(f"{function} runs a loop in Python.", MANNER)
         for axis, length, larger in self._larger(small):
-            for function, work in _workloads(judge, solver, larger).items():
+            for function, work in workloads(judge, solver, larger).items():
                 before = usual.get(function, work).lines
                 if work.lines - before >= _MORE / 2:
                     raise Violation(
@@ -76,7 +76,7 @@ def _resized(problem: Problem, n: int, d: int) -> Problem:
     return problem.but(X=problem.X[rows][:, columns], y=problem.y[rows], borrowed_seed=problem.seed)
 
 
-def _workloads(judge: Judge, solver: Solver, problem: Problem) -> dict[str, Workload]:
+def workloads(judge: Judge, solver: Solver, problem: Problem) -> dict[str, Workload]:
     """The heaviest call of each function."""
     sitting = replace(judge.sitting(solver, problem), goes_on=True)
     sitting.work.counts = True

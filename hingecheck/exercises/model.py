@@ -44,6 +44,7 @@ class Recording(BaseModel):
     answers: dict[str, Message] = {}  # by a digest of the call
     mistakes: list[Mistake] = []
     parameters: dict[str, list[str]] = {}  # of each function that was called
+    helpers: dict[str, list[str]] = {}  # by exercise, the functions that its own answer calls
     editions: dict[str, "Recording"] = {}
 
 

@@ -61,7 +61,15 @@ def same_as_model(name: str, *arguments: Theirs) -> None:
     """Call the function of this name, and demand what the model answer's gives."""
     work = SITTING.get().work
     right = getattr(work.model, name)(*arguments)
-    require_close(getattr(work.file, name)(*arguments), right)
+    require_close(getattr(work.file, name)(*arguments), _as_vectors(right))
+
+
+def _as_vectors(value: Theirs) -> Theirs:
+    """A row or a column becomes a vector, which `shaped` accepts in any of the three forms."""
+    if isinstance(value, tuple | list):
+        return type(value)(map(_as_vectors, value))
+    is_thin = isinstance(value, np.ndarray) and value.ndim == 2 and 1 in value.shape
+    return value.ravel() if is_thin else value
 
 
 def updated(argument: Theirs) -> Theirs:

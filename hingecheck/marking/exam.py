@@ -1,7 +1,6 @@
 """The job that runs once for each submission. It needs no disk in common with whoever sent it."""
 
 import hashlib
-import json
 import pickle
 import traceback
 from collections.abc import Mapping, Sequence
@@ -11,13 +10,14 @@ from importlib.metadata import version
 from pathlib import PurePosixPath
 
 from hingecheck.course import model_answer, starter
-from hingecheck.course.assignment import Assignment
-from hingecheck.course.part import SOLVER, check, parts_of
+from hingecheck.course.assignment import SOLVER, Assignment
+from hingecheck.course.part import check, parts_of
 from hingecheck.course.texts import COURSES
 from hingecheck.errors import HingecheckError
 from hingecheck.kinds import KernelName
 from hingecheck.marking import handback
 from hingecheck.marking.choice import candidates
+from hingecheck.marking.fingerprints import digest
 from hingecheck.marking.graded import Graded
 from hingecheck.marking.marker import Marker
 from hingecheck.marking.score import Flag
@@ -51,12 +51,12 @@ class Exam:
     @property
     def terms(self) -> str:
         """Changes with the problems and with how they are put, but not with what they are worth."""
-        return _hash([self.assignment.what_is_run, self.seed])
+        return digest([self.assignment.what_is_run, self.seed])
 
     def digest(self, files: Files) -> str:
         """Changes with anything that could change the report."""
         hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-        return _hash([self.terms, self.sandbox is not None, self.release, hashes])
+        return digest([self.terms, self.sandbox is not None, self.release, hashes])
 
     def certified(self) -> "Exam":
         """The exam, with the optimum of every problem that a correct solver will meet."""
@@ -95,12 +95,12 @@ class Exam:
         try:
             if version("hingecheck") != self.release:
                 raise HingecheckError(f"This machine lacks hingecheck {self.release}.")
-            graded = self._marked(files)
+            graded = self._past_the_starter(files)
             if not _died(graded):
                 return graded
             # The system may have killed it for want of memory. A fault of its own will come again.
             self.require_a_working_judge()
-            return max(graded, self._marked(files), key=lambda each: each.score.so_far or 0)
+            return max(graded, self._past_the_starter(files), key=_earned)
         except Unconfined:
             raise
         except Exception as error:
@@ -109,8 +109,19 @@ class Exam:
             cause = str(error) if ours else traceback.format_exception_only(error)[-1].strip()
             return Graded.of(self.assignment, flags={flag: cause})
 
-    def _marked(self, files: Files) -> Graded:
-        assignment, code = self.assignment, candidates(files, self.assignment.solver.file)
+    def _past_the_starter(self, files: Files) -> Graded:
+        """The starter may lie beside the real work, under the name that was asked for."""
+        wanted = self.assignment.solver.file
+        graded = self._marked(files, code := candidates(files, wanted))
+        others = candidates(files.keys() - code, wanted) if Flag.STARTER in graded.flags else ()
+        if not others or _earned(other := self._marked(files, others)) <= _earned(graded):
+            return graded
+        assert other.report is not None
+        chosen = f"{code[0]} is the untouched starter, so {other.report.source} was checked."
+        return Graded.of(self.assignment, other.report, other.flags | {Flag.CHOSEN_FILE: chosen})
+
+    def _marked(self, files: Files, code: Sequence[str]) -> Graded:
+        assignment = self.assignment
         supplied, known = self._supplied(files, code), dict(_unpickled(self.brackets))
         with confinement.scratch(supplied, self.sandbox, assignment.limits.disk_mb) as place:
             graded = Marker(assignment, self.seed, place, known, None, self.recording).mark(code)
@@ -135,6 +146,10 @@ class Exam:
         return {str(at / name): data for at in folders for name, data in handed_out} | dict(files)
 
 
+def _earned(graded: Graded) -> float:
+    return graded.score.so_far or 0
+
+
 def _died(graded: Graded) -> bool:
     failures = () if graded.report is None else graded.report.failures
     exits = any(claim.failure and claim.failure.symptom == Symptom.EXIT for claim in failures)
@@ -144,10 +159,6 @@ def _died(graded: Graded) -> bool:
 def _without_partial_credit(report: Report) -> Report:
     claims = tuple(replace(claim, slip="") for claim in report.claims)
     return replace(report, claims=claims, diagnoses=())
-
-
-def _hash(data: object) -> str:
-    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
 @lru_cache(maxsize=1)

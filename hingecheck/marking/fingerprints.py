@@ -53,7 +53,7 @@ class Watched(Forwarding):
         if not report.failures or all(value is None for value in values):
             return report
         causes = [claim.id for claim in report.failures] + [d.id for d in report.diagnoses]
-        fingerprint = digest([part.name, causes, _rounded(values, decimals)])
+        fingerprint = digest([part.name, causes, _rounded(values, decimals)])[:8]
 
         def marked(claim: ClaimResult) -> ClaimResult:
             return replace(claim, fingerprint=fingerprint) if claim.failure else claim
@@ -62,7 +62,7 @@ class Watched(Forwarding):
 
 
 def digest(data: object) -> str:
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:8]
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()
 
 
 def _rounded(data: Theirs, decimals: int) -> list[float]:

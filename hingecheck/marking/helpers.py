@@ -9,8 +9,9 @@ from functools import partial
 from hingecheck.claims.claim import law_of
 from hingecheck.claims.law import Undecided, Unsuitable, Violation
 from hingecheck.claims.solver import Solver
+from hingecheck.course.assignment import SOLVER
 from hingecheck.course.own_answer import HELPERS
-from hingecheck.course.part import SOLVER, Part
+from hingecheck.course.part import Part
 from hingecheck.course.subjects import MOST_STAND_IN_CALLS, Helped, OutOfHelp
 from hingecheck.errors import HingecheckError
 from hingecheck.exercises.definition import judge_of
@@ -38,7 +39,10 @@ class Helping:
         failing = [part for part in parts if part.name in reports and reports[part.name].failures]
         wrong = {part.name: _function(reports[part.name]) for part in failing if part.exercise}
         for part in reversed(failing):
-            helpers = self._helpers(part, reports[part.name], wrong)
+            later = (each.name for each in failing[failing.index(part) + 1 :] if part.exercise)
+            unfit = {name for name in later if not self._may_come_later(name, part, reports, wrong)}
+            usable = {name: function for name, function in wrong.items() if name not in unfit}
+            helpers = self._helpers(part, reports[part.name], usable)
             if helpers or self._is_unsearched(part):
                 with suppress(HingecheckError):
                     reports[part.name] = self._again(part, reports[part.name], helpers)
@@ -58,6 +62,18 @@ class Helping:
             for name, function in wrong.items()
             if function not in barred and (name in of_the_course or self._is_ours(name))
         }
+
+    def _may_come_later(
+        self, name: str, part: Part, reports: Mapping[str, Report], wrong: Mapping[str, str]
+    ) -> bool:
+        """A later exercise may be built on this one, whose marks could then be had by calling it.
+
+        So it stands in only if the model answer calls it too, or if it is proved nearly right.
+        """
+        built_from = self.model.recording.helpers.get(part.name, ()) if self.model else ()
+        mended = (claim.failure and claim.failure.repair for claim in reports[name].failures)
+        accounted = (cause.cost and cause.cost < 1 for cause in reports[name].diagnoses)
+        return wrong.get(name) in built_from or any(mended) or any(accounted)
 
     def _is_unsearched(self, part: Part) -> bool:
         """Only an exercise's marks rest on the search for a line. A solver is slow to repeat."""
@@ -79,10 +95,11 @@ class Helping:
                 again = self._checked(part, helped, anew)
             except OutOfHelp as stop:
                 return self._undecided(part, report, str(stop))
-        if not (used := " and ".join([*ours.values(), *helped.used])):
+        # A solver's own fit does not pass through `helped`, so its use of them goes unseen.
+        if not (used := " and ".join(ours.values() if part.name == SOLVER else helped.used)):
             return again if again.failures else report  # a second try alone clears nothing
         if not part.exercise:
-            return replace(report, helped=again)
+            return _beside(report, again)
         return replace(again, claims=tuple(_given(claim, used) for claim in again.claims))
 
     def _checked(self, part: Part, helped: Helped, anew: Callable[[], Helped]) -> Report:
@@ -107,6 +124,15 @@ class Helping:
             part.claim.id, part.claim.statement, outcome, reason, exercise=part.name
         )
         return replace(report, claims=(claim,), diagnoses=())
+
+
+def _beside(report: Report, helped: Report) -> Report:
+    """A solver's own report, with all that came to light only once it had right helpers."""
+    forbidden = tuple(sorted({*report.forbidden_calls, *helped.forbidden_calls}))
+    missing = report.missing_module or helped.missing_module
+    is_decided = helped.passed or helped.failures
+    both = replace(report, helped=helped) if is_decided else helped
+    return replace(both, forbidden_calls=forbidden, missing_module=missing)
 
 
 def _function(report: Report) -> str:

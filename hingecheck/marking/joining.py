@@ -1,14 +1,18 @@
 """The reports on a file's parts, as the one report that its student reads."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
 from hingecheck.claims.law import OPTIMAL
-from hingecheck.course.part import SOLVER, Part
+from hingecheck.course.assignment import SOLVER
+from hingecheck.course.part import Part
+from hingecheck.exercises.explaining import slug
+from hingecheck.problems.worked import worked
 from hingecheck.repair.found import Change
-from hingecheck.reports.report import ClaimResult, Outcome, Report
+from hingecheck.reports.report import ClaimResult, Failure, Outcome, Report
+from hingecheck.worker.symptom import Symptom
 
 
 def joined(parts: Sequence[Part], reports: Mapping[str, Report]) -> Report:
@@ -28,6 +32,23 @@ def joined(parts: Sequence[Part], reports: Mapping[str, Report]) -> Report:
         forbidden_calls=tuple(sorted({m for r in reports.values() for m in r.forbidden_calls})),
         missing_module=max(report.missing_module for report in reports.values()),
     )
+
+
+def with_absent(report: Report, absent: Iterable[str], cause: str, is_proof: bool) -> Report:
+    """A part that could not be run gets a claim too, so that the whole never reads as a pass."""
+    claims = []
+    for name in absent:
+        claim = ClaimResult(
+            "solver-runs" if name == SOLVER else f"exercise-{slug(name)}",
+            f"{name or 'The solver'} can be run.",
+            Outcome.INCONCLUSIVE,
+            cause,
+            exercise=name,
+        )
+        failure = Failure(worked("gap"), Symptom.UNLOADABLE, cause, is_exercise=True)
+        failed = replace(claim, outcome=Outcome.FAILED, reason="", failure=failure)
+        claims.append(failed if is_proof else claim)
+    return replace(report, claims=(*claims, *report.claims))
 
 
 def _formulations(checked: Sequence[tuple[Part, Report]]) -> Iterator[str]:

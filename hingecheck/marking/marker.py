@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from hingecheck.checking.harness import Progress
 from hingecheck.claims.law import OPTIMAL
-from hingecheck.course.assignment import Assignment
+from hingecheck.course.assignment import SOLVER, Assignment
 from hingecheck.course.model_answer import model_for
-from hingecheck.course.part import SOLVER, Part, check, parts_of, sittings
+from hingecheck.course.part import Part, check, parts_of, sittings
 from hingecheck.errors import HingecheckError, Misread, OutOfTime
 from hingecheck.marking.fingerprints import Watched
 from hingecheck.marking.graded import Graded
 from hingecheck.marking.helpers import Helping
-from hingecheck.marking.joining import joined
+from hingecheck.marking.joining import joined, with_absent
 from hingecheck.marking.score import Flag
 from hingecheck.marking.student_file import StudentFile
 from hingecheck.reports.report import Outcome, Report
@@ -52,7 +52,14 @@ class Marker:
             report, errors = self._best_of(files)
         except OutOfTime as error:
             return Graded.of(self.assignment, flags={Flag.TOO_SLOW: str(error)})
-        return Graded.of(self.assignment, report, self._flags(report, files, errors))
+        ran = set() if report is None else {claim.exercise for claim in report.claims}
+        absent = [name for name in self.assignment.run_parts if name not in ran]
+        flags = _why_marks_are_lost(report, errors if absent else (), bool(absent))
+        cause, is_proof = " ".join(flags.values()), Flag.UNLOADABLE in flags
+        if report is not None:
+            flags |= dict(_remarks(report, files))
+            report = with_absent(report, absent, cause, is_proof)
+        return Graded.of(self.assignment, report, flags)
 
     def _best_of(self, files: Sequence[str]) -> tuple[Report | None, list[HingecheckError]]:
         """The first file that holds the solver or else the best at the other parts."""
@@ -74,7 +81,9 @@ class Marker:
         watched = Watched(subject)
         report = check(part, watched, self.brackets, self.progress, repairs)
         if part.name == SOLVER and not _has_solver(report):
-            raise HingecheckError("It holds no solver.")
+            error = HingecheckError("It holds no solver.")
+            error.missing_module = report.missing_module
+            raise error
         return watched.fingerprinted(part, report)
 
     def _passes_more(self, report: Report) -> list[str]:
@@ -95,24 +104,20 @@ class Marker:
                     gained.append(part.name)
         return gained
 
-    def _flags(
-        self, report: Report | None, files: Sequence[str], errors: Sequence[HingecheckError]
-    ) -> dict[Flag, str]:
-        flags = {} if report is None else dict(_remarks(report, files))
-        ran = set() if report is None else {claim.exercise for claim in report.claims}
-        wanted = {*self.assignment.points, *([SOLVER] if self.assignment.solver.points else ())}
-        errors = errors if wanted - ran else ()
-        modules = [error.missing_module for error in errors]
-        if report is not None and (errors or report.failures):
-            modules.append(report.missing_module)
-        if module := next(filter(None, modules), ""):
-            return flags | {Flag.MISSING_MODULE: f"It needs {module}, which is not installed here."}
-        if misread := next((error for error in errors if isinstance(error, Misread)), None):
-            return {Flag.MISREAD: str(misread)} | flags
-        if wanted - ran:
-            absent = "It holds no .py or .ipynb file."
-            return {Flag.UNLOADABLE: str(next(iter(errors), absent))} | flags
-        return flags
+
+def _why_marks_are_lost(
+    report: Report | None, errors: Sequence[HingecheckError], is_incomplete: bool
+) -> dict[Flag, str]:
+    """If that is for any other reason than a wrong answer."""
+    modules = [error.missing_module for error in errors]
+    if report is not None and (errors or report.failures):
+        modules.append(report.missing_module)
+    if module := next(filter(None, modules), ""):
+        return {Flag.MISSING_MODULE: f"It needs {module}, which is not installed here."}
+    if misread := next((error for error in errors if isinstance(error, Misread)), None):
+        return {Flag.MISREAD: str(misread)}
+    cause = str(next(iter(errors), "It holds no .py or .ipynb file."))
+    return {Flag.UNLOADABLE: cause} if is_incomplete else {}
 
 
 def _better(graded: Graded, other: Graded, edition: str, assignment: Assignment) -> Graded:

@@ -8,8 +8,7 @@ import numpy as np
 from hingecheck.checking.approximate import MEDIAN, NINETIETH, quantile
 from hingecheck.checking.diagnosis.causes import CAUSES
 from hingecheck.claims.law import OPTIMAL
-from hingecheck.course.assignment import Assignment
-from hingecheck.course.part import SOLVER
+from hingecheck.course.assignment import SOLVER, Assignment
 from hingecheck.course.sections import ONE_EDIT, Rubric
 from hingecheck.exercises.manner import MANNER
 from hingecheck.marking.pricing import Credit, FailedExercise, percent, priced
@@ -23,8 +22,7 @@ _WRONG_BIAS, _HARDLY_EVER = "wrong-bias", 0.99
 
 def marks(assignment: Assignment, report: Stored | None) -> list[Mark]:
     """A mark for each part that is run. Without a report, nothing could be."""
-    solver = {SOLVER: assignment.solver.points} if assignment.solver.points else {}
-    points, rubric = solver | assignment.points, assignment.rubric
+    points, rubric = assignment.run_parts, assignment.rubric
     claims = {name: _claims(report, name) for name in points}
     causes = {name: _diagnoses(report, name) for name in points}
     failed = [
@@ -36,7 +34,7 @@ def marks(assignment: Assignment, report: Stored | None) -> list[Mark]:
     for name, worth in points.items():
         credit = credits.get(name) or _credit(rubric, name, claims[name], report)
         share, reason = _less_the_forbidden(credit, claims[name], rubric)
-        part = assignment.part(name) if name else "solver"
+        part = assignment.part(name)
         mark = Mark(
             part, round(share * worth, 2), worth, reason, _titles(causes[name], claims[name])
         )
@@ -79,14 +77,15 @@ def _credit(
 ) -> Credit:
     """Of any part but an exercise that failed."""
     if not claims:
-        return 0, "It could not be run." if name else "No solver could be run."
-    solver = claims[0].get("part") if name else report
-    if (solver and claims[0]["outcome"] != Outcome.BLOCKED) or not name:
-        assert solver
+        return 0, "It could not be run."
+    is_charged = claims[0]["outcome"] != Outcome.BLOCKED
+    if solver := report if name == SOLVER else is_charged and claims[0].get("part"):
         own = _solver_credit(rubric, solver)
         share, reason = _solver_credit(rubric, solver["helped"]) if "helped" in solver else own
         helped = f"Your wrong helpers were replaced by right ones, and are charged apart. {reason}"
         return (share, helped) if share > own[0] else own
+    if claims[0]["outcome"] == Outcome.FAILED:  # a course's solver that never got its check
+        return 0, "It could not be run."
     if claims[0]["outcome"] == Outcome.PASSED:
         return 1, "Correct."
     return 1, f"Not charged: {claims[0]['reason']}."

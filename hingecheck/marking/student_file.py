@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from hingecheck.course import own_answer
-from hingecheck.course.assignment import Assignment
+from hingecheck.course.assignment import SOLVER, Assignment
 from hingecheck.course.materials import laid_out
-from hingecheck.course.part import SOLVER, Part, setup_of
+from hingecheck.course.part import Part, setup_of
 from hingecheck.errors import ExerciseError, HingecheckError, NoSuchName, OutOfTime
 from hingecheck.reports.report import Report
 from hingecheck.solvers.confinement import Overfull

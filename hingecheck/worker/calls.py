@@ -73,6 +73,7 @@ class Calls:
         if variant := request.get("instead", {}).get(told.get("defined_as")):
             wrong = self._names[variant]
             target = MethodType(wrong, target.__self__) if inspect.ismethod(target) else wrong
+        told["stood_in"] = exercises.STOOD_IN  # which is filled during the call
         told["arguments"] = _named(target, places, names)
         before = {key: repr(self._encoded(sent[key])) for key in sent}
         with counted(self._names, told) if request.get("count") else nullcontext():

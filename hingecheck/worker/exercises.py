@@ -12,6 +12,7 @@ from hingecheck.worker.signatures import required
 from hingecheck.worker.values import Message, Theirs
 from hingecheck.worker.vocabulary import normal
 
+STOOD_IN: dict[str, None] = {}  # the replaced functions that have been called
 _SYNONYMS = {
     "t": ("t", "m", "z", "margin", "margins", "yf"),
     "X": vocabulary.ROWS,
@@ -60,8 +61,17 @@ def replace_own(names: Message, asked: str, signature: Signature, right: Theirs)
     """Put the right function in place of the file's, under each name that that has."""
     theirs = _likeliest(_functions(names), signature, asked, names["__name__"])
     aliases = [name for name, value in names.items() if theirs and value is theirs]
-    stand_in = _called_like(theirs, right, signature)
-    names |= dict.fromkeys(aliases or [asked or signature.function], stand_in)
+    name, right = (
+        next(iter(aliases), asked or signature.function),
+        _called_like(theirs, right, signature),
+    )
+
+    @functools.wraps(right)
+    def stand_in(*arguments: Theirs, **keywords: Theirs) -> Theirs:
+        STOOD_IN[name] = None
+        return right(*arguments, **keywords)
+
+    names |= dict.fromkeys([name, *aliases], stand_in)
 
 
 def _functions(names: Message) -> Message:

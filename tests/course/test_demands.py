@@ -192,3 +192,33 @@ def test_a_barred_function_gets_no_stand_in(course):
     slow = "@exercise(points=1, count=3)\ndef slow(X, w):\n    same_as_model('slow', X, w)\n"
     folder = course(slow + SCORES.format("without='slow'"), SLOW.format("X @ W"))
     assert graded(folder, "def fast(X, W):\n    return slow(X, W)\n").total == 0
+
+
+HALF_THEN_WHOLE = """
+@exercise(points=1, count=3)
+def half(C):
+    same_as_model("half", C)
+
+@exercise(points=2, count=3)
+def whole(C):
+    same_as_model("whole", C)
+"""
+ON_THE_WHOLE = "def half(x):\n    return whole(x) / 2\ndef whole(x):\n    return {}\n"
+APART = "def half(x):\n    return x * x\ndef whole(x):\n    return 2 * x * x\n"
+
+
+@pytest.mark.parametrize(
+    ("model", "whole", "earned"),
+    [(APART, "None", 0), (APART, "0", 0), (APART, "4 * x * x", 1), (None, "None", 1)],
+)
+def test_a_later_function_stands_in_only_if_it_is_a_helper_or_nearly_right(
+    course, model, whole, earned
+):
+    folder = course(HALF_THEN_WHOLE.replace("=3", "=6"), model or ON_THE_WHOLE.format("2 * x * x"))
+    assert graded(folder, ON_THE_WHOLE.format(whole)).marks[0].score == earned
+
+
+def test_the_model_answers_column_may_come_as_a_vector(course):
+    exercise = "@exercise(points=1, count=3)\ndef flip(w):\n    same_as_model('flip', w)\n"
+    folder = course(exercise, "def flip(w):\n    return -w[:, None], 1\n")
+    assert graded(folder, "def flip(w):\n    return -w, 1\n").total == 1

@@ -138,3 +138,34 @@ def test_work_that_is_killed_once_by_the_system_loses_nothing(tmp_path):
     once = f"os.path.exists({str(tmp_path / 'x')!r}) or os.mkdir({str(tmp_path / 'x')!r})"
     source = f"import os\ndef hinge(t):\n    {once} or os.kill(os.getpid(), 9)\n"
     assert mark_hinge(source + "    return max(0, 1 - t)\n").score.total == 10
+
+
+def test_a_forbidden_call_counts_though_only_a_right_helper_lets_it_happen():
+    source = "import colorsys\ndef hinge(t):\n    raise NotImplementedError\n"
+    source += solver("hinge(0)", "colorsys.rgb_to_hls(0, 0, 0)", "return smo.fit(X, y, C)")
+    terms = {"accuracy": "approximate", "forbidden": ["colorsys"]}
+    marked = mark(source, solver=terms, exercises={"hinge": {"points": 10}})
+    assert (marked.total, list(marked.flags)) == (0, ["forbidden-call"])
+
+
+@pytest.mark.parametrize(
+    ("rest", "exit_code"), [("", 1), ("import absent\nclass Machine(absent.Base): pass", 2)]
+)
+def test_a_report_without_the_solver_is_no_pass(rest, exit_code):
+    marked = mark(HINGE + rest, exercises={"hinge": {"points": 10}})
+    assert marked.report.exit_code == exit_code and marked.rendered().html
+    assert marked.total == (10 if exit_code == 1 else None)
+
+
+def test_an_untouched_starter_does_not_hide_the_work_beside_it():
+    marked = mark_hinge({"svm.py": "def hinge(t):\n    pass\n", "mine.py": HINGE})
+    assert (marked.total, list(marked.flags)) == (10, ["chosen-file"])
+
+
+@pytest.mark.parametrize(("losses", "is_named"), [("hinge(m)", True), ("(1 - m).clip(0)", False)])
+def test_a_stand_in_is_named_only_if_it_was_called(losses, is_named):
+    source = "def hinge(t):\n    return 0 * t\ndef objective(X, y, w, b, C):\n"
+    source += f"    m = y * (X @ w + b)\n    return w @ w + C * {losses}.sum()\n"
+    exercises = {"hinge": {"points": 1}, "objective": {"points": 1}}
+    report = mark(source, solver={"points": 0}, exercises=exercises).report
+    assert ("a right hinge" in report["exercise-objective"].failure.message) == is_named
