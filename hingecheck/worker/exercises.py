@@ -21,6 +21,7 @@ _SYNONYMS = {
     "b": vocabulary.B,
     "C": vocabulary.COST,
     "alpha": vocabulary.ALPHA,
+    "scores": ("scores", "pred_decision", "y_score", "y_pred"),
 }
 
 

@@ -131,3 +131,9 @@ def test_a_function_itself_can_be_given_as_an_exercise(floor, passes):
 def test_a_hinge_metric_must_take_negative_scores_and_either_labels(check, right, wrong):
     report = check(METRIC.replace(right, wrong), exercises={"hinge-metric": "metric"})
     assert report.passed == (right == wrong)
+
+
+def test_a_hinge_metric_that_takes_labels_must_use_them(check):
+    head = "(y_true, pred_decision, labels=None):\n    y, scores = y_true, pred_decision"
+    source = METRIC.replace("(y, scores):", head)
+    assert not check(source, exercises={"hinge-metric": "metric"}).passed
