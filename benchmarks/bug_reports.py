@@ -97,7 +97,7 @@ REPORTS = {
     "scikit-learn 32778": (SGDOneClassSVM(tol=None), "scikit-learn-1.7", "optimal"),
     "scikit-learn 30027": (SGDOneClassSVM(), "scikit-learn-1.7", "optimal"),
     "scikit-learn 34029": (
-        LinearSVC(multi_class="crammer_singer", tol=1e-6, max_iter=10**5),
+        LinearSVC(multi_class="crammer_singer", tol=1e-6, max_iter=10**4),
         "scikit-learn-1.7",
         "steps-within-limit",
     ),

@@ -148,7 +148,7 @@ def _support_is_consistent(solver: Solver, problem: Problem) -> None:
         due = np.array([len(rows)])
         if form.targets in (Targets.SIGNS, Targets.CLASSES) and counts.size > 1:
             due = np.bincount(form.classes(problem)[rows], minlength=len(form.labels(problem)))
-        _require_same("n_support_", counts, due, "support_ lists")
+        _require_same("n_support_", counts, due, "the counts in support_ are")
     if told.get("support_vectors", np.zeros(0)).size:
         _require_same(
             "support_vectors_", told["support_vectors"], problem.X[rows], "support_ names"

@@ -10,7 +10,8 @@ from hingecheck.kinds import Model
 
 def textbook_minimum(problem, answer=None):
     """The least objective or, given an answer, its objective."""
-    lines, scale = [], cp.Variable(nonneg=True) if problem.form.model is Model.NU_SVC else 1
+    scale = cp.Variable(nonneg=True) if problem.form.model is Model.NU_SVC else cp.Constant(1)
+    given = zip(np.atleast_2d(answer.w), answer.intercept.flat, strict=True) if answer else None
     form, X, y, power = problem.form, problem.features, problem.y, problem.form.loss_function.power
     weights = np.ones(problem.n) if problem.weights is None else problem.weights
     classes = sorted(set(y))
@@ -22,7 +23,8 @@ def textbook_minimum(problem, answer=None):
 
     def line():
         w, b = cp.Variable(X.shape[1]), cp.Variable() if form.has_b else cp.Constant(0)
-        lines.append((w, b))
+        if given:
+            w, b = (scale * value for value in next(given))
         z = cp.hstack([w, form.b_weight * b / form.settings.get("intercept_scaling", 1)])
         l1 = form.settings.get("l1_ratio", 0)
         return X @ w + b, (1 - l1) * cp.sum_squares(z) / 2 + l1 * cp.norm1(z), b
@@ -60,10 +62,4 @@ def textbook_minimum(problem, answer=None):
             S, own = cp.vstack(scores).T, np.eye(len(classes))[y.astype(int)]
             losses = cp.max(S + 1 - own, axis=1) - cp.sum(cp.multiply(own, S), axis=1)
             total = sum(norms) + costs @ losses
-    given = zip(np.atleast_2d(answer.w), answer.intercept.flat, strict=True) if answer else ()
-    fixed = [
-        unknown == scale * value
-        for unknowns, values in zip(lines, given, strict=False)
-        for unknown, value in zip(unknowns, values, strict=True)
-    ]
-    return cp.Problem(cp.Minimize(total), fixed).solve(solver=cp.CLARABEL)
+    return cp.Problem(cp.Minimize(total)).solve(solver=cp.CLARABEL)

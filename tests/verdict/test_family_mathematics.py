@@ -64,6 +64,9 @@ def test_the_bracket_is_narrow_and_holds_cvxpys_minimum(name):
         scale = size(problem, found.upper, found.best.alpha)
         assert 0 <= found.upper - found.lower <= 1e-6 * scale
         assert float(found.upper) == pytest.approx(textbook_minimum(problem), rel=1e-6, abs=1e-6)
+    worse = Answer.of(found.best.w + 1, found.best.intercept)
+    due = pytest.approx(textbook_minimum(problem, worse), rel=1e-6, abs=1e-6)
+    assert float(objective(problem, worse)) == due
 
 
 @pytest.mark.parametrize("name", FORMS)
