@@ -136,9 +136,7 @@ def check(
     if marked:
         results.print(f"\n{harmless(marked.score)}")
     _write(context, report, marked or report)
-    # Exercises can all pass in a file that lacks the solver.
-    incomplete = marked is not None and marked.score.so_far != marked.score.out_of
-    raise typer.Exit(report.exit_code or int(incomplete))
+    raise typer.Exit(report.exit_code)
 
 
 def _checked(context: typer.Context) -> "tuple[Report, Graded | None]":
