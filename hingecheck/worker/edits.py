@@ -6,11 +6,12 @@ import inspect
 import linecache
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import CodeType, FunctionType
 
 import numpy as np
 
+from hingecheck.worker.effects import Effects
 from hingecheck.worker.steps import Steps
 from hingecheck.worker.values import Message, Theirs
 
@@ -34,13 +35,18 @@ class Editor:
                     original = functions[name].__code__
                     undo.callback(setattr, functions[name], "__code__", original)
                     functions[name].__code__ = _compiled(text, name, original.co_filename)
-                with steps.counting():
+                with self._effects.watched(stopping=bool(edit["texts"])), steps.counting():
                     yield
         finally:
             told["steps"] = steps.taken
-            if edit["look"]:
+            # An edit of code that writes or deletes could do so in the wrong place.
+            if edit["look"] and not self._effects.seen:
                 ran = [each for each in functions.values() if each.__code__ in steps.lines]
                 told["functions"] = [seen for each in ran if (seen := _described(each, steps))]
+
+    @cached_property
+    def _effects(self) -> Effects:
+        return Effects()
 
     def _found(self) -> dict[str, FunctionType]:
         """The functions and methods of the file, even those that a decorator has wrapped."""

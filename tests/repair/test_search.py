@@ -29,6 +29,16 @@ def test_the_line_is_named_and_the_edit_is_kept_out_of_the_words(repair):
     assert "1 - t" not in found.sentence + found.excerpt
 
 
+def test_no_edit_touches_a_file(repair, tmp_path):
+    (kept := tmp_path / "kept").write_text("mine")
+    dormant = f"    if np.size(t) < 0:\n        __import__('os').remove({str(kept)!r})\n"
+    wrong = "    return 2 * np.maximum(0, 1 + t) ** 3 - 7\n"
+    repair(HINGE + dormant + wrong)
+    assert kept.exists()
+    logs = f"    open({str(kept)!r}, 'w').close()\n"
+    assert repair(HINGE + logs + "    return np.maximum(0, 1 + t)\n") is None
+
+
 def test_in_a_notebook_the_cell_is_named_too(repair):
     cells = ["def hinge(t):\n    return 0", "%%time\n" + HINGE + "    return np.minimum(0, 1 - t)"]
     notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
