@@ -24,7 +24,8 @@ from hingecheck.solvers.protocol import Reply, texts
 from hingecheck.solvers.subject import Subject
 from hingecheck.verdict.bracket import Bracket
 from hingecheck.verdict.problem import Answer, Problem
-from hingecheck.worker.setup import Convention, Experiment, Guessed
+from hingecheck.worker.conventions import Convention
+from hingecheck.worker.setup import Experiment, Guessed
 from hingecheck.worker.symptom import Symptom
 from hingecheck.worker.values import Message
 

@@ -26,7 +26,8 @@ from hingecheck.validation import EmptyIsNone, NotText, Truth, Word, validated
 from hingecheck.verdict.family.settings import Settings
 from hingecheck.verdict.formulation import Bias, Formulation, Loss
 from hingecheck.verdict.rule import Accuracy
-from hingecheck.worker.setup import Convention, Objective, Setup
+from hingecheck.worker.conventions import Convention
+from hingecheck.worker.setup import Objective, Setup
 
 SECONDS, MEGABYTES = 10.0, 2048
 TOTAL_SECONDS = 60.0  # for a plain check, or six calls' worth if that is more

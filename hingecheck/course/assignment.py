@@ -36,7 +36,8 @@ from hingecheck.exercises.explaining import is_cause
 from hingecheck.exercises.manner import MANNER
 from hingecheck.solvers.process import Limits
 from hingecheck.validation import Word
-from hingecheck.worker.setup import Convention, Surroundings
+from hingecheck.worker.conventions import Convention
+from hingecheck.worker.setup import Surroundings
 from hingecheck.worker.values import Message
 
 SOLVER = ""  # names the part that [solver] sets, as a report does: it is no exercise

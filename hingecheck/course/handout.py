@@ -13,7 +13,7 @@ from hingecheck.course.sections import SolverTable
 from hingecheck.course.texts import COURSES, PRESETS, TASK, render_text
 from hingecheck.kinds import KernelName
 from hingecheck.verdict.formulation import STANDARD
-from hingecheck.worker.setup import Convention
+from hingecheck.worker.conventions import Convention
 
 FILE = "handout.md"
 _STAMP = re.compile(r"<!-- hingecheck: written for the terms (\w+) -->")

@@ -22,7 +22,7 @@ from hingecheck.marking.graded import Graded
 from hingecheck.marking.score import Flag
 from hingecheck.reports import terminal
 from hingecheck.reports.report import Report
-from hingecheck.worker.setup import Convention
+from hingecheck.worker.conventions import Convention
 
 
 class Verified(NamedTuple):

@@ -16,9 +16,9 @@ from hingecheck.solvers.child import Child, Lost, Serve
 from hingecheck.solvers.protocol import Fault, Reply
 from hingecheck.solvers.target import Command, Place, locate
 from hingecheck.verdict.problem import Problem
+from hingecheck.worker.conventions import Convention
 from hingecheck.worker.setup import (
     PROTOCOL_VERSION,
-    Convention,
     Experiment,
     Feature,
     Objective,

@@ -7,7 +7,8 @@ from hingecheck.solvers.child import Serve
 from hingecheck.solvers.process import Account, Editing, Limits, Profile
 from hingecheck.solvers.protocol import Reply
 from hingecheck.verdict.problem import Problem
-from hingecheck.worker.setup import Convention, Experiment
+from hingecheck.worker.conventions import Convention
+from hingecheck.worker.setup import Experiment
 from hingecheck.worker.values import Message
 
 

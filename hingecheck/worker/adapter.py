@@ -11,11 +11,12 @@ from hingecheck.kinds import Question
 from hingecheck.worker import questions, relatives, suggestions, vocabulary
 from hingecheck.worker.answers import Reader
 from hingecheck.worker.attributes import fields
+from hingecheck.worker.conventions import Convention
 from hingecheck.worker.inputs import Inputs
 from hingecheck.worker.models import Description, may_refuse, require_an_svm, tag
 from hingecheck.worker.params import Params
 from hingecheck.worker.roles import Role, Roles
-from hingecheck.worker.setup import Convention, Feature, Guessed, Setup
+from hingecheck.worker.setup import Feature, Guessed, Setup
 from hingecheck.worker.signatures import Interface, Parameters, required, takes_any
 from hingecheck.worker.values import Message, Theirs, Unreadable
 from hingecheck.worker.wrappers import unwrapped

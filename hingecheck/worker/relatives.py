@@ -6,8 +6,8 @@ from itertools import combinations
 import numpy as np
 
 from hingecheck.kinds import Model, Targets
+from hingecheck.worker.conventions import Convention
 from hingecheck.worker.inputs import Inputs
-from hingecheck.worker.setup import Convention
 from hingecheck.worker.values import Array, Message, Theirs
 
 

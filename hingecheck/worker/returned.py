@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hingecheck.worker import vocabulary
+from hingecheck.worker.conventions import Convention
 from hingecheck.worker.inputs import Inputs
 from hingecheck.worker.relatives import class_count
-from hingecheck.worker.setup import Convention
 from hingecheck.worker.values import Array, Found, Located, Quantity, Theirs, Unreadable, numeric
 
 

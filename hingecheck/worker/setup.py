@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hingecheck.kinds import Model
-from hingecheck.worker.conventions import Convention as Convention
+from hingecheck.worker.conventions import Convention
 
 PROTOCOL_VERSION = 1
 FILE_TYPES = (".py", ".ipynb")

@@ -8,7 +8,8 @@ from hingecheck.reference.smo import fit as exact
 from hingecheck.solvers import protocol
 from hingecheck.verdict.problem import Problem
 from hingecheck.worker.adapter import Adapter
-from hingecheck.worker.setup import Convention, Objective, Setup
+from hingecheck.worker.conventions import Convention
+from hingecheck.worker.setup import Objective, Setup
 
 _rng = np.random.default_rng(0)
 _X = _rng.normal(size=(14, 3)) + 2
