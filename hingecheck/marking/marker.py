@@ -34,14 +34,15 @@ class Marker:
 
     def mark(self, files: Sequence[str]) -> Graded:
         """One edition holds throughout a submission: the accepted one that suits it best."""
-        graded, course = self._mark(files), self.assignment.course
+        graded, course, most_gained = self._mark(files), self.assignment.course, 0
         for name, edition in self.assignment.editions.items():
             if not course or (report := graded.report) is None or not report.failures:
                 break
             marker = replace(self, assignment=edition)
             if name in course.accept:
                 graded = _better(graded, marker._mark(files), name, self.assignment)
-            elif gained := marker._passes_more(report):
+            elif len(gained := marker._passes_more(report)) > most_gained:
+                most_gained = len(gained)
                 text = f"It follows the edition {name}, under which {', '.join(gained)} would pass."
                 flags = graded.flags | {Flag.OTHER_EDITION: text}
                 graded = Graded.of(self.assignment, report, flags)
