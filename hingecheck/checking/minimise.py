@@ -125,14 +125,17 @@ def _spoiled(
     harness: Harness, problem: Problem, history: Sequence[Problem], claim: Claim
 ) -> Finding | None:
     """A fresh process gets the problem right. Look for the earlier call that spoils it."""
-    for earlier in _suspects(problem, history):
+
+    def findings(earlier: tuple[Problem, ...]) -> Sequence[Finding]:
         harness.restart()
-        if found := harness.audit(problem.delivered(earlier=earlier)).findings:
+        return harness.audit(problem.delivered(earlier=earlier)).findings
+
+    for earlier in _suspects(problem, history):
+        # Unless it happens twice, it may have been chance.
+        if (found := findings(earlier)) and findings(earlier):
             spoiled = replace(found[0], claim=claim)
             smallest = replace(spoiled, problem=_smallest_sequence(problem))
-            # Unless it happens again, it may have been chance.
-            if repeated := _afresh(harness, smallest) or _afresh(harness, spoiled):
-                return repeated
+            return _afresh(harness, smallest) or spoiled
     return None
 
 

@@ -80,7 +80,7 @@ def test_a_planted_fault_of_each_model_gets_a_proof_that_repeats(name):
         (FAMILY["balanced"].right, {}, ["class-weights"]),
         (interior_point.fit, {"class_weight": (1, 3)}, ["class-weights"]),
         (LinearSVC(multi_class="crammer_singer", **TIGHT), {"bias": "free"}, ["penalised-bias"]),
-        (SVR(kernel="linear", max_iter=2), {}, ["not-converged"]),
+        (SVR(kernel="linear", max_iter=2), {}, ["stopping-rule"]),
     ],
 )
 def test_another_member_of_the_family_is_named(solver, options, causes):
@@ -159,8 +159,11 @@ def test_another_problem_is_refused_by_name(solver, options, cause):
         check(solver, **options)
 
 
-def test_an_assignment_sets_the_problem_whatever_the_solver_says():
-    report = check(SVC(kernel="linear", class_weight={1: 3}), assigned=True, claims="optimal")
+def test_an_assignment_sets_the_problem_whatever_the_solver_says(tmp_path):
+    (tmp_path / "assignment.toml").write_text("schema = 2")
+    solver = "solver = SVC(kernel='linear', class_weight={1: 3})"
+    (tmp_path / "svm.py").write_text(f"from sklearn.svm import SVC\n{solver}")
+    report = hingecheck.check(tmp_path / "svm.py", assignment=tmp_path / "assignment.toml").report
     assert (report.exit_code, "weights" in report.formulation) == (1, False)
 
 

@@ -52,7 +52,7 @@ def test_the_solvers_own_alpha_is_enough(solver, data, monkeypatch):
 def test_a_sparse_file_is_refuted_by_a_better_answer(cli, tmp_path):
     data = wide()
     dump_svmlight_file(data["X"], data["y"], str(tmp_path / "wide.svm"))
-    flags = "--data wide.svm --C 0.1 --bias penalised --json out.json --html out.html"
+    flags = "--data wide.svm --C 0.1 --loss hinge --json out.json --html out.html"
     run = cli("check", "sklearn.svm:LinearSVC", *flags.split())
     assert run.returncode == 1, run.stderr
     assert "Read 300 rows from wide.svm" in run.stdout

@@ -255,7 +255,8 @@ def caches_by_shape(X, y, C, cache={}):  # noqa: B006
 
 
 def caches_by_x(X, y, C, cache={}):  # noqa: B006
-    return cache.setdefault((X.tobytes(), X.shape, C), smo.fit(X, y, C))
+    w, b, alpha = cache.setdefault((X.tobytes(), X.shape, C), smo.fit(X, y, C))
+    return w, b, alpha
 
 
 def ignores_far_points(X, y, C):

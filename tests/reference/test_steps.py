@@ -83,7 +83,7 @@ def test_the_one_program_takes_mehrotras_steps(name):
     p = PROGRAMS[name]
     first_xi = p.r.max(axis=1).clip(0) + 1
     plain = plain_path(p, first_xi, least_reached=0.1, least_size=1e-6 * COSTS.min())
-    require_the_same_start(program._central_path(p), plain)
+    require_the_same_start(program._central_path(p, np.full(len(p.costs), p.power)), plain)
 
 
 @pytest.mark.parametrize("unit", [2.0**-12, 1, 2.0**12])
@@ -92,7 +92,7 @@ def test_a_path_ends_as_soon_as_rounding_is_all_that_is_left(unit):
     A, costs = ROWS / [unit, unit, 1], COSTS * unit**2
     paths = (
         interior_point._central_path(A, costs, 2),
-        program._central_path(Program(A[:, None], BINARY.r, costs, BINARY.q, 2)),
+        program._central_path(Program(A[:, None], BINARY.r, costs, BINARY.q, 2), np.ones(9, int)),
     )
     for path in paths:
         gaps = [gap for *_, gap in path]

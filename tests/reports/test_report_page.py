@@ -78,13 +78,20 @@ def test_distances_are_ranked_and_a_missing_answer_is_none_of_them():
     assert (given, mended) == ([1e-4, 2], [1e-4, 1e-4]) and "no answer" in legend(figure)
 
 
-def test_a_report_on_a_phone(browse, tmp_path):
-    def fit(X, y, C):
-        X += 1
-        alpha = np.zeros(len(y))
-        return np.ones(X.shape[1]), -1.6e-18, alpha
+SEVERAL_FAULTS = """
+import numpy as np
 
-    (tmp_path / "report.html").write_text(hingecheck.check(fit).to_html(), encoding="utf-8")
+def fit(X, y, C):
+    X += 1
+    alpha = np.zeros(len(y))
+    return np.ones(X.shape[1]), -1.6e-18, alpha
+"""
+
+
+def test_a_report_on_a_phone(browse, tmp_path):
+    (tmp_path / "svm.py").write_text(SEVERAL_FAULTS)
+    report = hingecheck.check(str(tmp_path / "svm.py"))
+    (tmp_path / "report.html").write_text(report.to_html(), encoding="utf-8")
     with browse(tmp_path / "report.html", 360) as page:
         page.press("summary", "Enter")
         text = page.inner_text("main")
