@@ -40,11 +40,9 @@ RULE = [ROOT / f"hingecheck/verdict/{name}.py" for name in ("rule", "losses", "b
 MUTATED = [*sorted(ROOT.glob("reference/*.py")), *RULE]
 # Those that run in one process. A whole check starts another, which would not hold the mutant.
 TESTS = [
-    *map(str, sorted(ROOT.glob("tests/test_reference_*.py"))),
-    *(
-        f"{ROOT}/tests/test_{name}.py"
-        for name in ("spec_rule", "verdict", "family_mathematics", "spec_laws")
-    ),
+    f"{ROOT}/tests/reference",
+    *(f"{ROOT}/tests/verdict/test_{name}.py" for name in ("rule", "verdict", "family_mathematics")),
+    f"{ROOT}/tests/properties/test_laws.py",
     f"{ROOT}/properties",
 ]
 WARM = "cvxpy sympy scipy.optimize hypothesis.extra.numpy pydantic.main typer rich.console jinja2"

@@ -1,20 +1,35 @@
 """Every small edit of some functions, the likeliest first."""
 
 import ast
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import pairwise, product
 
 from hingecheck.repair import expressions
-from hingecheck.repair.expressions import OPERATORS, Variants
-from hingecheck.repair.function import Function, span, substituted
+from hingecheck.repair.expressions import Variants
+from hingecheck.repair.function import Function, between, span, substituted
 
 Edits = Iterator[tuple[int, Callable[[], str]]]  # a rank, and a way to write the function's text
 
 _ASSIGNMENTS = (ast.Assign, ast.AugAssign)
 _BLOCKS = (ast.For, ast.While, ast.If)
 _SIMPLE = (*_ASSIGNMENTS, ast.AnnAssign, ast.Return, ast.Expr)
+# What may have been meant, the likeliest first.
+_OPERATORS = {
+    "+": "- * /",
+    "-": "+ * /",
+    "*": "/ @ + - **",
+    "/": "* + -",
+    "**": "* + - /",
+    "//": "/ * + -",
+    "%": "* / + -",
+    "@": "*",
+    "^": "**",
+    "&": "|",
+    "|": "&",
+}
 
 
 def edits(functions: Sequence[Function]) -> Iterator[tuple[Function, str]]:
@@ -22,7 +37,7 @@ def edits(functions: Sequence[Function]) -> Iterator[tuple[Function, str]]:
     ranked = [
         (rank, function, write)
         for function in filter(_is_an_attempt, functions)
-        for kind in (_of_statements, _moves, _insertions, _of_expressions)
+        for kind in (_of_statements, _of_operators, _moves, _insertions, _of_expressions)
         for rank, write in kind(function)
     ]
     seen = {function.text for function in functions}
@@ -57,8 +72,7 @@ def _of_statements(function: Function) -> Edits:
 def _statement_variants(statement: ast.stmt) -> Variants:
     match statement:
         case ast.AugAssign(target, operator, value):
-            for other in [*OPERATORS.get(type(operator), "").split()[:1], ""]:
-                yield 0, f"{ast.unparse(target)} {other}= {ast.unparse(value)}"
+            yield 0, f"{ast.unparse(target)} = {ast.unparse(value)}"
             yield 2, ast.unparse(ast.Assign([target], ast.BinOp(target, operator, value), lineno=0))
         case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value):
             yield from ((2, f"{ast.unparse(target)} {sign}= {ast.unparse(value)}") for sign in "+-")
@@ -70,6 +84,31 @@ def _statement_variants(statement: ast.stmt) -> Variants:
         yield 1, "pass"
 
 
+def _of_operators(function: Function) -> Edits:
+    """In the text, as it was mistyped, so that the operands may group in another way."""
+    for root in _roots(function):
+        for node in ast.walk(root):
+            match node:
+                case ast.BinOp(left, _, right) | ast.AugAssign(left, _, right):
+                    gap = between(left, right)
+                    for rank, new in _retyped(ast.get_source_segment(function.text, gap) or ""):
+                        yield rank, partial(function.replacing, gap, new)
+
+
+def _retyped(gap: str) -> Variants:
+    written = re.sub(r"#.*|[\s()=\\]", "", gap)
+    for position, meant in enumerate(_OPERATORS.get(written, "").split()):
+        yield min(2 * position, 3), gap.replace(written, meant, 1)
+
+
+def _roots(function: Function) -> Iterator[ast.stmt | ast.expr]:
+    """Each simple statement, and the head of each block."""
+    for statement in _statements(function):
+        header = getattr(statement, "test", None) or getattr(statement, "iter", None)
+        if root := statement if isinstance(statement, _SIMPLE) else header:
+            yield root
+
+
 def _of_expressions(function: Function) -> Edits:
     def write(root: ast.stmt | ast.expr, old: ast.expr, new: str) -> str:
         meant = ast.parse(f"_[{new}]", mode="eval").body  # where a slice is an expression too
@@ -78,10 +117,7 @@ def _of_expressions(function: Function) -> Edits:
         return function.text if written == as_it_is(root) else function.replacing(root, written)
 
     as_it_is = cache(ast.unparse)
-    for statement in _statements(function):
-        header = getattr(statement, "test", None) or getattr(statement, "iter", None)
-        if not (root := statement if isinstance(statement, _SIMPLE) else header):
-            continue
+    for root in _roots(function):
         values = _values(root, function)
         nodes = [node for node in ast.walk(root) if isinstance(node, ast.expr)]
         for make, sites in (

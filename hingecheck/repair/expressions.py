@@ -9,18 +9,6 @@ from hingecheck.repair.function import Function, substituted
 
 Variants = Iterator[tuple[int, str]]  # a rank and Python code
 
-OPERATORS: dict[type, str] = {
-    ast.Add: "- *",
-    ast.Sub: "+",
-    ast.Mult: "/ @ + **",
-    ast.Div: "*",
-    ast.FloorDiv: "/",
-    ast.MatMult: "*",
-    ast.Pow: "*",
-    ast.BitXor: "**",
-    ast.BitAnd: "|",
-    ast.BitOr: "&",
-}
 _COMPARISONS: dict[type, list[type[ast.cmpop]]] = {
     ast.Lt: [ast.LtE, ast.Gt, ast.GtE],
     ast.LtE: [ast.Lt, ast.GtE, ast.Gt],
@@ -48,12 +36,9 @@ _REDUCTIONS = {"sum", "mean", "max", "min", "argmax", "argmin", "norm", "count_n
 
 
 def variants(node: ast.expr, function: Function) -> Variants:
-    """The expression with its own operator, constant, name or call changed."""
+    """The expression with an operand, a comparison, a constant, a name or a call changed."""
     match node:
         case ast.BinOp(left, operator, right):
-            others = OPERATORS.get(type(operator), "").split()
-            for position, other in enumerate(others):
-                yield 2 * bool(position), f"{code(left)} {other} {code(right)}"
             yield from ((1, code(left)), (1, code(right)))
             if not isinstance(operator, ast.Add | ast.Mult):
                 yield 0, ast.unparse(ast.BinOp(right, operator, left))

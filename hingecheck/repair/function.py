@@ -125,6 +125,17 @@ def span(node: ast.stmt | ast.expr) -> range:
     return range(node.lineno, (node.end_lineno or node.lineno) + 1)
 
 
+def between(left: ast.expr, right: ast.expr) -> ast.expr:
+    """A node that stands for the text from the end of one to the start of the other."""
+    return ast.Constant(
+        None,
+        lineno=span(left)[-1],
+        col_offset=left.end_col_offset or 0,
+        end_lineno=right.lineno,
+        end_col_offset=right.col_offset,
+    )
+
+
 def substituted(root: ast.AST, old: ast.AST, new: ast.AST) -> ast.AST:
     """A copy of the tree with one node replaced. It shares the branches that do not change."""
     if root is old:

@@ -25,6 +25,10 @@ def of(body):
     ("wrong", "right"),
     [
         ("return X - y", "return X + y"),
+        ("return C * X ^ 2", "return C * X ** 2"),
+        ("return X - (y) % 1", "return X - (y) + 1"),
+        ("s = C;s -= 2 * C - y", "s = C;s -= 2 * C * y"),
+        ("s = C;s -= y", "s = C;s += y"),
         ("return 1 - C * X + y", "return 1 - C * (X + y)"),
         ("return X.sum()", "return X.sum(axis=1)"),
         ("return np.argmin(X)", "return np.argmax(X)"),
