@@ -18,6 +18,7 @@ FOLDER = "written"
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 _DOCUMENTS = (".pdf", ".docx", ".odt")  # any other file is shown as text, and so cannot run
 _TEXTS = (".md", ".txt", ".tex", ".py")
+_MAIN = "if __name__"  # in a script, no answer goes on past this
 _TYPES = {"image/png": ".png", "image/jpeg": ".jpg", "image/svg+xml": ".svg"}
 _MOST_CELLS, _MOST_LINES, _MOST_CHARACTERS, _MOST_RESPONSES = 4, 40, 10_000, 12
 
@@ -59,7 +60,7 @@ class Finder:
                 yield from self._shown(name, _marked_cells(_cells(data), marker, others))
             elif name.lower().endswith(_TEXTS):
                 lines = data.decode("utf-8-sig", errors="replace").splitlines()
-                if found := _from_marker(lines, marker, others, _MOST_LINES):
+                if found := _from_marker(lines, marker, [*others, _MAIN], _MOST_LINES):
                     text = "\n".join(lines[n] for n in found)
                     yield Response(f"{name}, line {found[0] + 1}", _clipped(text))
 

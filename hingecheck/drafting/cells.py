@@ -19,7 +19,6 @@ _BOUNDARY = re.compile(
 )
 _IGNORED = re.compile(r"\s*#+\s*(ignore|hidden( test)?)\s*#*[ \t]*(\n|$)", re.I)
 _HIDDEN_TEST = re.compile(r"\A\s*#.*\bhidden\b|^\s*hidden:\s*true", re.I | re.M)
-_ANSWER = re.compile(r"[\s#*_]*(solution|answer)[*_ ]*([:.\n]|$)|\s*\*\*solution", re.I)
 _MAGIC = re.compile(r"^([ \t]*)(?:[\w, ]+=[ \t]*)?(?:%+[A-Za-z]|![^=]).*", re.M)
 
 
@@ -93,7 +92,7 @@ def _by_nbgrader(name: str, cells: list[Theirs]) -> Iterator[Cell]:
             f"{name}, cell {number}",
             cell.cell_type,
             text,
-            is_answer=is_answer or (cell.cell_type == "markdown" and bool(_ANSWER.match(text))),
+            is_answer=is_answer,
             question=question,
             attachments=cell.get("attachments"),
             points=float(told.get("points") or 0) if told.get("grade") or is_task else 0,

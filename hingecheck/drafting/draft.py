@@ -16,6 +16,7 @@ from hingecheck.course.sections import PUBLIC_FILE
 from hingecheck.course.texts import render_text
 from hingecheck.drafting.cells import parsed
 from hingecheck.drafting.exercises import drafted
+from hingecheck.drafting.markers import ASKS_FOR_WORDS
 from hingecheck.drafting.observing import calls_in
 from hingecheck.drafting.solution import Solution
 from hingecheck.errors import ExerciseError, HingecheckError
@@ -27,6 +28,12 @@ _SAYS_SOLVED = re.compile(
     r"[-_. ]*(solutions?|solved|answers?|(?<![a-z])(soln?|key)(?![a-z]))", re.I
 )
 _WRITES = re.compile(r"^[\w.]*(save|to_)\w*\(|^open\(.*, (mode=)?'[wax]")
+_HEADING = re.compile(
+    r"\W*(?P<name>(question|problem|exercise|part|task|q) ?\d+(\.\d+)*[a-z]?)\b"
+    r"(.*?(?P<points>\d*\.?\d+) ?(points?|pts?|marks?)\b)?",
+    re.I,
+)
+_TIES = re.compile(r"\b(ties?|exactly)\b", re.I)
 _USUAL_POINTS = 10
 
 
@@ -69,6 +76,9 @@ def draft_assignment(folder: Path, file: Path) -> Iterator[tuple[Path, str]]:
         yield folder / RECORDING_FILE, f"verify will write it once {cause}"
     if mishap and not all(map(calls.get, solution.tasks)):
         yield file, f"a part of it did not run, so calls may have been missed: {mishap}"
+    for name, task in solution.tasks.items():
+        if _TIES.search(solution.description(task)):
+            yield folder / _EXERCISES, f"{name} poses no tie; to check one, remove `nudged` there"
     for exercise in unfinished:
         yield folder / _EXERCISES, f"TODO in {exercise.name}: {'; '.join(exercise.doubts)}"
 
@@ -87,7 +97,17 @@ def points_of(solution: Solution) -> tuple[dict[str, float], dict[str, float]]:
         if not owners:  # an answer that is no function is for a person to mark
             written[cell.question] = written.get(cell.question, 0) + cell.points
     usual = 1 if points else _USUAL_POINTS
-    return {name: round(points.get(name, usual), 2) for name in solution.tasks}, written
+    of_functions = {name: round(points.get(name, usual), 2) for name in solution.tasks}
+    return of_functions, written or dict(_headed_questions(solution))
+
+
+def _headed_questions(solution: Solution) -> Iterator[tuple[str, float]]:
+    """Those that have their points in a heading, and ask for an answer in words."""
+    heading = None
+    for line in (line for cuts in solution.shown for line in cuts.text.split("\n")):
+        heading = _HEADING.match(line) or heading
+        if heading and heading["points"] and line.endswith(ASKS_FOR_WORDS):
+            yield heading["name"], float(heading["points"])
 
 
 def students_copy(solution: Solution) -> str:

@@ -116,7 +116,7 @@ def _doubts(
     if _OPTIMISERS.search(modules) or (iterates and not repeats and "X" in codes):
         yield "it is a solver, and right ones differ, so use @solver or require_optimal"
     elif _CHANCE.search(modules):
-        yield "it uses chance, so use @solver, unless the handout fixes every draw"
+        yield "it draws random numbers, so use @solver, unless the handout fixes every draw"
     elif ANY_MULTIPLIERS in codes and (
         re.search(r"(^| |append\()w(?!\])\b", codes) or re.search("bias|_b$", task.name, re.I)
     ):

@@ -14,6 +14,9 @@ _LONE = re.compile(r"\s*#+ ?SOLUTION\s*$")  # some courses open a region with th
 _SOLVED = re.compile(r"\S.*# ?SOLUTION\b(?! NO PROMPT)")
 _UNPROMPTED = re.compile(r"# ?SOLUTION NO PROMPT\s*$")
 _LEFT_OUT = re.compile(r"# ?(SEED|IGNORE|(BEGIN|END) PROMPT)\s*$")
+_ANSWER = re.compile(r"[\s#*_]*(solution|answer)[*_ ]*([:.]|$)|\s*\*\*solution", re.I)
+_ANSWER_IN_CODE = re.compile(r"#+ *(solution|answer) *:", re.I)
+ASKS_FOR_WORDS = "YOUR ANSWER HERE"
 
 
 @dataclass
@@ -46,7 +49,7 @@ def indent_of(line: str) -> str:
 
 def prompt(indent: str = "", kind: str = "code") -> list[str]:
     if kind != "code":
-        return ["YOUR ANSWER HERE"]
+        return [f"{indent}# {ASKS_FOR_WORDS}" if kind == "comment" else ASKS_FOR_WORDS]
     return [f"{indent}# YOUR CODE HERE", f"{indent}raise NotImplementedError"]
 
 
@@ -60,9 +63,22 @@ def marked(cell: Cell) -> Cuts:
         elif _SOLVED.search(line) and not line.lstrip().startswith("#"):
             _leave_blank(cuts, at)
     _cut_regions(cuts)
+    _cut_written_answers(cuts)
     if cell.is_answer and not cuts.solution:
         cuts.cut(range(len(cell.lines)), prompt(kind=cell.kind))
     return cuts
+
+
+def _cut_written_answers(cuts: Cuts) -> None:
+    """From "Answer:" to the end of the text cell, or of the comment."""
+    lines, is_code = cuts.cell.lines, cuts.cell.kind == "code"
+    for at, line in enumerate(lines):
+        is_wrapped = at and line[:1].islower()  # from the sentence above
+        begins = (_ANSWER_IN_CODE if is_code else _ANSWER).match(line) and not is_wrapped
+        if at in cuts.instead or not begins:
+            continue
+        ends = (n for n in range(at, len(lines)) if is_code and not lines[n].startswith("#"))
+        cuts.cut(range(at, next(ends, len(lines))), prompt(kind="comment" if is_code else "text"))
 
 
 def _statement_at(cell: Cell, at: int) -> ast.stmt | None:
@@ -98,7 +114,10 @@ def _cut_regions(cuts: Cuts) -> None:
             start, prompts = lone, True
         else:
             raise HingecheckError(f"{cell.place}, line {at + 1}: END {kind} has no BEGIN {kind}.")
-        instead, lone = prompt(indent_of(cell.lines[start]), cell.kind) if prompts else [], None
+        inside = (each.rstrip() for each in cell.lines[start:at])
+        is_prose = cell.kind == "code" and all(each[:1] in ("", "#") for each in inside)
+        asked = prompt(indent_of(cell.lines[start]), "comment" if is_prose else cell.kind)
+        instead, lone = asked if prompts else [], None
         cuts.cut(range(start, at + 1), instead, solution=kind == "SOLUTION")
     for at, edge in opened:
         kind = edge[2].upper()

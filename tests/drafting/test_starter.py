@@ -146,3 +146,25 @@ def test_only_what_the_starter_reads_is_handed_out(solution, tmp_path):
         open("data.csv"), open("scores.csv", "w"), open("hw.py"), open("../outside.csv"), open(".")
     """)
     assert sorted(draft.needed_files(found)) == ["data.csv", "plots.py"]
+
+
+FUNCTION = "def f(x):\n    # BEGIN SOLUTION\n    return x\n    # END SOLUTION\n"
+
+
+@pytest.mark.parametrize(
+    "answer", ["# BEGIN SOLUTION\n# secret\n# END SOLUTION", "# Answer: a\n# secret"]
+)
+def test_a_question_in_a_comment_is_a_written_part(solution, answer):
+    question = "# Question 6 (2.5 points): Why?\n"
+    found = solution(f"# Question 5 (4 points)\n{FUNCTION}{question}{answer}\nf(1)\n")
+    assert draft.students_copy(found).endswith(f"{question}# YOUR ANSWER HERE\nf(1)\n")
+    assert draft.points_of(found) == ({"f": 10}, {"Question 6": 2.5})
+
+
+def test_an_answer_below_its_question_is_cut(solution):
+    asked = new_markdown_cell("## Q2 [3 marks]\nWhy?\n\n**Answer:** a\n\nsecret")
+    unpriced = new_markdown_cell("## Q3\nFind the\nsolution. How?\n### Solution\nsecret")
+    found = solution(new_code_cell(FUNCTION), asked, unpriced)
+    starter = draft.students_copy(found)
+    assert "Why?" in starter and "How?" in starter and "secret" not in starter
+    assert draft.points_of(found)[1] == {"Q2": 3}
