@@ -144,9 +144,8 @@ def _ways_to_split(
         yield {term: f"your {term.replace('_', '-')} term" for term in named}, values
     yield {}, [replace(value, terms={_WHOLE: value.right}) for value in values]
     for parameter, split in splits(values, model) if model and not named else ():
-        rest, own = split[0].terms
-        part = f"the part of {name} that"
-        yield {rest: f"{part} is free of {parameter}", own: f"{part} depends on {parameter}"}, split
+        ways = {parameter: "with", f"without_{parameter}": "without"}
+        yield {term: f"in {name}, the term {way} {parameter}" for term, way in ways.items()}, split
 
 
 def _wrong_terms(
@@ -158,7 +157,7 @@ def _wrong_terms(
     if set(factors.values()) == {main} != {Factor()}:
         factors = {_WHOLE: main}
     share = 1 / len(factors) if earns and main.number else None
-    proof = f"That fits every value, on {fit.confirmed_on} problems that it was not fitted to too."
+    proof = f"This was confirmed on {fit.confirmed_on} more problems."
     wrong = {term: factor for term, factor in factors.items() if factor != Factor()}
     if not any(factor.number for factor in factors.values()):
         yield _cause(f"{_stem(name)}-missing", f"{_sentence(name)} is always {fit.shift}.", None)
@@ -168,7 +167,7 @@ def _wrong_terms(
         text = f"{_sentence(subjects.get(term, name))} {factor}."
         yield _cause(f"{slug(term) or _stem(name)}-{factor.ending}", text, cost, proof)
     if fit.shift:
-        text = f"{_sentence(name)} has {fit.shift} added to it."
+        text = f"{_sentence(name)} {'also has' if wrong else 'has'} {fit.shift} added to it."
         yield _cause(f"{_stem(name)}-shifted", text, share and share / 2, proof)
 
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from hingecheck.errors import ExerciseError
 from hingecheck.exercises.model import Answers, ModelAnswer, Unrecorded
-from hingecheck.exercises.sitting import Comparison
+from hingecheck.exercises.sitting import Comparison, Summands
 from hingecheck.reference import Array
 from hingecheck.worker.values import Theirs
+from hingecheck.worker.vocabulary import COST, normal
 
 _MOST_VALUES = 40
 
@@ -32,10 +33,16 @@ def splits(
                 rests = [_rest(value, position, answers) for value in values[:_MOST_VALUES]]
                 name = model.recording.parameters.get(call.function, [])[position]
                 split = [
-                    replace(value, terms={f"without_{name}": rest, name: value.right - rest})
+                    replace(value, terms=_terms(name, value.right - rest, rest))
                     for value, rest in zip(values, rests, strict=False)
                 ]
                 yield name, split
+
+
+def _terms(parameter: str, own: Array, rest: Array) -> Summands:
+    """The main one first. C weighs the loss, and any other number weighs what is added to it."""
+    terms = [(f"without_{parameter}", rest), (parameter, own)]
+    return dict(reversed(terms) if normal(parameter) in COST else terms)
 
 
 def _rest(value: Comparison, position: int, answers: Answers) -> Array:

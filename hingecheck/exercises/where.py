@@ -10,7 +10,7 @@ from hingecheck.reference import Array
 _FEWEST = 4  # problems that could have shown otherwise: the first suggests it, the rest confirm it
 PLACES = (
     *(f"{end}-{unit}" for end in ("first", "last") for unit in ("entry", "row", "column")),
-    *("diagonal", "listed-rows", "listed-columns", "zeros", "negatives", "positives", "kink"),
+    *("diagonal", "listed-rows", "listed-columns", "zeros", "negatives", "kink"),
 )
 
 
@@ -54,4 +54,3 @@ def _places(value: Comparison) -> Iterator[tuple[tuple[str, str], Array]]:
     if right.ndim and not value.at_kink:
         yield ("zeros", "where the right value is 0"), right == 0
         yield ("negatives", "where the right value is negative"), right < 0
-        yield ("positives", "where the right value is positive"), right > 0

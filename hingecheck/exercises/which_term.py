@@ -21,7 +21,8 @@ _PLAIN = {
     -1: ("negated", "has the wrong sign"),
 }
 # How the id of each such cause ends.
-ENDINGS = (*(word for word, _ in _PLAIN.values()), "summed", "averaged", "scaled", "shifted")
+BY_A_SIZE = ("summed", "averaged")
+ENDINGS = (*(word for word, _ in _PLAIN.values()), *BY_A_SIZE, "scaled", "shifted")
 
 
 @dataclass(frozen=True)

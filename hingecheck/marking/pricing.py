@@ -1,11 +1,13 @@
 """What failed exercises earn: credit for what is proved right, with each mistake charged once."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from hingecheck.course.sections import ONE_EDIT, Rubric
 from hingecheck.exercises.manner import MANNER
-from hingecheck.exercises.which_term import ENDINGS
+from hingecheck.exercises.which_term import BY_A_SIZE, ENDINGS
 from hingecheck.reports.data import StoredClaim, StoredDiagnosis
 
 Credit = tuple[float, str]  # a share of the points, and the reason for it
@@ -20,32 +22,48 @@ class FailedExercise:
     diagnoses: Sequence[StoredDiagnosis]
 
 
-@dataclass(frozen=True)
+class Mistake(NamedTuple):
+    """The ways in which a mistake can be the same as one in another exercise."""
+
+    slip: str = ""  # one edit mends both
+    scale: str = ""  # both are averaged where they should be summed, or the reverse
+    cause: str = ""  # both have the same wrong term, or the same priced cause
+
+
+@dataclass(frozen=True, eq=False)
 class Charge:
+    exercise: FailedExercise
     cost: float  # as a share of the exercise
     reason: str
-    mistake: str = ""  # what it has in common with the same mistake elsewhere, if that is known
+    mistake: Mistake = field(default_factory=Mistake)
 
 
 def priced(failed: Sequence[FailedExercise], rubric: Rubric) -> dict[str, Credit]:
-    """A mistake that several exercises share is charged to the one in which it costs the most."""
-    charges = {exercise.name: _charges(exercise, rubric) for exercise in failed}
-    by_cost = sorted(
-        (charge.cost * exercise.points, charge.mistake, exercise.name)
-        for exercise in failed
-        for charge in charges[exercise.name]
-    )
-    payer = {mistake: name for _, mistake, name in by_cost if mistake}
+    charges = [charge for exercise in failed for charge in _charges(exercise, rubric)]
+    payers: dict[Charge, str] = {}
+    for way in Mistake._fields:
+        payers |= _waived([charge for charge in charges if charge not in payers], way)
     credits = {}
-    for name, own in charges.items():
-        paid = [charge for charge in own if payer.get(charge.mistake, name) == name]
-        elsewhere = sorted({payer[charge.mistake] for charge in own if charge not in paid})
-        share = max(0, 1 - sum(charge.cost for charge in paid))
-        reasons = [charge.reason for charge in own]
-        reasons += [f"That is charged once, in {' and '.join(elsewhere)}."] if elsewhere else []
-        reasons += [f"It keeps {percent(share)}."] if paid and share else []
-        credits[name] = share, " ".join(reasons)
+    for exercise in failed:
+        own = [charge for charge in charges if charge.exercise is exercise]
+        paid = [charge for charge in own if charge not in payers]
+        share, reasons = max(0, 1 - sum(c.cost for c in paid)), [c.reason for c in own]
+        if others := " and ".join(sorted({payers[c] for c in own if c in payers})):
+            reasons.append(f"{'Part of that' if paid else 'That'} is charged only in {others}.")
+        if paid and share:
+            reasons.append(f"It keeps {percent(share)}.")
+        credits[exercise.name] = share, " ".join(reasons)
     return credits
+
+
+def _waived(charges: Sequence[Charge], way: str) -> dict[Charge, str]:
+    """A shared mistake is paid for by the exercise in which it costs the most, which is named."""
+    shared = {charge: same for charge in charges if (same := getattr(charge.mistake, way))}
+    costs = defaultdict[tuple[str, str], float](float)
+    for charge, same in shared.items():
+        costs[same, charge.exercise.name] += charge.cost * charge.exercise.points
+    payer = dict(sorted(costs, key=costs.__getitem__))
+    return {c: payer[same] for c, same in shared.items() if payer[same] != c.exercise.name}
 
 
 def _charges(exercise: FailedExercise, rubric: Rubric) -> list[Charge]:
@@ -54,40 +72,36 @@ def _charges(exercise: FailedExercise, rubric: Rubric) -> list[Charge]:
     for failure in exercise.failures:
         said = failure.get("message", "").partition("\n")[0]
         if failure.get("symptom") == MANNER:
-            found.append(Charge(1 - rubric.ceilings.get(MANNER, 0), said))
+            found.append(Charge(exercise, 1 - rubric.ceilings.get(MANNER, 0), said))
         else:
-            found += _for_the_values(exercise.diagnoses, failure.get("slip", ""), said, rubric)
+            found += _for_the_values(exercise, failure.get("slip", ""), said, rubric.ceilings)
     # Work that keeps nothing is unfinished, and no other exercise is let off for it.
     is_lost = sum(charge.cost for charge in found) >= 1
-    return [Charge(charge.cost, charge.reason) for charge in found] if is_lost else found
+    return [replace(charge, mistake=Mistake()) for charge in found] if is_lost else found
 
 
 def _for_the_values(
-    diagnoses: Sequence[StoredDiagnosis], slip: str, said: str, rubric: Rubric
+    exercise: FailedExercise, slip: str, said: str, prices: Mapping[str, float]
 ) -> list[Charge]:
     """The instructor's price stands. Otherwise the terms or the edit do, whichever proves more."""
-    prices = rubric.ceilings
-    for cause in diagnoses:
-        if cause["id"] in prices and not cause.get("cost"):
-            return [Charge(1 - prices[cause["id"]], cause["text"], cause["id"])]
-    terms = [
-        Charge(1 - prices.get(cause["id"], 1 - cost), cause["text"], _term(cause["id"]))
-        for cause in diagnoses
-        if (cost := cause.get("cost"))
-    ]
-    edit = Charge(
-        1 - prices.get(ONE_EDIT, _MENDED), f"{said} One small edit mends it.", f"edit {slip}"
-    )
-    is_priced = any(cause["id"] in prices for cause in diagnoses)
-    if slip and not is_priced and edit.cost <= (sum(term.cost for term in terms) or 1):
-        return [edit]
-    return terms or [Charge(1, said)]
+    terms = []
+    for cause in exercise.diagnoses:
+        name, text = cause["id"], cause["text"]
+        if cost := cause.get("cost"):
+            terms.append(Charge(exercise, 1 - prices.get(name, 1 - cost), text, _of(name, slip)))
+        elif name in prices:
+            return [Charge(exercise, 1 - prices[name], text, Mistake(slip, cause=name))]
+    cost = 1 - prices.get(ONE_EDIT, _MENDED)
+    is_priced = any(cause["id"] in prices for cause in exercise.diagnoses)
+    if slip and not is_priced and cost <= (sum(term.cost for term in terms) or 1):
+        return [Charge(exercise, cost, f"{said} One small edit mends it.", Mistake(slip))]
+    return terms or [Charge(exercise, 1, said)]
 
 
-def _term(cause: str) -> str:
+def _of(cause: str, slip: str) -> Mistake:
     """However a term is wrong, it is the same term, so spoiling it further never saves points."""
     term, _, ending = cause.rpartition("-")
-    return term if ending in ENDINGS else ""
+    return Mistake(slip, ending if ending in BY_A_SIZE else "", term if ending in ENDINGS else "")
 
 
 def percent(share: float) -> str:

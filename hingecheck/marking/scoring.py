@@ -129,8 +129,8 @@ def _nearness(report: Stored) -> tuple[float, float, str]:
     given, mended = (closeness(distances, distances[key]) for key in ("given", "with_best_b"))
     share = round((given + mended) / 2, 2)
     reason = (
-        f"Over {count} problems its closeness to the optimum is {given:.0%} as it answers, and "
-        f"{mended:.0%} for its w with the best b. The mean is {share:.0%}."
+        f"Over {count} problems its closeness to the optimum is {given:.0%} with its own b, and "
+        f"{mended:.0%} with the best b for its w. The mean is {share:.0%}."
     )
     return given, share, reason
 

@@ -3,7 +3,10 @@
 import ast
 import copy
 from collections.abc import Iterator
+from difflib import get_close_matches
 from itertools import product
+
+import numpy as np
 
 from hingecheck.repair.function import Function, substituted
 
@@ -32,6 +35,7 @@ _NEIGHBOURS = (
     "dot outer multiply",
     "sqrt square abs",
 )
+_WRAPPINGS = ("abs({})", "{} ** 2", "{} ** 0.5", "{}.copy()", "0 * {}", "{}.sum()", "{}.mean()")
 _REDUCTIONS = {"sum", "mean", "max", "min", "argmax", "argmin", "norm", "count_nonzero"}
 
 
@@ -56,7 +60,7 @@ def variants(node: ast.expr, function: Function) -> Variants:
         case ast.Constant(value):
             yield from _of_a_constant(value, function)
         case ast.Call():
-            yield from _of_a_call(node)
+            yield from _of_a_call(node, function)
         case ast.Tuple([first, second]):
             yield 2, f"{ast.unparse(second)}, {ast.unparse(first)}"
         case ast.Subscript(value):
@@ -64,6 +68,9 @@ def variants(node: ast.expr, function: Function) -> Variants:
             yield from ((2, f"{code(value)}[{index}]") for index in function.indexes)
         case ast.Name() | ast.Attribute():
             yield from _of_a_name(ast.unparse(node), function)
+    if function.kinds.get(text := ast.unparse(node)) == "int" or text in function.indexes:
+        vectors = (name for name in function.kinds if function.dimensions(name) == 1)
+        yield from ((3, f"{vector}[{text}]") for vector in vectors)  # such as i for y[i]
 
 
 def of_a_term(node: ast.expr, function: Function) -> Variants:
@@ -75,7 +82,7 @@ def of_a_term(node: ast.expr, function: Function) -> Variants:
         yield 4 if position else 2, f"{term} * {size}"
     for factor in function.factors:
         yield from ((2, f"{factor} * {term}"), (4, f"{term} / {factor}"))
-    for wrapped in ("abs({})", "{} ** 2", "{} ** 0.5", "{}.copy()", "{}.sum()", "{}.mean()"):
+    for wrapped in _WRAPPINGS:
         yield 4, wrapped.format(term)
     yield 3, f"{term} * ({term} > 0)"
     for name, kind in function.kinds.items():
@@ -145,7 +152,7 @@ def _of_a_constant(value: object, function: Function) -> Variants:
         yield from ((4, name) for name in function.factors)
 
 
-def _of_a_call(node: ast.Call) -> Variants:
+def _of_a_call(node: ast.Call, function: Function) -> Variants:
     owner, _, name = ast.unparse(node.func).rpartition(".")
 
     for group in (group.split() for group in _NEIGHBOURS):
@@ -157,6 +164,9 @@ def _of_a_call(node: ast.Call) -> Variants:
         yield 2, _calling(node, args=[node.args[1], node.args[0], *node.args[2:]])
     for keyword in node.keywords:
         yield 2, _calling(node, keywords=[each for each in node.keywords if each is not keyword])
+    if owner in ("", "self"):  # a function of their own, whose default hides a missing argument
+        for left_out in (each for each in function.factors if each not in ast.unparse(node)):
+            yield 2, _calling(node, args=[*node.args, ast.Name(left_out)])
     if name in ("norm", "abs") or "dist" in name:
         yield 1, f"{code(node)} ** 2"
     if name == "sign" and node.args:  # which is 0 at 0
@@ -172,7 +182,12 @@ def _calling(call: ast.Call, **changes: object) -> str:
 
 
 def _of_a_name(name: str, function: Function) -> Variants:
-    if name not in function.kinds:
+    if name not in function.kinds:  # so it may be misspelt
+        owner, _, last = name.rpartition(".")
+        known = dir(np) if owner == "np" else [*function.kinds]
+        if last not in known:
+            for other in get_close_matches(last, known, 2) or {last.swapcase()} & {*known}:
+                yield 1, f"{owner}.{other}".lstrip(".")
         return
     dimensions = function.dimensions(name)
     for other, kind in function.kinds.items():

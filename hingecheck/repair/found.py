@@ -41,8 +41,9 @@ class Repair:
     def sentence(self) -> str:
         """For the author. It says where, and not what to write."""
         action = " and ".join(change.action for change in self.changes)
+        edits = "a small edit" if self.edits == 1 else "two small edits"
         said = (
-            f"{action[0].upper()}{action[1:]} is enough: with a small edit there, the code passed "
+            f"{action[0].upper()}{action[1:]} is enough: with {edits} there, the code passed "
             f"this problem and {self.confirmed_on} others."
         )
         others = " or ".join(change.action for change in self.alternatives)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 from hingecheck.repair.edits import edits
@@ -32,6 +33,7 @@ class Verdict(NamedTuple):
 
 class _Mend(NamedTuple):
     texts: Mapping[str, str]  # by function
+    edits: int
     confirmed_on: int
 
 
@@ -51,17 +53,32 @@ class Search:
 
     def repair(self) -> Repair | None:
         functions, screens = self._look(), self.failed[:_SCREENS]
+        if not (mends := list(self._earlier(functions, screens))):
+            mends = self._found(functions, screens)
+            self.editing.mends += [(mend.texts, mend.edits) for mend in mends]
+        return _repair(functions, mends) if mends else None
+
+    def _earlier(
+        self, functions: Sequence[Function], screens: Sequence[Problem]
+    ) -> Iterator[_Mend]:
+        """What mended another part of the file may mend this one too."""
+        names = {function.name for function in functions}
+        for texts, count in self.editing.mends:
+            may_mend = texts.keys() <= names and self._passes(texts, screens)
+            if may_mend and (confirmed_on := self._confirmed(texts, screens)):
+                yield _Mend(texts, count, confirmed_on)
+
+    def _found(self, functions: Sequence[Function], screens: Sequence[Problem]) -> list[_Mend]:
+        """The single edits that are enough, or else a second after the one that came nearest."""
         tries, second_tries = _TRIES if self.editing.calls < _FULL_SEARCHES else _LATER_TRIES
-        if mends := list(self._mends(functions, {}, screens, tries)):
-            return _repair(functions, mends, 1)
-        if not (first := self._nearest):
-            return None
+        mends = list(self._mends(functions, {}, screens, tries))
+        if mends or not (first := self._nearest):
+            return mends
         edited = [
             replace(f, text=first[f.name], ran=None) if f.name in first else f for f in functions
         ]
         screens = [*dict.fromkeys([self._obstacle, *screens])]
-        mend = next(self._mends(edited, first, screens, second_tries), None)
-        return mend and _repair(functions, [mend], 2)
+        return list(islice(self._mends(edited, first, screens, second_tries), 1))
 
     def _look(self) -> list[Function]:
         """Run the code as it is, to see which lines take part and what its variables hold."""
@@ -101,7 +118,7 @@ class Search:
             if mended and mended & _lines(function, text):
                 continue
             if self._passes(texts, screens) and (count := self._confirmed(texts, screens)):
-                yield _Mend(texts, count)
+                yield _Mend(texts, 2 if before else 1, count)
                 mended |= _lines(function, text)
                 last_try = min(last_try, self._tries + _MORE_TRIES)
 
@@ -139,9 +156,12 @@ def _lines(function: Function, text: str) -> set[tuple[str, int]]:
     return {(function.name, line) for line in function.changed(text).code}
 
 
-def _repair(functions: Sequence[Function], mends: Sequence[_Mend], edits: int) -> Repair:
+def _repair(functions: Sequence[Function], mends: Sequence[_Mend]) -> Repair:
+    """Two edits of one line count as one."""
     first, *others = (
         tuple(f.changed(mend.texts[f.name]) for f in functions if f.name in mend.texts)
         for mend in mends
     )
-    return Repair(first, edits, mends[0].confirmed_on, tuple(each for (each,) in others))
+    edits = min(mends[0].edits, sum(len(change.code) for change in first))
+    alternatives = tuple(changes[0] for changes in others if len(changes) == 1)
+    return Repair(first, edits, mends[0].confirmed_on, alternatives)

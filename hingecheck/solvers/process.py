@@ -83,6 +83,7 @@ class Editing:
     """The edit that goes with each call for now, and what has come of those calls."""
 
     calls: int = 0  # with any edit, in earlier searches too
+    mends: list[tuple[Mapping[str, str], int]] = field(default_factory=list)  # and their edits
     edit: Message = field(default_factory=dict)
     steps: int = 0
     longest: int = 0  # the most steps that one call has taken with this edit
@@ -116,7 +117,7 @@ class SolverProcess:
         self._missing_module, self._has_spoken = "", False
         self._child: Child | None = None
         self._editing: Editing | None = None
-        self._edited_calls = 0
+        self._edited = Editing()
         self._spent = 0.0
         self._command = solver.words if isinstance(solver, Command) else None
         setup = replace(setup, surroundings=place.surroundings)
@@ -150,12 +151,12 @@ class SolverProcess:
     @contextmanager
     def editing(self) -> Iterator[Editing]:
         """Calls to edited code are our doing, so they cost the solver nothing."""
-        before, self._editing = (self.seconds, self.calls), Editing(self._edited_calls)
+        before = self.seconds, self.calls
+        self._editing = self._edited = Editing(self._edited.calls, self._edited.mends)
         try:
             yield self._editing
         finally:
             self.stop()
-            self._edited_calls = self._editing.calls
             (self._spent, self.calls), self._editing = before, None
 
     def open_account(self) -> None:

@@ -58,7 +58,7 @@ def step(x, y, w, b):
 @pytest.mark.parametrize(
     ("edits", "cause", "words", "total"),
     [
-        (("lam * w", "2 * lam * w"), "lam-doubled", "that depends on lam is twice", 85),
+        (("lam * w", "2 * lam * w"), "lam-doubled", "the term with lam is twice", 85),
         ((".mean()", ".sum()"), "without-lam-summed", "multiplied by the number of rows of X", 85),
         ((" @ w\n", " @ w + 1\n"), "cost-shifted", "has 1 added to it", 70),
         (("b + y", "np.sin(b) ** 3"), "item-1-step-wrong", "Item 0 of what step returns is", 80),

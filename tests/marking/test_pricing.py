@@ -45,3 +45,28 @@ def test_spoiling_any_term_further_never_earns_more():
 )
 def test_one_mistake_is_charged_once_at_its_price(states, prices, lost):
     assert total(states, **prices) == pytest.approx(65 - lost)
+
+
+def lost(*exercises):
+    """Each is its points, its slip and the cost of each of its causes."""
+    failed = [
+        FailedExercise(
+            f"part{number}",
+            points,
+            [{"message": "Wrong.", "slip": slip}],
+            [{"id": name, "text": "", "cost": cost} for name, cost in causes.items()],
+        )
+        for number, (points, slip, causes) in enumerate(exercises)
+    ]
+    credits = priced(failed, Rubric())
+    return [each.points * (1 - credits[each.name][0]) for each in failed]
+
+
+def test_one_slip_is_charged_once_however_each_exercise_is_explained():
+    assert lost((20, "a", {"loss-shifted": 0.25}), (30, "a", {})) == [0, 15]
+    assert lost((20, "a", {"loss-shifted": 0.25}), (30, "b", {})) == [5, 15]
+
+
+def test_a_mean_in_place_of_a_sum_is_one_mistake_in_any_term():
+    gradient = {"c-averaged": 0.125, "b-averaged": 0.25}
+    assert lost((10, "", {"c-averaged": 0.25}), (10, "", gradient)) == [0, 3.75]

@@ -37,7 +37,7 @@ def marks(stored, **rubric):
     [
         (report([0], failed=None), 100, "Every claim holds"),
         (report([0, 1e-3, 0.01, 0.1, None]), 50, "The mean is 50%"),
-        (report([1], [0]), 50, "0% as it answers, and 100% for its w with the best b"),
+        (report([1], [0]), 50, "0% with its own b, and 100% with the best b for its w"),
         (report([0]), 98, "For failing optimal, it is held to 98%"),
         (report([0], failed="inputs-unchanged"), 90, "failing inputs-unchanged"),
         (report([0], diagnoses=["scaled-c"]), 70, "diagnosis scaled-c, it is held to 70%"),

@@ -49,6 +49,8 @@ def test_an_edit_that_mends_a_part_is_searched_from(repair):
     sides = "    if t >= 1:\n        return 1\n    return 1 + t\n"
     found = repair(HINGE + sides)
     assert (found.lines, found.edits) == ([5, 6], 2)
+    assert "with two small edits" in found.sentence
+    assert repair(HINGE + "    return 1 if t >= 1 else 1 + t\n").edits == 1
 
 
 def test_an_edit_that_loops_for_ever_is_stopped_by_a_count(repair, monkeypatch):
