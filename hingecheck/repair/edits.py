@@ -65,12 +65,17 @@ def _statements(function: Function) -> Iterator[ast.stmt]:
 
 def _of_statements(function: Function) -> Edits:
     for statement in _statements(function):
-        for rank, new in _statement_variants(statement):
+        for rank, new in _statement_variants(statement, function):
             yield rank, partial(function.replacing, statement, new)
 
 
-def _statement_variants(statement: ast.stmt) -> Variants:
+def _statement_variants(statement: ast.stmt, function: Function) -> Variants:
     match statement:
+        case ast.Assign([ast.Name(size)]) if function.kinds.get(size) == "int":
+            for array in function.given:
+                axes = range(function.dimensions(array) or 0)
+                yield from ((1, f"{size} = {array}.shape[{axis}]") for axis in axes)
+            yield 2, f"{size} += {ast.unparse(statement.value)}"
         case ast.AugAssign(target, operator, value):
             yield 0, f"{ast.unparse(target)} = {ast.unparse(value)}"
             yield 2, ast.unparse(ast.Assign([target], ast.BinOp(target, operator, value), lineno=0))

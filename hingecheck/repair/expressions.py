@@ -1,6 +1,7 @@
 """What may have been meant in place of an expression. A lower rank is a likelier, smaller slip."""
 
 import ast
+import builtins
 import copy
 from collections.abc import Iterator
 from difflib import get_close_matches
@@ -69,8 +70,9 @@ def variants(node: ast.expr, function: Function) -> Variants:
         case ast.Name() | ast.Attribute():
             yield from _of_a_name(ast.unparse(node), function)
     if function.kinds.get(text := ast.unparse(node)) == "int" or text in function.indexes:
-        vectors = (name for name in function.kinds if function.dimensions(name) == 1)
-        yield from ((3, f"{vector}[{text}]") for vector in vectors)  # such as i for y[i]
+        for vector in (name for name in function.kinds if function.dimensions(name) == 1):
+            meant = f"{vector}[{text}]"  # such as y[i] for i
+            yield 1 if meant in function.text else 3, meant
 
 
 def of_a_term(node: ast.expr, function: Function) -> Variants:
@@ -93,7 +95,7 @@ def of_a_term(node: ast.expr, function: Function) -> Variants:
 def of_a_value(node: ast.expr, function: Function) -> Variants:
     """A whole value, with a term that it may lack."""
     value = code(node)
-    yield from ((2, f"{value} + 1"), (2, f"{value} - 1"))
+    yield from ((2, f"{value} + 1"), (2, f"{value} - 1"), (2, f"{value}.T"))
     arrays = [name for name in function.given if function.dimensions(name)]
     for factor, array in product(function.factors, arrays):
         rank = 2 if array == arrays[0] else 4
@@ -157,7 +159,8 @@ def _of_a_call(node: ast.Call, function: Function) -> Variants:
 
     for group in (group.split() for group in _NEIGHBOURS):
         for other in group if name in group else ():
-            yield 0, _calling(node, func=ast.Name(f"{owner}.{other}".lstrip(".")))
+            module = owner or ("" if hasattr(builtins, other) else "np")
+            yield 0, _calling(node, func=ast.Name(f"{module}.{other}".lstrip(".")))
     inner = [node.func.value] if isinstance(node.func, ast.Attribute) and not node.args else []
     yield from ((2, code(each)) for each in [*inner, *node.args[:2]])
     if len(node.args) >= 2:
@@ -192,7 +195,10 @@ def _of_a_name(name: str, function: Function) -> Variants:
     dimensions = function.dimensions(name)
     for other, kind in function.kinds.items():
         if kind == function.kinds[name]:
-            yield 2 if dimensions or kind == "int" else 3, other
+            are_alike = kind == "int" and (name in function.counters) == (
+                other in function.counters
+            )
+            yield 2 if dimensions or are_alike else 3, other
             if dimensions == 1 and other in function.given and other != name:
                 yield 2, f"{name} * {other}"  # such as α without its y
         elif dimensions and function.dimensions(other) == dimensions:

@@ -90,6 +90,14 @@ class Function:
         return list(dict.fromkeys([*named, *vectors[:1], *lengths.values()]))[:4]
 
     @cached_property
+    def counters(self) -> set[str]:
+        """The variables of its loops."""
+        targets = (node.target for node in ast.walk(self.tree) if isinstance(node, ast.For))
+        return {
+            node.id for each in targets for node in ast.walk(each) if isinstance(node, ast.Name)
+        }
+
+    @cached_property
     def indexes(self) -> list[str]:
         """What it puts in square brackets, such as `rows, y` or `y[i]`, other than constants."""
         found = (node for node in ast.walk(self.tree) if isinstance(node, ast.Subscript))

@@ -34,6 +34,8 @@ def of(body):
         ("return np.sqaure(X)", "return np.square(X)"),
         ("return x @ y", "return X @ y"),
         ("return step(X, y)", "return step(X, y, C)"),
+        ("return max(X, 0)", "return np.maximum(X, 0)"),
+        ("n = y.max() + 1;return n", "n = X.shape[1];return n"),
         ("return X.sum()", "return X.sum(axis=1)"),
         ("return np.argmin(X)", "return np.argmax(X)"),
         ("return X @ y", "return X.T @ y"),
