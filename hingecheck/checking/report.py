@@ -116,7 +116,7 @@ def _result(
         claim.id,
         claim.statement,
         outcome,
-        "implied by the claims that judge every call" if implied else reason,
+        "they follow, since every answer was accepted" if implied else reason,
         checked=log.judged(claim),
         failure=failure(finding) if finding else None,
         exercise=exercise.name if exercise else "",

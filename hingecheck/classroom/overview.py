@@ -34,9 +34,8 @@ class SameAnswers(NamedTuple):
 
 def summary(grades: Sequence[Grade]) -> str:
     scores = [grade.score.total for grade in grades if grade.score.total is not None]
-    counted = f"{len(scores)} of {len(grades)} submissions have a score"
-    if waiting := sum(bool(grade.score.unmarked) for grade in grades):
-        counted = f"{waiting} {'awaits' if waiting == 1 else 'await'} your marks, and {counted}"
+    final = "final " if any(grade.score.unmarked for grade in grades) else ""
+    counted = f"{len(scores)} of {len(grades)} submissions have a {final}score"
     if not scores:
         return f"{counted}."
     median, mean = decimal(statistics.median(scores)), decimal(statistics.mean(scores))

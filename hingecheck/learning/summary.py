@@ -72,8 +72,8 @@ def _summary(standing: list[_CheckRun], failed: list[str], verbose: bool) -> Ite
     from hingecheck.claims.claim import Evidence
 
     claims = Counter(evidence for evidence, _ in {(e.evidence, e.claim) for e in standing})
-    yield from _count("Proved", claims[Evidence.PROOF], "by running the reference on symbols")
-    yield from _count("Tested", claims[Evidence.PROPERTY], "on drawn and worked examples")
+    yield from _count("Proved", claims[Evidence.PROOF], "by symbolic algebra")
+    yield from _count("Tested", claims[Evidence.PROPERTY], "on random and worked examples")
     yield from _count("Recomputed", claims[Evidence.FIGURE], "against known values")
     counterexamples = [e for e in standing if e.evidence == Evidence.COUNTEREXAMPLE and e.usually]
     yield from _refuted(counterexamples)

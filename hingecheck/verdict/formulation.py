@@ -115,7 +115,7 @@ class Formulation:
     def description(self) -> str:
         weights = self.class_weight
         listed = ", ".join(f"{w:g}" for w in weights) if isinstance(weights, tuple) else weights
-        return f"{self}, with the class weights {listed}" if weights else str(self)
+        return f"{self} (class weights: {listed})" if weights else str(self)
 
     # Its problems
 

@@ -99,6 +99,10 @@ def test_further_causes(name, cause, words):
     assert words in report.diagnoses[0].text
 
 
+def test_a_dual_without_its_half_is_not_taken_for_a_stall():
+    assert causes(check_here(planted("dual_without_half"))) == ["dual-without-half"]
+
+
 @pytest.mark.parametrize(
     ("name", "claim", "only_when"),
     [

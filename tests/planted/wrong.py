@@ -23,6 +23,11 @@ def sevenfold_c(X, y, C, engine=SMO):
     return engines.run(engine, X, y, 7 * C)[:2]
 
 
+def dual_without_half(X, y, C, engine=SMO):
+    w, b, *_ = engines.run(engine, X, y, 2 * C)
+    return w / 2, b
+
+
 def mean_loss(X, y, C, engine=SMO):
     return engines.run(engine, X, y, C / len(y))[:2]
 

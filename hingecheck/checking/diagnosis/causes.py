@@ -7,6 +7,7 @@ from functools import partial
 from hingecheck.checking.diagnosis.guesses import (
     Guesses,
     always,
+    dual_without_half,
     fixed_cost,
     inverse_cost,
     mean_loss,
@@ -129,6 +130,15 @@ _CAUSES = (
         guesses=[scaled_cost],
     ),
     Cause(
+        "dual-without-half",
+        "The dual lacks its ½",
+        "The dual is Σα less half of ‖Σαyx‖². Compare both of its terms with yours.",
+        "dual-problem",
+        ceiling=0.7,
+        is_slip=True,
+        guesses=[dual_without_half],
+    ),
+    Cause(
         "inverse-c",
         "C is upside down",
         "A larger C should make violations dearer. Which term does yours multiply?",
@@ -215,7 +225,7 @@ _CAUSES = (
         "w is right, and b is wrong",
         "Only a row whose α is strictly between 0 and C must lie on the margin, and there may "
         "be no such row. With w fixed, sketch the objective as a function of b: where is it "
-        "lowest?",
+        "lowest? In SMO, b is also only as accurate as the last step that set it.",
         "solution-unique",
         ceiling=0.9,
     ),
@@ -266,9 +276,9 @@ _CAUSES = (
     Cause(
         "stalled",
         "α is feasible, and not yet optimal",
-        "A step on that pair would still improve the dual. SMO may stop only when no pair can: "
-        "does yours try every partner, and what does it do when η is 0? If a library finds α, "
-        "compare the objective that you give it with the dual.",
+        "A step on that pair would still improve the dual. If a library finds α, compare the "
+        "objective that you give it with the dual. SMO may stop only when no pair can improve it: "
+        "does yours try every partner, and what does it do when η is 0?",
         "kkt-three-cases",
     ),
     Cause(

@@ -59,7 +59,7 @@ FLAWS: dict[Flaw, tuple[str, str]] = {
     _outside_the_box: ("infeasible-alpha", "α is not feasible"),
     _unbalanced: ("infeasible-alpha", "α is not feasible"),
     _another_w: ("w-not-from-alpha", "α is feasible, but w is not Σαyx"),
-    _violating_pair: ("stalled", "α is feasible, but the solver stopped before it was optimal"),
+    _violating_pair: ("stalled", "α is feasible, but not optimal"),
 }
 
 

@@ -57,6 +57,17 @@ def with_setting(what: str, name: str, choices: Mapping[object, object] | object
     return guesses
 
 
+def dual_without_half(probes: Probes, _: View) -> Iterator[Guess]:
+    """Its α is half of the optimum for 2C. Its margins are then not 1, so b is set aside."""
+
+    def view(problem: Problem, answer: Answer) -> tuple[Problem, Answer]:
+        doubled, w = problem.but(C=2 * problem.C), 2 * answer.w
+        return doubled, Answer(w, doubled.form.best_b(doubled, w, 0))
+
+    if probes.plan.pose.form.is_textbook:
+        yield Guess("the dual without the ½ before its quadratic term", view)
+
+
 class Cost(NamedTuple):
     """The cost that the solver uses: factor · C^of_c · n^of_n."""
 
