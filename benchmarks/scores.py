@@ -1,15 +1,17 @@
 """What honest and faulty work earns under an assignment, over several seeds.
 
-python benchmarks/scores.py [--seeds 5] [--accuracy approximate] [--only smo]
+python benchmarks/scores.py [--seeds 5] [--accuracy approximate] [--only smo] [--pairs]
 
 It exits with 1 if a score leaves its band, moves too far with the seed, or falls with more effort.
+With --pairs, it exits with 1 if a solver with two slips earns more than with either alone.
 """
 
 import argparse
+import runpy
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import combinations, pairwise
 from pathlib import Path
 
 from hingecheck.course.assignment import Assignment
@@ -24,7 +26,7 @@ MOST_MOVEMENT = 6
 class Work:
     kind: str
     solver: str
-    params: dict[str, float] = field(default_factory=dict)
+    params: dict[str, float | str] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return " ".join([self.solver, *(f"{key}={value}" for key, value in self.params.items())])
@@ -99,18 +101,34 @@ def breaches(works: Sequence[Work], scores: Sequence[Sequence[float]]) -> Iterat
             yield f"{work} earns less than with less effort"
 
 
+def outscoring(brackets: dict) -> Iterator[str]:
+    def earned(*slips: str) -> float:
+        work = Work("slips", "compound.py:fit", {"slips": " ".join(slips)})
+        return row(work, "standard", 1, brackets)[0]
+
+    planted = runpy.run_path(str(PLANTED / "compound.py"))
+    alone = {slip: earned(slip) for slip in planted["BEFORE"] | planted["AFTER"]}
+    for pair in combinations(alone, 2):
+        if earned(*pair) > min(alone[slip] for slip in pair):
+            yield f"{' with '.join(pair)} earns more than one of them alone."
+
+
+def out_of_bounds(asked: argparse.Namespace, brackets: dict) -> Iterator[str]:
+    for accuracy in [asked.accuracy] if asked.accuracy else CLASSES:
+        print(f"\n{accuracy}, seeds 1 to {asked.seeds}")
+        for works in (w for w in CLASSES[accuracy] if asked.only in f"{w[0]} {w[0].kind}"):
+            scores = [row(work, accuracy, asked.seeds, brackets) for work in works]
+            yield from (f"At {accuracy}, {breach}." for breach in breaches(works, scores))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--accuracy", choices=list(CLASSES))
     parser.add_argument("--only", default="", help="the solvers with this in their name or kind")
+    parser.add_argument("--pairs", action="store_true", help="try every pair of eleven slips")
     asked = parser.parse_args()
-    found, brackets = [], {}
-    for accuracy in [asked.accuracy] if asked.accuracy else CLASSES:
-        print(f"\n{accuracy}, seeds 1 to {asked.seeds}")
-        for works in (w for w in CLASSES[accuracy] if asked.only in f"{w[0]} {w[0].kind}"):
-            scores = [row(work, accuracy, asked.seeds, brackets) for work in works]
-            found += [f"At {accuracy}, {breach}." for breach in breaches(works, scores)]
+    found = list(outscoring({}) if asked.pairs else out_of_bounds(asked, {}))
     print("", *found or ["Every score is within its bounds."], sep="\n")
     sys.exit(bool(found))
 

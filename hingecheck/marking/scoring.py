@@ -16,8 +16,8 @@ from hingecheck.marking.score import Mark
 from hingecheck.reports.data import Stored, StoredClaim, StoredDiagnosis, StoredDistances
 from hingecheck.reports.report import Measure, Outcome
 
-# A b that is off on a problem or two comes of a library's tolerance, and not of a wrong formula.
-_WRONG_BIAS, _HARDLY_EVER = "wrong-bias", 0.99
+# These may be too slight to tell from a library's tolerance, or to be seen beside a second slip.
+_OF_ANY_SIZE, _NEARLY_RIGHT = {"wrong-bias", "scaled-c"}, 0.99
 
 
 def marks(assignment: Assignment, report: Stored | None) -> list[Mark]:
@@ -103,7 +103,8 @@ def _solver_credit(rubric: Rubric, report: Stored) -> Credit:
     if share < rubric.floor and len(diagnoses) == 1 and _is_slip(diagnoses[0]):
         share = rubric.floor
         reason += f" One mistake, {diagnoses[0]}, explains it all, which earns {percent(share)}."
-    charged = [name for name in diagnoses if name != _WRONG_BIAS or given < _HARDLY_EVER]
+    slight = {name for name in _OF_ANY_SIZE if rubric.prices[name] == CAUSES[name].ceiling}
+    charged = [name for name in diagnoses if name not in slight or given < _NEARLY_RIGHT]
     ceilings = [(rubric.prices.get(name, 1), f"the diagnosis {name}") for name in charged]
     ceilings += [(rubric.prices.get(name, rubric.ceiling), f"failing {name}") for name in failed]
     ceiling, cause = min(ceilings, key=lambda ceiling: ceiling[0])

@@ -1,6 +1,7 @@
 """What single submissions earn."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -169,3 +170,14 @@ def test_a_stand_in_is_named_only_if_it_was_called(losses, is_named):
     exercises = {"hinge": {"points": 1}, "objective": {"points": 1}}
     report = mark(source, solver={"points": 0}, exercises=exercises).report
     assert ("a right hinge" in report["exercise-objective"].failure.message) == is_named
+
+
+@pytest.mark.parametrize("pair", ["more-c crashes-on-five", "last-row rounded", "huge-b nan-b"])
+def test_a_second_slip_never_raises_a_score(pair):
+    """benchmarks/scores.py tries every pair."""
+    source = (Path(__file__).parents[1] / "planted/compound.py").read_text("utf-8")
+    both, *singles = (
+        mark(source, solver={"name": "fit", "params": {"slips": slips}}).score.total
+        for slips in (pair, *pair.split())
+    )
+    assert 0 < both <= min(singles) and max(singles) < 100

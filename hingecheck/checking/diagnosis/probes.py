@@ -95,7 +95,9 @@ class Probes:
         return primal.finite and not problem.obstacle and bool(self.rule.verdict(problem, primal))
 
     def excess(self, problem: Problem, answer: Answer | None) -> float:
-        if not answer or not answer.finite or (answer.intercept.any() and not problem.form.has_b):
+        if not answer or not answer.finite or problem.obstacle:
+            return np.inf
+        if answer.intercept.any() and not problem.form.has_b:
             return np.inf
         return self.rule(problem).excess(answer)
 

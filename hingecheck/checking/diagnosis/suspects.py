@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
-
 from hingecheck.checking.approximate import MEDIAN, NINETIETH
 from hingecheck.checking.diagnosis import bias, causes, dual
 from hingecheck.checking.diagnosis.guesses import Guess
@@ -158,8 +156,7 @@ def is_near(easy: Probes, view: View) -> bool:
         return False
     excesses = []
     for probe in list(easy.answers.items())[:FEWEST_EASY]:
-        posed, seen = view(*probe)
-        excesses.append(np.inf if posed.obstacle else easy.excess(posed, seen))
+        excesses.append(easy.excess(*view(*probe)))
         if sum(excess > NINETIETH for excess in excesses) > FEWEST_EASY / 10:
             return False
     return statistics.median(excesses) < min(MEDIAN, own / 10)
