@@ -90,8 +90,8 @@ def test_another_member_of_the_family_is_named(solver, options, causes):
 @pytest.mark.parametrize(
     ("solver", "problem", "said"),
     [
-        (SVC(kernel="linear", class_weight={-1: 1, 1: 3}), LINE, "class weights 1, 3"),
-        (SVC(class_weight={1: 3}), LINE, "class weights 1, 3"),
+        (SVC(kernel="linear", class_weight={-1: 1, 1: 3}), LINE, "class weights: 1, 3"),
+        (SVC(class_weight={1: 3}), LINE, "class weights: 1, 3"),
         (SVC(class_weight={"a": 2, "c": 5}), THREE, "C·Σ"),
         (NuSVC(kernel="linear", nu=0.9), LINE, "ν-SVC"),
         (NuSVC(), THREE, "ν-SVC"),
