@@ -22,6 +22,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+import psutil
 from scipy import sparse
 
 import hingecheck
@@ -153,10 +154,15 @@ def measure(job, answer):
     """What the job returns, its CPU seconds, and the peak megabytes of this process."""
     with Path("data.pickle").open("rb") as file:
         X, y = pickle.load(file)
-    started = sum(os.times()[:4])
+    started = cpu_seconds()
     found = job(X, y, answer)
-    seconds = sum(os.times()[:4]) - started
-    return found, seconds, peak_megabytes()
+    return found, cpu_seconds() - started, peak_megabytes()
+
+
+def cpu_seconds():
+    """With the descendants', since a solver's process is forked by a server that outlives it."""
+    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return sum(sum(member.cpu_times()[:4]) for member in family)
 
 
 def peak_megabytes():
