@@ -97,6 +97,8 @@ def of_a_value(node: ast.expr, function: Function) -> Variants:
     value = code(node)
     yield from ((2, f"{value} + 1"), (2, f"{value} - 1"), (2, f"{value}.T"))
     arrays = [name for name in function.given if function.dimensions(name)]
+    if ast.unparse(node) in arrays:  # a second name for an argument, where a new array was meant
+        yield from ((1, f"{value}.copy()"), (1, f"0.0 * {value}"))
     for factor, array in product(function.factors, arrays):
         rank = 2 if array == arrays[0] else 4
         for penalty in (
@@ -165,6 +167,8 @@ def _of_a_call(node: ast.Call, function: Function) -> Variants:
     yield from ((2, code(each)) for each in [*inner, *node.args[:2]])
     if len(node.args) >= 2:
         yield 2, _calling(node, args=[node.args[1], node.args[0], *node.args[2:]])
+    if len(node.args) == 1 and function.dimensions(owner.removesuffix(".T")):  # such as W.dot(X)
+        yield 1, f"{code(node.args[0])}.{name}({owner})"
     for keyword in node.keywords:
         yield 2, _calling(node, keywords=[each for each in node.keywords if each is not keyword])
     if owner in ("", "self"):  # a function of their own, whose default hides a missing argument
@@ -177,6 +181,8 @@ def _of_a_call(node: ast.Call, function: Function) -> Variants:
     if name in _REDUCTIONS:
         for added in ("axis=0", "axis=1", "keepdims=True"):
             yield 2, f"{ast.unparse(node)[:-1]}, {added})".replace("(, ", "(")
+        for array, index in product([*inner, *node.args[:1]], function.indexes):
+            yield 2, f"{code(array)}[{index}]"  # such as the own class's score for the highest
 
 
 def _calling(call: ast.Call, **changes: object) -> str:
