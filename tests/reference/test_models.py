@@ -1,5 +1,7 @@
 """The reference's other models, where the claims do not already hold them to exact values."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -15,6 +17,7 @@ from hingecheck.reference import (
     one_vs_rest,
     oracle,
     perceptron,
+    program,
     smo,
     squared_hinge,
     squared_loss,
@@ -174,6 +177,7 @@ def test_subgradient_descent_stops_where_the_subgradient_vanishes():
         ([0, 1], [1, 1], (0, 0, 1)),
         ([0, 0], [-1, 1], (1, 0, 1)),
         ([0] * 7, [1, 1, 1, -1, -1, -1, -1], (3, 0, -1)),
+        ([0, 3, 4, 5], [-1, 1, -1, 1], (1, 1, -1.5)),
         ([0, 1, 2], [-1, 1, -1], (1, 0, -1)),  # no line beats the constant rule
     ],
 )
@@ -229,3 +233,15 @@ def test_a_weighted_row_counts_as_so_many_copies(class_weight, factors):
     copies, labels = X.repeat(weights, axis=0), y.repeat(weights)
     right = interior_point.solve(copies, labels, C * np.where(labels < 0, *factors))[0]
     assert w == pytest.approx(right) and alpha[1] == 0
+
+
+def test_nu_regression_finds_the_width_of_its_tube():
+    """With one x and a small ν, the tube just holds the targets 1 and 5."""
+    tube = family.nu_regression(np.zeros((2, 1)), np.array([1.0, 5]), np.ones(2), 0.5)
+    assert np.allclose(program.solve(tube)[0], [0, 3, 2], atol=1e-6)
+
+
+def test_an_elastic_net_mixes_its_two_penalties():
+    plain = family.classification(np.array([[1.0]]), np.array([-1.0]), np.ones(1))
+    mixed = replace(plain, l1_ratio=0.25)
+    assert mixed.objective(np.array([-4.0, 0])) == 0.75 * 8 + 0.25 * 4

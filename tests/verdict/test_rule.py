@@ -248,3 +248,9 @@ def test_a_margin_a_hair_short_of_one_is_stretched_when_c_is_huge(monkeypatch, s
     proposal = answer(1 - short, 3 * (short - 1), 0.5, 0.5)
     found = bracket_from(monkeypatch, line([2, 4], [-1, 1], 1e12), proposal)
     assert found.upper - found.lower < 11 * short
+
+
+@pytest.mark.parametrize("s", [1e-6, 1e-3, 0.3])
+def test_an_answers_distance_is_the_least_tolerance_that_accepts_it(s):
+    """A b that is off by s is accepted from τ = s/2, and rows far outside do not pay for it."""
+    assert s / 2 <= rule_for(WITH_FAR_ROWS.but(C=1)).distance(answer(1, s)) <= 9 / 8 * s / 2
