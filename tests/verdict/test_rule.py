@@ -254,3 +254,9 @@ def test_a_margin_a_hair_short_of_one_is_stretched_when_c_is_huge(monkeypatch, s
 def test_an_answers_distance_is_the_least_tolerance_that_accepts_it(s):
     """A b that is off by s is accepted from τ = s/2, and rows far outside do not pay for it."""
     assert s / 2 <= rule_for(WITH_FAR_ROWS.but(C=1)).distance(answer(1, s)) <= 9 / 8 * s / 2
+
+
+def test_a_light_rows_alpha_gets_no_leeway_from_a_heavy_row():
+    rule = rule_for(TWINS.but(C=0.1, weights=np.array([1.0, 1, 1, 10])))
+    assert rule.outside_box(answer(1, 0, 0.1 * (1 + t / 2), 0, 0, 0)) == []
+    assert rule.outside_box(answer(1, 0, 0.1 * (1 + 2 * t), 0, 0, 0)) == [0]
